@@ -1,0 +1,35 @@
+add_library(exampleScenery STATIC Scenery.cpp)
+target_link_libraries(exampleScenery PUBLIC osgCuda::osgCuda)
+cmake_path(RELATIVE_PATH PROJECT_SOURCE_DIR BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} OUTPUT_VARIABLE sourceFromBin)
+target_compile_definitions(exampleScenery PRIVATE DATA_FROM_PROGRAM="${sourceFromBin}/data")
+
+function(add_example name)
+    add_executable(example_${name} ${name}.cpp ${ARGN})
+    target_link_libraries(example_${name} PRIVATE exampleScenery)
+endfunction()
+
+add_example(texture)
+add_example(luminance)
+add_example(stencil)
+
+if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+    include(CheckLanguage)
+    check_language(CUDA)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+        set(CMAKE_CUDA_ARCHITECTURES 75) # With PTX, which every later GPU runs.
+    endif()
+    enable_language(CUDA)
+    add_example(nvcc posterize.cu)
+endif()
+
+# NPP may be installed apart from the toolkit: name its prefix in NPP_ROOT.
+find_path(NPP_INCLUDE_DIR nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES include)
+find_library(NPP_STATISTICS nppist HINTS ${CUDAToolkit_LIBRARY_DIR} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES lib)
+if(OSGCUDA_HAS_CUDA AND NPP_INCLUDE_DIR AND NPP_STATISTICS)
+    add_example(npp)
+    target_include_directories(example_npp SYSTEM PRIVATE ${NPP_INCLUDE_DIR})
+    target_link_libraries(example_npp PRIVATE ${NPP_STATISTICS} CUDA::cudart)
+elseif(OSGCUDA_HAS_CUDA)
+    message(STATUS "osgCuda: NPP is not installed, so example_npp is not built")
+endif()

@@ -1,0 +1,127 @@
+#include "Job.h"
+
+#include <osgCuda/HeadlessContext>
+
+#include <CLI/CLI.hpp>
+#include <osgDB/Registry>
+
+#include <filesystem>
+#include <iostream>
+
+namespace {
+
+enum ExitStatus { Done = 0, BadInput = 2, RuntimeFailure = 3 };
+
+/// Everything to standard error, where OSG would put notices on standard output.
+class Messages : public osg::NotifyHandler
+{
+public:
+    void notify(osg::NotifySeverity /*severity*/, const char* message) override
+    {
+        _said += message;
+        std::cerr << message;
+    }
+
+    /// A node's error has been through here already.
+    void sayOnce(const std::string& message)
+    {
+        if (_said.find(message) == std::string::npos)
+            std::cerr << message << '\n';
+    }
+
+private:
+    std::string _said;
+};
+
+void addBackendOptions(CLI::App& command, Job& job)
+{
+    command.add_option("--backend", job.backend, "auto, cuda, cuda-copy or cpu; one that is named never falls back")->type_name("B");
+    command.add_option("--device", job.device, "The GPU, by CUDA's number")->type_name("N")->check(CLI::Range(0, 1023).description(""));
+}
+
+void addPipelineOptions(CLI::App& command, Job& job)
+{
+    const auto repeated = [&](const char* name, std::vector<std::string>& values, const char* form, const char* help) {
+        command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+    };
+    command.add_option("file", job.file, "The .osgcuda file")->required()->type_name("FILE");
+    command.add_option("--model", job.model, "A model in place of the file's")->type_name("FILE");
+    repeated("--input", job.inputs, "NAME=FILE", "Fill an image or buffer from a picture or .npy; 'scene' is then not rendered");
+    repeated("--save", job.saves, "NAME=FILE", "Write an image or buffer, with every channel");
+    repeated("--set", job.sets, "NAME=VALUE", "Set a parameter; a vector as 1,0.5,0");
+    command.add_option("--size", job.size, "The frame's size (default 1280x720)")->type_name("WxH");
+    command.add_option("--frames", job.frames, "How many frames to run (default 1)")->type_name("N")->check(CLI::Range(1, INT_MAX).description(""));
+    addBackendOptions(command, job);
+}
+
+void check(const Job& job)
+{
+    const osg::ref_ptr<osgCuda::PostProcessNode> node = load(job);
+    std::vector<std::string> names;
+    names.reserve(job.saves.size());
+    for (const std::string& assignment : job.saves)
+        names.push_back(splitAssignment("--save", assignment).first);
+    node->setResultCallback(names, [](const osgCuda::Results&) {});
+    for (osgCuda::KernelNode* each : nodesUnder(*node))
+        each->check();
+    const std::size_t passes = node->getPipeline().passes.size();
+    std::cout << job.file << ": ok, " << passes << (passes == 1 ? " pass\n" : " passes\n");
+}
+
+ExitStatus doctor(const Job& job)
+{
+    const osgCuda::Backend backend = osgCuda::parseBackend(job.backend);
+    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(16, 16, job.device);
+    if (!context->valid() || !context->realize() || !context->makeCurrent())
+        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
+    const osgCuda::Diagnosis diagnosis = osgCuda::diagnose(backend, job.device);
+    std::cout << "osgCuda " OSGCUDA_VERSION ", rendering without a window. A window may be on another device.\n\n" << diagnosis.report;
+    return diagnosis.usable ? Done : RuntimeFailure;
+}
+
+ExitStatus run(int argc, char** argv)
+{
+    CLI::App app("Runs CUDA kernels on OpenSceneGraph scenes, as a .osgcuda file describes.", "osgcuda");
+    app.footer("Exit status: 0 done, 2 bad usage or input, 3 a failure at run time.");
+    app.set_version_flag("--version", OSGCUDA_VERSION);
+    app.require_subcommand(1);
+    Job job;
+    CLI::App* rendering = app.add_subcommand("render", "Render without a window, and save what the last frame shows");
+    rendering->add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")->type_name("FILE");
+    addPipelineOptions(*rendering, job);
+    CLI::App* checking = app.add_subcommand("check", "Validate a file and compile its kernels; needs no GPU and runs nothing");
+    addPipelineOptions(*checking, job);
+    addBackendOptions(*app.add_subcommand("doctor", "Say which devices there are, which backend results, and what would give a better one"), job);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Done : BadInput;
+    }
+
+    // For a model that is a pipeline itself.
+    osgDB::Registry::instance()->getLibraryFilePathList().push_front(std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib");
+    if (rendering->parsed())
+        render(job);
+    else if (checking->parsed())
+        check(job);
+    else
+        return doctor(job);
+    return Done;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const osg::ref_ptr<Messages> messages = new Messages;
+    osg::setNotifyHandler(messages);
+    try {
+        return run(argc, argv);
+    } catch (const osgCuda::Error& error) {
+        messages->sayOnce(error.what());
+        return error.kind() == osgCuda::Error::Kind::Input ? BadInput : RuntimeFailure;
+    } catch (const std::exception& error) {
+        std::cerr << "osgcuda: " << error.what() << '\n';
+        return RuntimeFailure;
+    }
+}

@@ -1,0 +1,45 @@
+# The build's include folder: each public header under OSG's name without an extension, and the device headers.
+set(generatedIncludes ${PROJECT_BINARY_DIR}/include)
+file(GLOB publicHeaders CONFIGURE_DEPENDS include/osgCuda/*.h)
+foreach(header IN LISTS publicHeaders)
+    cmake_path(GET header STEM name)
+    file(CONFIGURE OUTPUT ${generatedIncludes}/osgCuda/${name} CONTENT "#include <osgCuda/${name}.h>\n")
+endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kernels ${generatedIncludes}/osgCuda/kernels SYMBOLIC)
+
+file(GLOB_RECURSE deviceFiles CONFIGURE_DEPENDS kernels/* include/osgCuda/*.cuh)
+add_custom_command(
+    OUTPUT EmbeddedFiles.cpp
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    DEPENDS ${deviceFiles} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS
+    pipeline/*.cpp files/*.cpp compute/*.cpp compute/cpu/*.cpp gl/*.cpp runtime/*.cpp scene/*.cpp)
+if(OSGCUDA_HAS_CUDA)
+    file(GLOB cudaSources CONFIGURE_DEPENDS compute/cuda/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/NoGpus.cpp$")
+    list(APPEND sources ${cudaSources})
+    set_source_files_properties(compute/cuda/Nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
+        "OSGCUDA_TOOLKIT_INCLUDES=\"${OSGCUDA_TOOLKIT_INCLUDES}\";OSGCUDA_TOOLKIT_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
+endif()
+
+# The unit tests link these objects, to reach what the library hides.
+add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)
+set_target_properties(osgCudaObjects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
+target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCuda::GL PRIVATE
+    OpenGL::EGL OpenMP::OpenMP_CXX Threads::Threads Boost::context tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+if(OSGCUDA_HAS_CUDA)
+    target_include_directories(osgCudaObjects SYSTEM PUBLIC ${OSGCUDA_TOOLKIT_INCLUDES})
+endif()
+
+add_library(osgCuda SHARED)
+add_library(osgCuda::osgCuda ALIAS osgCuda)
+target_include_directories(osgCuda PUBLIC include ${generatedIncludes})
+target_compile_features(osgCuda PUBLIC cxx_std_17)
+target_link_libraries(osgCuda PUBLIC osgCuda::OpenSceneGraph PRIVATE osgCudaObjects)
+# osgDB unloads plugins at exit, while OSG still holds objects whose code is here.
+target_link_options(osgCuda PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)

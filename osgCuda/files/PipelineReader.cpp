@@ -1,0 +1,296 @@
+#include "files/PipelineReader.h"
+
+#include "files/Toml.h"
+#include "pipeline/Format.h"
+#include "pipeline/KernelSource.h"
+
+#include <osgDB/FileUtils>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace osgCuda {
+namespace detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr long long formatVersion = 1;
+constexpr long long largestCount = 1LL << 40U;
+
+/// Calls `read`, and puts the place of the field that named a file before any error in that file.
+template <class Read> auto at(const Field& field, Read read)
+{
+    try {
+        return read();
+    } catch (const Error& error) {
+        throw Error(error.kind(), error.what(), field.origin());
+    }
+}
+
+osg::Vec4d colourOf(const Field& field)
+{
+    const std::vector<double> v = field.numbers();
+    if (v.empty() || v.size() > 4)
+        refuse(field.origin(), "'", field.key(), "' must be 1 to 4 numbers");
+    if (v.size() == 1)
+        return {v[0], v[0], v[0], v[0]};
+    return {v[0], v[1], v.size() > 2 ? v[2] : 0, v.size() > 3 ? v[3] : 1};
+}
+
+std::vector<std::string> wordsOf(const Field& field)
+{
+    std::vector<std::string> words;
+    for (const Field& item : field.items())
+        words.push_back(item.word());
+    return words;
+}
+
+Sampling readSampling(const Field& table)
+{
+    table.allowKeys({"read", "filter", "wrap", "coordinates"});
+    const auto choice = [&](const char* key, std::initializer_list<const char*> choices) {
+        const std::optional<Field> field = table.find(key);
+        return field ? field->choice(choices) : 0;
+    };
+    return {choice("read", {"element", "normalized"}) == 1, choice("filter", {"point", "linear"}) == 1,
+            static_cast<Sampling::Wrap>(choice("wrap", {"clamp", "repeat", "mirror", "border"})),
+            choice("coordinates", {"pixel", "normalized"}) == 1};
+}
+
+Pipeline::Parameter readParameter(const Field& field)
+{
+    Pipeline::Parameter parameter;
+    parameter.origin = field.origin();
+    if (field.isTable())
+        field.allowKeys({"value", "min", "max"});
+    const std::optional<Field> value = field.isTable() ? field.find("value") : field;
+    if (!value)
+        refuse(field.origin(), "the parameter '", field.key(), "' has no value");
+    if (const auto min = field.find("min"))
+        parameter.min = min->number();
+    if (const auto max = field.find("max"))
+        parameter.max = max->number();
+
+    const std::vector<double> numbers = value->isBoolean() ? std::vector<double>{value->boolean() ? 1.0 : 0.0} : value->numbers();
+    for (const double number : numbers)
+        if (number < parameter.min || number > parameter.max)
+            refuse(value->origin(), "'", field.key(), "' is ", number, ", outside its range of ", parameter.min, " to ", parameter.max);
+    parameter.value = at(field, [&] { return Value(numbers); });
+    return parameter;
+}
+
+class Reader
+{
+public:
+    Reader(const std::string& file, const osgDB::Options* options) : _folder(fs::path(file).parent_path()), _options(options) {}
+
+    void readScene(const Field& table, Pipeline::Scene& scene) const
+    {
+        scene.origin = table.origin();
+        if (const auto model = table.find("model")) {
+            scene.origin = model->origin();
+            scene.model = pathOf(*model);
+        }
+        table.allowKeys({"model", "format", "samples", "clear"});
+        if (const auto format = table.find("format"))
+            scene.format = formatName(parseSceneFormat(format->string(), format->origin()));
+        if (const auto samples = table.find("samples"))
+            scene.samples = static_cast<int>(samples->integer(0, 64));
+        if (const auto clear = table.find("clear"))
+            scene.clear = colourOf(*clear);
+    }
+
+    Pipeline::Image readImageSpec(const Field& table) const
+    {
+        table.allowKeys({"format", "size", "scale", "persistent", "initial", "file"});
+        Pipeline::Image image;
+        image.origin = table.origin();
+        if (const auto format = table.find("format"))
+            image.format = formatName(parseFormat(format->string(), format->origin()));
+        if (const auto size = table.find("size")) {
+            const std::vector<Field> sides = size->items();
+            if (sides.size() != 2)
+                refuse(size->origin(), "'size' must be [width, height]");
+            image.width = static_cast<int>(sides[0].integer(1, maxImageSide));
+            image.height = static_cast<int>(sides[1].integer(1, maxImageSide));
+        }
+        if (const auto scale = table.find("scale"))
+            image.scale = scale->number();
+        if (const auto persistent = table.find("persistent"))
+            image.persistent = persistent->boolean();
+        if (const auto initial = table.find("initial"))
+            image.initial = colourOf(*initial);
+        if (const auto file = table.find("file"))
+            image.data = at(*file, [&] { return readImage(pathOf(*file)); });
+        if (image.data && image.initial)
+            refuse(table.origin(), "image '", table.key(), "' can have a file or an initial value, not both");
+        return image;
+    }
+
+    Pipeline::Buffer readBufferSpec(const Field& table) const
+    {
+        table.allowKeys({"type", "count", "stride", "persistent", "initial", "values", "file"});
+        Pipeline::Buffer buffer;
+        buffer.origin = table.origin();
+        if (const auto type = table.find("type"))
+            buffer.type = type->string();
+        if (const auto count = table.find("count"))
+            buffer.count = static_cast<std::size_t>(count->integer(1, largestCount));
+        if (const auto stride = table.find("stride"))
+            buffer.stride = static_cast<std::size_t>(stride->integer(1, largestCount));
+        if (const auto persistent = table.find("persistent"))
+            buffer.persistent = persistent->boolean();
+        if (const auto initial = table.find("initial"))
+            buffer.initial = initial->number();
+
+        const auto values = table.find("values");
+        const auto file = table.find("file");
+        if ((values && file) || ((values || file) && buffer.initial))
+            refuse(table.origin(), "buffer '", table.key(), "' can have only one of values, file and initial");
+        if (values && (buffer.type.empty() || buffer.type == "struct"))
+            refuse(table.origin(), "buffer '", table.key(), "' needs a number type for its values, such as \"float\"");
+        if (values) {
+            const std::vector<double> numbers = values->numbers();
+            buffer.data = new osg::DoubleArray(numbers.begin(), numbers.end());
+        }
+        if (file)
+            buffer.data = at(*file, [&] { return readArray(pathOf(*file)); });
+        return buffer;
+    }
+
+    Pass readPass(const Field& table) const
+    {
+        table.allowKeys({"source", "code", "pixel", "kernel", "args", "output", "over", "block", "grid", "shared_bytes",
+                         "textures", "constants", "defines", "include_dirs"});
+        const auto source = table.find("source");
+        const auto code = table.find("code");
+        const auto pixel = table.find("pixel");
+        if (int{source.has_value()} + int{code.has_value()} + int{pixel.has_value()} != 1)
+            refuse(table.origin(), "a pass has exactly one of source, code and pixel");
+        if (pixel.has_value() == table.find("kernel").has_value())
+            refuse(table.origin(), pixel ? "a pixel pass names no kernel" : "the pass lacks 'kernel', the name of its __global__ function");
+
+        Pass::Spec pass;
+        pass.kind = pixel ? Pass::Spec::Kind::Pixel : Pass::Spec::Kind::Kernel;
+        pass.origin = table.origin();
+        for (const Field& field : table.members()) {
+            pass.lines[field.key()] = field.origin().line;
+            readPassKey(field, pass);
+        }
+        return Pass(std::move(pass));
+    }
+
+private:
+    void readPassKey(const Field& field, Pass::Spec& pass) const
+    {
+        const std::string& key = field.key();
+        if (key == "source")
+            pass.source = pathOf(field);
+        if (key == "code" || key == "pixel") {
+            pass.code = field.string();
+            pass.lines["code"] = field.textOrigin().line;
+        }
+        if (key == "kernel" || key == "over")
+            (key == "kernel" ? pass.kernel : pass.over) = field.string();
+        if (key == "output" || key == "grid")
+            (key == "output" ? pass.outputs : pass.grid) = wordsOf(field);
+        if (key == "shared_bytes")
+            pass.sharedBytes = static_cast<std::size_t>(field.integer(0, largestCount));
+        for (const Field& item : field.items()) {
+            if (key == "args") {
+                pass.lines[text("args.", pass.args.size())] = item.origin().line;
+                pass.args.push_back(item.word());
+            }
+            if (key == "block")
+                pass.block.push_back(static_cast<unsigned>(item.integer(1, 1024)));
+            if (key == "include_dirs")
+                pass.includeDirs.push_back(pathOf(item));
+        }
+        if (key == "textures")
+            for (const Field& member : field.members())
+                pass.textures[member.key()] = readSampling(member);
+        if (key == "constants" || key == "defines")
+            for (const Field& member : field.members())
+                (key == "constants" ? pass.constants : pass.defines)[member.key()] = member.word();
+    }
+
+    /// Beside the pipeline, or where osgDB finds it. Otherwise the name as it is, for whoever opens it to report.
+    std::string pathOf(const Field& field) const
+    {
+        std::string name = field.string();
+        std::replace(name.begin(), name.end(), '\\', '/');
+        if (name.empty())
+            refuse(field.origin(), "'", field.key(), "' is empty");
+        // A model's name may end in options for a pseudo-loader, as in "cow.osgt.2.scale".
+        std::error_code ignored;
+        for (fs::path stem = _folder / name;; stem.replace_extension()) {
+            if (fs::exists(stem, ignored) && (stem == _folder / name || stem.has_extension()))
+                return _folder / name;
+            if (!stem.has_extension())
+                break;
+        }
+        const std::string found = osgDB::findDataFile(name, _options);
+        return found.empty() ? name : found;
+    }
+
+    fs::path _folder;
+    const osgDB::Options* _options;
+};
+
+toml::table parse(const std::string& path)
+{
+    try {
+        return toml::parse(readTextFile(path, {}));
+    } catch (const toml::parse_error& error) {
+        refuse({path, static_cast<int>(error.source().begin.line)}, error.description());
+    }
+}
+
+} // namespace
+
+Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options, Pipeline::Scene& scene)
+{
+    const std::string path = osgDB::findDataFile(file, options);
+    if (path.empty())
+        refuse({file, 0}, "no such file");
+    const toml::table document = parse(path);
+    const Field root(document, "", path);
+    const Reader reader(path, options);
+
+    // A newer file's unknown keys are no mistakes, so this comes first.
+    if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
+        refuse(version->origin(), "the file has version ", version->number(), ", and this osgCuda reads up to ", formatVersion, "; it needs a newer one");
+    if (const auto table = root.find("scene"))
+        reader.readScene(*table, scene);
+    root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "pass"});
+
+    Pipeline pipeline;
+    pipeline.scene = scene;
+    pipeline.origin = {path, 0};
+    if (const auto display = root.find("display")) {
+        pipeline.display = display->string();
+        pipeline.origin = display->origin();
+    }
+    const auto members = [&](const char* key) { return root.find(key) ? root.find(key)->members() : std::vector<Field>(); };
+    for (const Field& field : members("parameters"))
+        pipeline.parameters[field.key()] = readParameter(field);
+    for (const Field& field : members("images"))
+        pipeline.images[field.key()] = reader.readImageSpec(field);
+    for (const Field& field : members("buffers"))
+        pipeline.buffers[field.key()] = reader.readBufferSpec(field);
+    if (const auto passes = root.find("pass"))
+        for (const Field& field : passes->items())
+            pipeline.passes.push_back(reader.readPass(field));
+    return pipeline;
+}
+
+} // namespace detail
+
+Pipeline readPipeline(const std::string& file, const osgDB::Options* options)
+{
+    Pipeline::Scene scene;
+    return detail::readPipelineFile(file, options, scene);
+}
+
+} // namespace osgCuda

@@ -1,0 +1,113 @@
+#include "files/Toml.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace osgCuda::detail {
+
+Origin Field::textOrigin() const
+{
+    const std::string content = string();
+    const auto breaks = static_cast<int>(std::count(content.begin(), content.end(), '\n'));
+    return {*_file, std::max(origin().line, static_cast<int>(_node->source().end.line) - breaks)};
+}
+
+bool Field::boolean() const
+{
+    if (!_node->is_boolean())
+        expected("true or false");
+    return _node->as_boolean()->get();
+}
+
+double Field::number() const
+{
+    if (!isNumber())
+        expected("a number");
+    return _node->is_integer() ? static_cast<double>(_node->as_integer()->get()) : _node->as_floating_point()->get();
+}
+
+long long Field::integer(long long low, long long high) const
+{
+    const double value = isNumber() ? number() : NAN;
+    if (!(value == std::floor(value) && value >= static_cast<double>(low) && value <= static_cast<double>(high)))
+        expected("a whole number from ", low, " to ", high);
+    return static_cast<long long>(value);
+}
+
+std::string Field::string() const
+{
+    if (!_node->is_string())
+        expected("a string");
+    return _node->as_string()->get();
+}
+
+std::string Field::word() const
+{
+    if (_node->is_boolean())
+        return boolean() ? "1" : "0";
+    if (_node->is_integer())
+        return std::to_string(_node->as_integer()->get());
+    if (_node->is_string())
+        return string();
+    if (!isNumber())
+        expected("a string or a number");
+    std::array<char, 32> digits{};
+    const std::string shortest(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number()).ptr);
+    // As a define, 2.0 must not become an int.
+    return shortest.find_first_of(".en") == std::string::npos ? shortest + ".0" : shortest;
+}
+
+std::size_t Field::choice(std::initializer_list<const char*> choices) const
+{
+    const auto* found = std::find(choices.begin(), choices.end(), string());
+    if (found == choices.end())
+        expected("one of ", listed(choices));
+    return static_cast<std::size_t>(found - choices.begin());
+}
+
+std::vector<Field> Field::items() const
+{
+    if (!_node->is_array())
+        return {*this};
+    std::vector<Field> fields;
+    for (const toml::node& item : *_node->as_array())
+        fields.emplace_back(item, _key, *_file);
+    return fields;
+}
+
+std::vector<double> Field::numbers() const
+{
+    std::vector<double> values;
+    for (const Field& item : items())
+        values.push_back(item.number());
+    return values;
+}
+
+std::vector<Field> Field::members() const
+{
+    if (!isTable())
+        expected("a table");
+    std::vector<Field> fields;
+    for (const auto& [key, node] : *_node->as_table())
+        fields.emplace_back(node, std::string(key.str()), *_file);
+    // toml++ sorts by name, but the first mistake in the file is the one to report.
+    std::stable_sort(fields.begin(), fields.end(), [](const Field& a, const Field& b) { return a.origin().line < b.origin().line; });
+    return fields;
+}
+
+std::optional<Field> Field::find(const std::string& key) const
+{
+    const toml::node* node = isTable() ? _node->as_table()->get(key) : nullptr;
+    return node != nullptr ? std::optional(Field(*node, key, *_file)) : std::nullopt;
+}
+
+void Field::allowKeys(std::initializer_list<const char*> keys) const
+{
+    for (const Field& member : members())
+        if (std::find(keys.begin(), keys.end(), member.key()) == keys.end())
+            refuse(member.origin(), "unknown key '", member.key(), "' in ", _key.empty() ? "the file" : "'" + _key + "'", "; the keys there are ", listed(keys));
+}
+
+} // namespace osgCuda::detail

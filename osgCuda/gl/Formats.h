@@ -1,0 +1,35 @@
+#pragma once
+
+#include "gl/Gl.h"
+
+#include <vector>
+
+namespace osgCuda::detail::gl {
+
+/// The sized internal format that holds `format`, or 0 if GL has none.
+GLenum internalFormatOf(Format format);
+
+/// What GL reports of a colour texture or attachment: the bits of each channel, and their type.
+struct Channels
+{
+    Layout layout = Layout::RGBA;
+    std::vector<GLint> bits;
+    GLenum type = GL_UNSIGNED_NORMALIZED;
+    bool srgb = false;
+};
+
+/// From the sizes of red, green, blue and alpha.
+Channels channelsOf(const std::array<GLint, 4>& bits, GLenum type);
+
+/// The format with just those bits; none for a packed one.
+std::optional<Format> exactFormat(const Channels& channels);
+
+/// The format in which kernels see them. A packed one is widened, so that no value is lost.
+Format visibleFormat(const Channels& channels);
+
+/// Asks GL what a texture really is, since OSG and drivers both substitute formats. Takes `name`, `target`, `layer` and
+/// `aspect`, where Colour means the depth of a depth texture. The shape is empty if the texture has no storage.
+/// Throws Error if the layer or the stencil is not there.
+GlImage describe(GlImage image);
+
+} // namespace osgCuda::detail::gl

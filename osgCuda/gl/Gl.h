@@ -1,0 +1,80 @@
+// Raw GL for a guest: owners of GL names, and scopes that leave the application's state as they found it. Going
+// around osg::State and putting everything back keeps its cache true. All of gl/ needs a current context.
+#pragma once
+
+#include "pipeline/GlImage.h"
+
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#include <array>
+#include <optional>
+
+namespace osgCuda::detail::gl {
+
+GLint integer(GLenum name);
+std::string string(GLenum name);
+
+/// Owns one GL name.
+class Object
+{
+public:
+    enum class Kind { Texture, Buffer, Framebuffer, Sampler, Program };
+
+    explicit Object(Kind kind);
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
+    ~Object();
+
+    GLuint name() const { return _name; }
+
+private:
+    Kind _kind;
+    GLuint _name = 0;
+};
+
+/// While one lives, Objects on this thread forget their names: their context is gone, and another may be current.
+struct ContextLost
+{
+    ContextLost();
+    ContextLost(const ContextLost&) = delete;
+    ContextLost& operator=(const ContextLost&) = delete;
+    ~ContextLost();
+};
+
+/// Binds a texture (on the active unit), pixel buffer or framebuffer for a scope.
+class Binding
+{
+public:
+    Binding(GLenum target, GLuint name);
+    Binding(const Binding&) = delete;
+    Binding& operator=(const Binding&) = delete;
+    ~Binding();
+
+private:
+    GLenum _target;
+    GLuint _previous;
+};
+
+/// Tightly packed pixel transfers in both directions, to and from `buffer` or, for 0, host memory.
+class PackedTransfers
+{
+public:
+    explicit PackedTransfers(GLuint buffer = 0);
+    PackedTransfers(const PackedTransfers&) = delete;
+    PackedTransfers& operator=(const PackedTransfers&) = delete;
+    ~PackedTransfers();
+
+private:
+    Binding _pack;
+    Binding _unpack;
+    std::array<GLint, 14> _previous{};
+};
+
+/// The target that names the image's level 0: for a cube map, the face.
+GLenum levelTarget(const GlImage& image);
+
+/// Attaches the image to the framebuffer that is bound to `framebuffer`.
+void attach(GLenum framebuffer, GLenum attachment, const GlImage& image);
+
+} // namespace osgCuda::detail::gl

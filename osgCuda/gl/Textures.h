@@ -1,0 +1,34 @@
+#pragma once
+
+#include "gl/Gl.h"
+
+namespace osgCuda::detail::gl {
+
+/// A 2D texture of the library's own, with one level.
+class Texture
+{
+public:
+    /// Throws Error if GL cannot make it.
+    Texture(int width, int height, GLenum internalFormat, Aspect aspect = Aspect::Colour);
+
+    const GlImage& image() const { return _image; }
+
+private:
+    Object _object{Object::Kind::Texture};
+    GlImage _image;
+};
+
+/// Gives storage to the 2D or rectangle texture that is bound to `target`, whatever kind of format it is.
+void allocate(GLenum target, int width, int height, GLenum internalFormat);
+
+// Whole images, as `image.stored`, inside a PackedTransfers. With a pixel buffer, `pixels` is an offset into it.
+// download() reads all layers of an array texture.
+void download(const GlImage& image, void* pixels);
+void upload(const GlImage& image, const void* pixels);
+
+/// Rebuilds the smaller levels, making them first if the texture's storage can grow.
+void generateMipmaps(const GlImage& image);
+
+bool hasMipmaps(const GlImage& image);
+
+} // namespace osgCuda::detail::gl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <osgCuda/Export.h>
+
+#include <string>
+
+
+namespace osgCuda {
+
+/// Where kernels run. A backend that is named runs or fails; only Auto falls back.
+enum class Backend {
+    Auto,     ///< What OSGCUDA_BACKEND names, or else the first of the others that works.
+    Cuda,     ///< CUDA on the GL context's own textures.
+    CudaCopy, ///< CUDA, with the textures copied through host memory.
+    Cpu       ///< The same kernel source, compiled for the host.
+};
+
+/// "auto", "cuda", "cuda-copy" or "cpu".
+OSGCUDA_EXPORT const char* backendName(Backend backend);
+
+/// The reverse of backendName(). Throws Error for any other text.
+OSGCUDA_EXPORT Backend parseBackend(const std::string& name);
+
+struct Diagnosis
+{
+    bool usable = false; ///< Whether the backend asked for runs.
+    std::string report;  ///< For people: the devices, each backend's verdict, and the remedies.
+};
+
+/// Examines the GL context that is current on this thread, as a node would.
+OSGCUDA_EXPORT Diagnosis diagnose(Backend backend = Backend::Auto, int device = -1);
+
+} // namespace osgCuda

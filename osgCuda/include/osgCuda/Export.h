@@ -1,0 +1,4 @@
+#pragma once
+
+/// Marks what the library exports; everything else is hidden.
+#define OSGCUDA_EXPORT __attribute__((visibility("default")))

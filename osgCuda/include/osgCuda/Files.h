@@ -1,0 +1,27 @@
+#pragma once
+
+#include <osgCuda/Pipeline.h>
+
+namespace osgDB {
+class Options;
+}
+
+/// Each function here throws Error, naming the file and the cause. Relative paths are looked up as osgDB does.
+namespace osgCuda {
+
+/// Reads a .osgcuda file, with the images and buffers that it names.
+OSGCUDA_EXPORT Pipeline readPipeline(const std::string& file, const osgDB::Options* options = nullptr);
+
+/// Reads a picture through osgDB, or a .npy of shape (height, width) or (height, width, channels).
+OSGCUDA_EXPORT osg::ref_ptr<osg::Image> readImage(const std::string& file);
+
+/// Reads the numbers of a .npy.
+OSGCUDA_EXPORT osg::ref_ptr<osg::Array> readArray(const std::string& file);
+
+/// Writes a .npy with the exact values, or a picture with them as they would be shown.
+OSGCUDA_EXPORT void writeImage(const osg::Image& image, const std::string& file);
+
+/// Writes a .npy.
+OSGCUDA_EXPORT void writeArray(const osg::Array& array, const std::string& file);
+
+} // namespace osgCuda

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <osgCuda/Backend.h>
+#include <osgCuda/Pipeline.h>
+#include <osgCuda/Results.h>
+
+#include <osg/Camera>
+#include <osg/Group>
+#include <osg/Texture>
+
+#include <memory>
+
+namespace osgDB {
+class Options;
+}
+
+namespace osgCuda {
+
+namespace detail {
+class NodeState;
+}
+
+/// A group that runs a pipeline on the application's textures, once for each view and eye that draws it: by default
+/// after its sibling PRE_RENDER cameras and before the main scene, which so shows the result in the same frame.
+///
+/// Call its methods where OSG lets you change a scene graph: in the update or event traversal, or between frames.
+/// A frame that is still being drawn keeps what it had. Setters never throw: a mistake becomes the node's error.
+class OSGCUDA_EXPORT KernelNode : public osg::Group
+{
+public:
+    KernelNode();
+    /// Copies the pipeline and the settings. Textures and cameras are shared with the original, even by a deep copy.
+    KernelNode(const KernelNode& other, const osg::CopyOp& copy = osg::CopyOp::SHALLOW_COPY);
+    META_Node(osgCuda, KernelNode)
+
+    void setPipeline(Pipeline pipeline);
+    const Pipeline& getPipeline() const;
+    /// Reads a .osgcuda file. If that fails, it returns false; the node then has the error, and the file's [scene] alone.
+    bool loadPipeline(const std::string& file, const osgDB::Options* options = nullptr);
+
+    void addPass(Pass pass);
+    /// Declares the parameter if it is new.
+    void setParameter(const std::string& name, const Value& value, const Origin& origin = Origin::here());
+    /// Fills a buffer, declaring it if it is new, now and after each of the array's dirty().
+    void setBuffer(const std::string& name, const osg::Array* array, const Origin& origin = Origin::here());
+
+    /// Binds an image to a texture's colour or depth; null unbinds it. `layer` is a layer of a Texture2DArray or a
+    /// TextureCubeMap::Face. An output without a size or format takes them from the input. The texture is marked
+    /// DYNAMIC and not to be resized, so that OSG neither merges it with another nor rescales its image.
+    void setTexture(const std::string& name, osg::Texture* texture, unsigned layer = 0);
+    /// The same for the stencil of a depth-stencil texture.
+    void setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer = 0);
+    /// Binds an image to a buffer of a camera that draws before this node: a renderbuffer, or the window's.
+    void setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer);
+    /// Names the camera that renders a bound texture, for NAME.projection and NAME.view.
+    void setCamera(const std::string& name, osg::Camera* camera);
+
+    /// Where the node runs among its sibling cameras, as on osg::Camera. The default is PRE_RENDER, after all others.
+    void setRenderOrder(osg::Camera::RenderOrder order, int number = std::numeric_limits<int>::max());
+    /// Runs the node as one more FinalDrawCallback of `camera` instead; null undoes that. The node must still be in
+    /// a scene that the camera's context draws.
+    void setDrawCamera(osg::Camera* camera);
+    /// Runs only for the first view of each context and frame, with one state: for sensors that no view affects.
+    void setOncePerFrame(bool once);
+
+    /// `device` is CUDA's number; -1 takes the GPU that renders.
+    void setBackend(Backend backend, int device = -1);
+    /// The backend of the last draw; Auto before the first.
+    Backend getActiveBackend() const;
+    /// In a window, frames go on unprocessed while kernels compile, unless this is set. A pbuffer always waits.
+    void setWaitForCompile(bool wait);
+    /// Waits for every pass of every frame, where the default is the first frames after a change. That costs some
+    /// overlap, but a kernel that faults late then cannot stall GL.
+    void setWaitForKernels(bool wait);
+
+    /// Brings images and buffers back each frame without stalling it. `callback` gets each frame's, in order, in a
+    /// later update traversal. No names, or no callback, ends that.
+    void setResultCallback(std::vector<std::string> names, std::function<void(const Results&)> callback);
+    /// Waits for the frames that are under way, and delivers their results.
+    void flushResults();
+
+    /// Makes persistent images and buffers start again, in every view.
+    void reset();
+
+    /// Why the last draw did not run the passes. It was also sent to osg::notify, once. Any thread may ask.
+    std::optional<Error> getError() const;
+    /// Checks the pipeline and compiles its kernels, with no GPU or GL, and runs nothing. Throws Error. Bound
+    /// textures count as having the format that the pipeline declares for them, or else the default.
+    void check();
+
+    void traverse(osg::NodeVisitor& visitor) override;
+    void releaseGLObjects(osg::State* state = nullptr) const override;
+
+protected:
+    ~KernelNode() override;
+
+private:
+    friend class PostProcessNode;
+    explicit KernelNode(bool displays);
+
+    void keepUpdating(bool busy);
+    void changed();
+
+    std::unique_ptr<detail::NodeState> _state;
+    bool _updating = false;
+};
+
+} // namespace osgCuda

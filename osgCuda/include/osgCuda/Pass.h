@@ -1,0 +1,89 @@
+#pragma once
+
+#include <osgCuda/Error.h>
+
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace osgCuda {
+
+class PassContext;
+
+/// How a cudaTextureObject_t argument reads its image. The defaults are CUDA's.
+struct Sampling
+{
+    enum class Wrap { Clamp, Repeat, Mirror, Border };
+
+    bool normalizedRead = false;        ///< 8- and 16-bit integers as floats in 0..1.
+    bool linearFilter = false;          ///< Needs floats.
+    Wrap wrap = Wrap::Clamp;            ///< Repeat and Mirror need normalizedCoordinates.
+    bool normalizedCoordinates = false; ///< 0..1 in place of pixels.
+};
+
+/// One step of a pipeline. Start with kernel(), kernelCode(), pixel() or callback(), and chain the rest. Each method
+/// is the key of the same name in a .osgcuda file.
+class OSGCUDA_EXPORT Pass
+{
+public:
+    /// The pass as plain data.
+    struct Spec
+    {
+        enum class Kind { Kernel, Pixel, Callback };
+
+        Kind kind = Kind::Kernel;
+        std::string source; ///< A .cu, .ptx, .cubin or .fatbin file; empty if `code` holds the text.
+        std::string code;
+        std::string kernel;
+        std::vector<std::string> args;
+        std::vector<std::string> outputs;
+        std::string over;
+        std::vector<unsigned> block;
+        std::vector<std::string> grid;
+        std::size_t sharedBytes = 0;
+        std::map<std::string, Sampling> textures;
+        std::map<std::string, std::string> constants;
+        std::map<std::string, std::string> defines;
+        std::vector<std::string> includeDirs;
+        std::function<void(PassContext&)> callback;
+        bool callbackRunsOnCpu = false;
+        Origin origin;
+        std::map<std::string, int> lines; ///< The line of each key, where it differs from the origin's.
+    };
+
+    explicit Pass(Spec spec) : _spec(std::move(spec)) {}
+    const Spec& spec() const { return _spec; }
+
+    Pass& args(std::vector<std::string> entries);
+    /// Adds to what the pass writes.
+    Pass& output(std::string name);
+    Pass& output(std::initializer_list<std::string> names);
+    Pass& over(std::string name);
+    Pass& block(unsigned x, unsigned y = 1, unsigned z = 1);
+    /// In blocks: numbers, or entries such as "edges.height".
+    Pass& grid(std::vector<std::string> entries);
+    Pass& sharedBytes(std::size_t bytes);
+    Pass& texture(const std::string& image, const Sampling& sampling);
+    Pass& constant(const std::string& variable, std::string buffer);
+    Pass& define(const std::string& macro, std::string value = "1");
+    Pass& includeDir(std::string folder);
+    /// Promises that a callback copes with the cpu backend, where its pointers are host memory.
+    Pass& runsOnCpu();
+
+private:
+    Spec _spec;
+};
+
+/// A __global__ function in a file, which is looked up as osgDB does.
+OSGCUDA_EXPORT Pass kernel(std::string file, std::string name, Origin origin = Origin::here());
+
+/// A __global__ function in CUDA source text.
+OSGCUDA_EXPORT Pass kernelCode(std::string code, std::string name, Origin origin = Origin::here());
+
+/// A CUDA expression, or statements with a return, that gives each pixel of the output.
+OSGCUDA_EXPORT Pass pixel(std::string code, Origin origin = Origin::here());
+
+} // namespace osgCuda

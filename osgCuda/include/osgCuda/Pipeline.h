@@ -1,0 +1,69 @@
+#pragma once
+
+#include <osgCuda/Pass.h>
+#include <osgCuda/Value.h>
+
+#include <osg/Array>
+#include <osg/Image>
+#include <osg/Vec4>
+
+#include <limits>
+#include <optional>
+
+namespace osgCuda {
+
+/// Named images, buffers and parameters, and the passes that work on them: what a .osgcuda file describes.
+/// Plain data. A node checks it when it first draws it, or in KernelNode::check().
+struct Pipeline
+{
+    struct Image
+    {
+        std::string format; ///< GL's name in lower case; empty for the default.
+        int width = 0;      ///< With height; 0 for the frame's size times `scale`.
+        int height = 0;
+        double scale = 1;
+        bool persistent = false;
+        std::optional<osg::Vec4d> initial;
+        osg::ref_ptr<const osg::Image> data; ///< Content and size. Read once; bind a texture for video.
+        Origin origin;
+    };
+
+    struct Buffer
+    {
+        std::string type;       ///< Empty takes the type of `data`.
+        std::size_t count = 0;  ///< 0 takes the length of `data`.
+        std::size_t stride = 0; ///< Bytes an element, for the type "struct".
+        bool persistent = false;
+        std::optional<double> initial;
+        osg::ref_ptr<const osg::Array> data; ///< Content. Read again after its dirty().
+        Origin origin;
+    };
+
+    struct Parameter
+    {
+        Value value;
+        double min = -std::numeric_limits<double>::infinity();
+        double max = std::numeric_limits<double>::infinity();
+        Origin origin;
+    };
+
+    /// How a PostProcessNode renders its children.
+    struct Scene
+    {
+        std::string model; ///< What the plugin loads as the node's child.
+        std::string format = "rgba8";
+        int samples = 0;
+        std::optional<osg::Vec4> clear; ///< By default the view's clear colour.
+        Origin origin;
+    };
+
+    std::map<std::string, Image> images;
+    std::map<std::string, Buffer> buffers;
+    std::map<std::string, Parameter> parameters;
+    std::vector<Pass> passes;
+    Scene scene;
+    std::string display; ///< What a PostProcessNode shows; by default the last image written.
+    Origin origin;
+};
+
+} // namespace osgCuda

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <osg/Array>
+#include <osg/Image>
+
+#include <map>
+#include <string>
+
+namespace osgCuda {
+
+/// Images and buffers as one run of a node left them. They are copies, which the application may keep.
+struct Results
+{
+    unsigned frameNumber = 0;
+    /// Row 0 is the bottom row.
+    std::map<std::string, osg::ref_ptr<osg::Image>> images;
+    /// osg::FloatArray for "float", osg::UIntArray for "uint", and so on. Halves come as floats, structs as bytes.
+    std::map<std::string, osg::ref_ptr<osg::Array>> buffers;
+};
+
+} // namespace osgCuda

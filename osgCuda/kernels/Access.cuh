@@ -1,0 +1,106 @@
+// How Input and Output reach a pixel: fetch() reads an Input, load() and store() an Output. Positions are inside.
+#pragma once
+
+#include <osgCuda/kernels/Texel.h>
+
+namespace osgCuda::detail {
+
+OSGCUDA_DEVICE float4 toFloat4(Texel t) { return make_float4(t.channel[0], t.channel[1], t.channel[2], t.channel[3]); }
+OSGCUDA_DEVICE Texel toTexel(float4 v) { return {{v.x, v.y, v.z, v.w}}; }
+
+OSGCUDA_DEVICE int2 clampTo(const ImageView& image, int2 p)
+{
+    return make_int2(max(0, min(p.x, image.width - 1)), max(0, min(p.y, image.height - 1)));
+}
+
+/// In float arithmetic, so that backends agree: the texture unit has only 8 bits of weight and refuses integers.
+template <class Image> OSGCUDA_DEVICE float4 bilinear(const Image& image, float2 position)
+{
+    const float x = limit(position.x * float(image.width) - 0.5F, 0, float(image.width - 1));
+    const float y = limit(position.y * float(image.height) - 0.5F, 0, float(image.height - 1));
+    // A weight of zero must keep an infinite neighbour out.
+    const auto one = [](float a, float b, float t) { return t == 0 || a == b ? a : a * (1 - t) + b * t; };
+    const auto mix = [one](float4 a, float4 b, float t) {
+        return make_float4(one(a.x, b.x, t), one(a.y, b.y, t), one(a.z, b.z, t), one(a.w, b.w, t));
+    };
+    const auto row = [&](int j) {
+        return mix(image.read(make_int2(int(x), j)), image.read(make_int2(int(x) + 1, j)), x - floorf(x));
+    };
+    return mix(row(int(y)), row(int(y) + 1), y - floorf(y));
+}
+
+#ifdef __CUDACC__
+
+template <class Vector> OSGCUDA_DEVICE Texel fetchAs(const ImageView& image, int2 p)
+{
+    const Vector v = tex2D<Vector>(image.handle, float(p.x), float(p.y));
+    return {{float(v.x), float(v.y), float(v.z), float(v.w)}};
+}
+
+OSGCUDA_DEVICE float4 fetch(const ImageView& image, int2 p)
+{
+    const Element element = image.format.element;
+    if (image.format == Format{})
+        return toFloat4(fetchAs<float4>(image, p));
+    const Texel stored = isUnsignedInteger(element) ? fetchAs<uint4>(image, p)
+                         : isSignedInteger(element) ? fetchAs<int4>(image, p)
+                                                    : fetchAs<float4>(image, p);
+    return toFloat4(arrange(stored, image.format));
+}
+
+template <class T> OSGCUDA_DEVICE PixelBits loadAs(const ImageView& image, int2 p)
+{
+    const T stored = surf2Dread<T>(image.handle, p.x * int(sizeof(T)), p.y);
+    PixelBits bits{};
+    memcpy(&bits, &stored, sizeof(T));
+    return bits;
+}
+
+template <class T> OSGCUDA_DEVICE void storeAs(const ImageView& image, int2 p, PixelBits bits)
+{
+    T stored;
+    memcpy(&stored, &bits, sizeof(T));
+    surf2Dwrite(stored, image.handle, p.x * int(sizeof(T)), p.y);
+}
+
+OSGCUDA_DEVICE PixelBits loadBits(const ImageView& image, int2 p)
+{
+    switch (pixelBytes(image.format)) {
+    case 1: return loadAs<unsigned char>(image, p);
+    case 2: return loadAs<unsigned short>(image, p);
+    case 4: return loadAs<unsigned>(image, p);
+    case 8: return loadAs<uint2>(image, p);
+    default: return loadAs<uint4>(image, p);
+    }
+}
+
+OSGCUDA_DEVICE void storeBits(const ImageView& image, int2 p, PixelBits bits)
+{
+    switch (pixelBytes(image.format)) {
+    case 1: return storeAs<unsigned char>(image, p, bits);
+    case 2: return storeAs<unsigned short>(image, p, bits);
+    case 4: return storeAs<unsigned>(image, p, bits);
+    case 8: return storeAs<uint2>(image, p, bits);
+    default: return storeAs<uint4>(image, p, bits);
+    }
+}
+
+OSGCUDA_DEVICE float4 load(const ImageView& image, int2 p) { return toFloat4(decode(loadBits(image, p), image.format)); }
+
+OSGCUDA_DEVICE void store(const ImageView& image, int2 p, float4 v)
+{
+    if (image.format == Format{}) {
+        const auto byte = [](float c) { return __float2uint_rn(__saturatef(c) * 255.0F); };
+        storeAs<unsigned>(image, p, {{byte(v.x) | byte(v.y) << 8 | byte(v.z) << 16 | byte(v.w) << 24}});
+    } else {
+        storeBits(image, p, encode(toTexel(v), image.format));
+    }
+}
+
+#endif
+
+} // namespace osgCuda::detail
+
+#ifndef __CUDACC__
+#include <osgCuda/kernels/cpu/Access.h>
+#endif

@@ -1,0 +1,15 @@
+// Comes before every kernel: what nvcc's implicit includes give existing device code.
+#pragma once
+
+#ifndef __CUDACC__
+#include <osgCuda/kernels/cpu/Cuda.h>
+#endif
+
+#include <cmath>
+#include <climits>
+
+#include <osgCuda/kernels/Signature.cuh>
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;

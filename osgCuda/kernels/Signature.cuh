@@ -1,0 +1,79 @@
+// Lets the compiler tell a kernel's parameter types, so that nobody parses C++: they become the integers in the
+// mangled name of osgcuda_signature<Index, SignatureOf(kernel)>.
+#pragma once
+
+#include <osgCuda/kernels/Abi.h>
+
+struct __half;
+
+namespace osgCuda {
+struct Input;
+struct Output;
+struct Matrix;
+} // namespace osgCuda
+
+namespace osgCuda::detail {
+
+template <Scalar S, unsigned Lanes> struct Numbers
+{
+    static constexpr TypeKind kind = Lanes > 0 ? TypeKind::Number : TypeKind::Other;
+    static constexpr Scalar scalar = S;
+    static constexpr unsigned lanes = Lanes;
+};
+
+template <TypeKind Kind> struct Ours : Numbers<Scalar::None, 0>
+{
+    static constexpr TypeKind kind = Kind;
+};
+
+template <class T, bool = __is_enum(T)> struct Traits : Numbers<Scalar::None, 0> {};
+template <class T> struct Traits<T, true> : Traits<__underlying_type(T)> {};
+template <> struct Traits<Input> : Ours<TypeKind::Input> {};
+template <> struct Traits<Output> : Ours<TypeKind::Output> {};
+template <> struct Traits<Matrix> : Ours<TypeKind::Matrix> {};
+template <> struct Traits<bool> : Numbers<Scalar::Bool, 1> {};
+template <> struct Traits<char> : Numbers<Scalar::Int8, 1> {};
+template <> struct Traits<__half> : Numbers<Scalar::Half, 1> {};
+
+#define OSGCUDA_FAMILY(Type, prefix, scalar) \
+    template <> struct Traits<Type> : Numbers<Scalar::scalar, 1> {}; \
+    template <> struct Traits<prefix##1> : Numbers<Scalar::scalar, 1> {}; \
+    template <> struct Traits<prefix##2> : Numbers<Scalar::scalar, 2> {}; \
+    template <> struct Traits<prefix##3> : Numbers<Scalar::scalar, 3> {}; \
+    template <> struct Traits<prefix##4> : Numbers<Scalar::scalar, 4> {};
+
+OSGCUDA_FAMILY(signed char, char, Int8)
+OSGCUDA_FAMILY(unsigned char, uchar, Uint8)
+OSGCUDA_FAMILY(short, short, Int16)
+OSGCUDA_FAMILY(unsigned short, ushort, Uint16)
+OSGCUDA_FAMILY(int, int, Int32)
+OSGCUDA_FAMILY(unsigned, uint, Uint32)
+OSGCUDA_FAMILY(long, long, Int64)
+OSGCUDA_FAMILY(unsigned long, ulong, Uint64)
+OSGCUDA_FAMILY(long long, longlong, Int64)
+OSGCUDA_FAMILY(unsigned long long, ulonglong, Uint64)
+OSGCUDA_FAMILY(float, float, Float)
+OSGCUDA_FAMILY(double, double, Double)
+#undef OSGCUDA_FAMILY
+
+/// 0 for void and for incomplete types.
+template <class T, class = decltype(sizeof(0))> constexpr unsigned long long bytesOf = 0;
+template <class T> constexpr unsigned long long bytesOf<T, decltype(sizeof(T))> = sizeof(T);
+template <> constexpr unsigned long long bytesOf<void> = 0;
+
+template <class T, TypeKind Kind = Traits<T>::kind> struct Code
+{
+    static constexpr unsigned long long value = typeCode(Kind, Traits<T>::scalar, Traits<T>::lanes, bytesOf<T>);
+};
+
+template <class T> struct ParameterCode : Code<T> {};
+template <class T> struct ParameterCode<T*> : Code<T, TypeKind::Pointer> {};
+template <class T> struct ParameterCode<const T*> : ParameterCode<T*> {};
+
+template <unsigned long long...> struct Codes {};
+
+template <class... T> __device__ Codes<ParameterCode<T>::value...> signatureOf(void (*)(T...));
+
+} // namespace osgCuda::detail
+
+template <int Index, class Codes> __global__ void osgcuda_signature() {}

@@ -1,0 +1,44 @@
+// The part of CUDA that the cpu backend covers, for an ordinary C++ compiler. What is not here does not compile.
+#pragma once
+
+// Files that hide their host code from NVRTC must hide it here too.
+#define __CUDACC_RTC__ 1
+#define OSGCUDA_CPU 1
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline
+#define __noinline__
+#define __align__(n) __attribute__((aligned(n)))
+// A block never leaves its worker thread, and a worker runs one block at a time.
+#define __shared__ thread_local
+
+typedef decltype(sizeof 0) size_t;
+typedef long ptrdiff_t;
+
+extern "C" {
+void* memcpy(void*, const void*, size_t) noexcept;
+void* memset(void*, int, size_t) noexcept;
+int printf(const char*, ...);
+}
+
+#include <osgCuda/kernels/cpu/Vectors.h>
+
+#include <osgCuda/kernels/cpu/Math.h>
+
+#include <osgCuda/kernels/cpu/Module.h>
+
+#include <osgCuda/kernels/cpu/Atomics.h>
+#include <osgCuda/kernels/cpu/Intrinsics.h>
+#include <osgCuda/kernels/cpu/Sync.h>
+#include <osgCuda/kernels/cpu/Textures.h>
+
+#define assert(condition) ((condition) ? void() : osgCuda::detail::stop("%s:%d: assertion '%s' failed", __FILE__, __LINE__, #condition))
+
+// These would compile and then give wrong results: threads here do not run in lockstep or at the same time.
+#define volatile _Pragma("GCC error \"the cpu backend does not cover volatile; use __syncwarp, __syncthreads or atomics\"")
+#define asm _Pragma("GCC error \"the cpu backend does not cover inline PTX\"") __asm__

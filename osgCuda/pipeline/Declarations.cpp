@@ -1,0 +1,117 @@
+#include "pipeline/Declarations.h"
+
+#include "pipeline/Errors.h"
+
+namespace osgCuda::detail {
+namespace {
+
+constexpr std::size_t maxBufferBytes = std::size_t{1} << 40U;
+
+void checkNewName(const Program& program, const std::string& name, const Origin& origin)
+{
+    if (!isIdentifier(name))
+        refuse(origin, "the name '", name, "' is no C identifier");
+    if (name == "frame" || name == "pixel")
+        refuse(origin, "the name '", name, "' is reserved");
+    if (program.find(name))
+        refuse(origin, "the name '", name, "' is taken; images, buffers and parameters share one set of names");
+}
+
+Program::Image makeImage(const std::string& name, const Pipeline::Image& spec)
+{
+    Program::Image image;
+    image.name = name;
+    image.spec = spec;
+    if (!spec.format.empty())
+        image.format = parseFormat(spec.format, spec.origin);
+    const bool sized = spec.width != 0 || spec.height != 0;
+    if (sized && (std::min(spec.width, spec.height) < 1 || std::max(spec.width, spec.height) > maxImageSide))
+        refuse(spec.origin, "image '", name, "' is ", spec.width, "x", spec.height, "; each side must be 1 to ", maxImageSide);
+    if (!(spec.scale > 0) || (spec.scale != 1 && (sized || spec.data)))
+        refuse(spec.origin, "image '", name, "': scale must be above 0, and goes with neither a size nor a file");
+    if (spec.data) {
+        const HostImage data = toHostImage(*spec.data, spec.origin);
+        if (sized && (spec.width != data.shape.width || spec.height != data.shape.height))
+            refuse(spec.origin, "image '", name, "' is declared as ", spec.width, "x", spec.height, ", but its data is ",
+                   data.shape.width, "x", data.shape.height);
+        image.format = image.format.value_or(data.shape.format);
+        image.data = convert(data, *image.format);
+    }
+    return image;
+}
+
+Type bufferType(const std::string& name, const Pipeline::Buffer& spec)
+{
+    if ((spec.type == "struct") != (spec.stride != 0))
+        refuse(spec.origin, "buffer '", name, "': the type \"struct\" and a stride go together");
+    if (spec.type == "struct")
+        return {TypeKind::Other, Scalar::None, 0, spec.stride};
+    if (spec.type.empty() && spec.data)
+        return elementTypeOf(*spec.data);
+    const std::optional<Type> type = parseNumberType(spec.type);
+    if (!type)
+        refuse(spec.origin, "buffer '", name, "' has the type '", spec.type,
+               "'; use uchar, int, uint, uint64, half, float, double, a vector such as float4, or struct");
+    return *type;
+}
+
+Program::Buffer makeBuffer(const std::string& name, const Pipeline::Buffer& spec)
+{
+    Program::Buffer buffer{name, spec, bufferType(name, spec), spec.count, {}};
+    if (spec.data) {
+        const std::size_t bytes = toBytes(*spec.data, buffer.type, spec.origin).size();
+        buffer.count = bytes / buffer.type.bytes;
+        if (bytes % buffer.type.bytes != 0 || (spec.count != 0 && spec.count != buffer.count))
+            refuse(spec.origin, "buffer '", name, "' is declared as ", spec.count != 0 ? text(spec.count) : "whole",
+                   " elements of ", buffer.type.bytes, " bytes, but its data has ", bytes, " bytes");
+    } else if (spec.count == 0 || spec.count > maxBufferBytes / buffer.type.bytes) {
+        refuse(spec.origin, "buffer '", name, "' needs values, a file, or a count from 1 to ", maxBufferBytes / buffer.type.bytes);
+    }
+
+    if (spec.initial.value_or(0) != 0) {
+        auto* pattern = reinterpret_cast<unsigned char*>(&buffer.initial);
+        const Scalar scalar = buffer.type.scalar;
+        if (scalar == Scalar::None || !storeNumber(*spec.initial, scalar, pattern))
+            refuse(spec.origin, "buffer '", name, "' of ", typeName(buffer.type), " cannot start as ", *spec.initial);
+        for (std::size_t at = numberType(scalar).bytes; at < sizeof buffer.initial; ++at)
+            pattern[at] = pattern[at - numberType(scalar).bytes];
+    }
+    return buffer;
+}
+
+} // namespace
+
+void declareNames(Program& program, const Pipeline& pipeline, const Environment& environment)
+{
+    const auto addImage = [&](const std::string& name, const Pipeline::Image& spec) {
+        checkNewName(program, name, spec.origin);
+        Program::Image& image = program.images.emplace_back(makeImage(name, spec));
+        image.bound = environment.textures.count(name) > 0 && !image.data;
+        image.hasCamera = environment.cameras.count(name) > 0;
+    };
+    const auto undeclared = [](const Origin& origin) {
+        Pipeline::Image spec;
+        spec.origin = origin;
+        return spec;
+    };
+
+    for (const auto& [name, spec] : pipeline.images)
+        addImage(name, spec);
+    for (const std::string& name : environment.textures)
+        if (pipeline.images.count(name) == 0)
+            addImage(name, undeclared({pipeline.origin.file, 0}));
+    for (const auto& [name, spec] : pipeline.buffers) {
+        checkNewName(program, name, spec.origin);
+        program.buffers.push_back(makeBuffer(name, spec));
+    }
+    for (const auto& [name, spec] : pipeline.parameters) {
+        checkNewName(program, name, spec.origin);
+        program.parameters.push_back({name, spec.value.size()});
+    }
+    for (const Pass& pass : pipeline.passes)
+        for (const std::string& name : pass.spec().outputs)
+            if (!program.find(name))
+                addImage(name, undeclared(originOf(pass.spec(), "output")));
+}
+
+} // namespace osgCuda::detail

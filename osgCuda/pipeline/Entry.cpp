@@ -1,0 +1,120 @@
+// The meaning of the names and dotted entries that passes use.
+#include "pipeline/Errors.h"
+#include "pipeline/Program.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace osgCuda::detail {
+namespace {
+
+using Kind = Entry::Kind;
+
+template <class Items> std::optional<std::size_t> indexOf(const Items& items, const std::string& name)
+{
+    const auto found = std::find_if(items.begin(), items.end(), [&](const auto& item) { return item.name == name; });
+    return found == items.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - items.begin()));
+}
+
+std::string knownNames(const Program& program)
+{
+    std::set<std::string> names;
+    const auto add = [&](const auto& items) {
+        for (const auto& item : items)
+            names.insert(item.name);
+    };
+    add(program.images);
+    add(program.buffers);
+    add(program.parameters);
+    return names.empty() ? "there is none" : "there are " + listed(names);
+}
+
+Kind memberOf(const Entry& entry, const std::string& member, const std::map<std::string, Kind>& members)
+{
+    if (const auto found = members.find(member); found != members.end())
+        return found->second;
+    std::vector<std::string> names;
+    names.reserve(members.size());
+    for (const auto& known : members)
+        names.push_back("." + known.first);
+    refuse(entry.origin, "unknown entry '", entry.name, "'", names.empty() ? "" : "; it can end in ", listed(names));
+}
+
+} // namespace
+
+bool isIdentifier(const std::string& name)
+{
+    const auto letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
+    return !name.empty() && letter(name[0]) &&
+           std::all_of(name.begin(), name.end(), [&](char c) { return letter(c) || (c >= '0' && c <= '9'); });
+}
+
+Origin originOf(const Pass::Spec& pass, const std::string& key)
+{
+    const auto found = pass.lines.find(key);
+    return {pass.origin.file, found == pass.lines.end() ? pass.origin.line : found->second};
+}
+
+bool Program::Call::writes(const Entry& entry) const
+{
+    return std::any_of(outputs.begin(), outputs.end(), [&](const Entry& output) { return output.sameTarget(entry); });
+}
+
+const Entry* Program::Call::firstInput(Entry::Kind kind) const
+{
+    const auto found = std::find_if(args.begin(), args.end(), [&](const Entry& e) { return e.kind == kind && !writes(e); });
+    return found == args.end() ? nullptr : &*found;
+}
+
+std::optional<Entry> Program::find(const std::string& name) const
+{
+    for (const auto& [kind, index] : {std::pair(Kind::Image, indexOf(images, name)),
+                                      std::pair(Kind::Buffer, indexOf(buffers, name)),
+                                      std::pair(Kind::Parameter, indexOf(parameters, name))})
+        if (index)
+            return Entry{kind, *index, 0, {}, name, {}};
+    return std::nullopt;
+}
+
+Entry Program::resolve(const std::string& entry, const Origin& origin) const
+{
+    Entry result;
+    const std::size_t colon = entry.find(':');
+    result.prefix = colon == std::string::npos ? "" : entry.substr(0, colon);
+    result.name = entry.substr(colon == std::string::npos ? 0 : colon + 1);
+    result.origin = origin;
+
+    const std::size_t dot = result.name.find('.');
+    const std::string owner = result.name.substr(0, dot);
+    const std::string member = dot == std::string::npos ? "" : result.name.substr(dot + 1);
+    if (owner == "frame") {
+        result.kind = memberOf(result, member, {{"number", Kind::FrameNumber}, {"time", Kind::FrameTime}, {"dt", Kind::FrameDt}});
+        return result;
+    }
+
+    const std::optional<Entry> target = find(owner);
+    if (!target) {
+        const char* end = result.name.data() + result.name.size();
+        const auto [stop, error] = std::from_chars(result.name.data(), end, result.literal);
+        if (error != std::errc() || stop != end)
+            refuse(origin, "'", result.name, "' is no image, buffer, parameter or number; ", knownNames(*this));
+        return result;
+    }
+
+    result.index = target->index;
+    if (dot == std::string::npos)
+        result.kind = target->kind;
+    else if (target->kind == Kind::Image)
+        result.kind = memberOf(result, member,
+                               {{"width", Kind::Width}, {"height", Kind::Height}, {"pitch", Kind::Pitch}, {"count", Kind::PixelCount},
+                                {"projection", Kind::Projection}, {"inverse_projection", Kind::InverseProjection}, {"view", Kind::View}});
+    else if (target->kind == Kind::Buffer)
+        result.kind = memberOf(result, member, {{"count", Kind::ElementCount}});
+    else
+        result.kind = memberOf(result, member, {});
+    if (result.isMatrix() && !images[result.index].hasCamera)
+        refuse(origin, "'", result.name, "' needs the camera that renders '", owner, "'; name it with setCamera");
+    return result;
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,108 @@
+#include "pipeline/Geometry.h"
+
+#include "pipeline/Errors.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace osgCuda::detail {
+namespace {
+
+using Kind = Entry::Kind;
+using Extent = std::array<std::size_t, 3>;
+
+// The same on every CUDA device, and enforced on the cpu so that it refuses what a GPU would.
+constexpr Extent maxBlock{1024, 1024, 64};
+constexpr Extent maxGrid{2147483647, 65535, 65535};
+constexpr unsigned warp = 32;
+
+const Entry* domainOf(const Program::Call& call)
+{
+    if (call.over)
+        return &*call.over;
+    for (const Entry& output : call.outputs)
+        if (output.kind == Kind::Image)
+            return &output;
+    for (const Kind kind : {Kind::Image, Kind::Buffer})
+        if (const Entry* input = call.firstInput(kind))
+            return input;
+    return call.outputs.empty() ? nullptr : &call.outputs.front();
+}
+
+/// The block that wastes the fewest lanes among those that divide the extent, since many kernels check no bounds.
+Dim3 dividingBlock(const Extent& extent, unsigned threads)
+{
+    Dim3 best{1, 1, 1};
+    double bestScore = 0;
+    for (unsigned x = 1; x <= threads; ++x)
+        for (unsigned y = 1; extent[0] % x == 0 && x * y <= threads; ++y) {
+            const unsigned size = x * y;
+            const unsigned warps = (size + warp - 1) / warp;
+            // Full warps first; then enough of them to fill a multiprocessor; then rows that coalesce.
+            const double score = static_cast<double>(size) / (warps * warp) * std::min(warps + 4, 8U) * std::min(x + warp, 2 * warp) + size * 1e-3;
+            if (extent[1] % y == 0 && score > bestScore) {
+                best = {x, y, 1};
+                bestScore = score;
+            }
+        }
+    return best;
+}
+
+Dim3 givenBlock(const Program::Call& call, unsigned maxThreads)
+{
+    const std::vector<unsigned>& given = call.pass.block;
+    Dim3 block{1, 1, 1};
+    std::copy_n(given.begin(), std::min<std::size_t>(given.size(), 3), block.begin());
+    bool fits = given.size() <= 3;
+    for (std::size_t i = 0; i < 3; ++i)
+        fits = fits && block.at(i) >= 1 && block.at(i) <= maxBlock.at(i);
+    if (!fits || block[0] * block[1] * block[2] > maxThreads)
+        refuse(originOf(call.pass, "block"), call.label, ": the block [", listed(given), "] cannot run; this kernel takes 1 to ",
+               maxThreads, " threads a block, in at most three dimensions and at most 64 deep");
+    return block;
+}
+
+} // namespace
+
+void chooseGeometry(Launch& launch, const Program& program, const Plan& plan, const Program::Call& call,
+                    const KernelFacts& kernel)
+{
+    Extent extent{1, 1, 1};
+    const Entry* domain = domainOf(call);
+    const bool image = domain != nullptr && domain->kind == Kind::Image;
+    if (image) {
+        const Shape& shape = plan.images[domain->index].shape;
+        extent = {static_cast<std::size_t>(shape.width), static_cast<std::size_t>(shape.height), 1};
+    } else if (domain != nullptr) {
+        extent[0] = program.buffers[domain->index].count;
+    }
+
+    const unsigned threads = std::min(256U, kernel.maxThreads);
+    if (!call.pass.block.empty())
+        launch.block = givenBlock(call, kernel.maxThreads);
+    else if (launch.raw || !image)
+        launch.block = dividingBlock(extent, threads);
+    else
+        launch.block = {std::min(warp, threads), std::max(threads / warp, 1U), 1};
+
+    const Origin gridOrigin = originOf(call.pass, "grid");
+    if (call.grid.size() > 3)
+        refuse(gridOrigin, call.label, ": a grid has at most three dimensions");
+    for (std::size_t i = 0; i < 3; ++i) {
+        std::size_t blocks = call.grid.empty() ? (extent.at(i) + launch.block.at(i) - 1) / launch.block.at(i) : 1;
+        if (i < call.grid.size()) {
+            const std::optional<double> number = fixedNumber(call.grid[i], program, plan);
+            if (!number || (*number < 1 && call.grid[i].kind == Kind::Literal) || !storeNumber(*number, Scalar::Uint64, &blocks))
+                refuse(gridOrigin, call.label, ": the grid's '", call.grid[i].name, "' is no whole number above 0, size or count");
+        }
+        if (blocks > maxGrid.at(i))
+            refuse(gridOrigin, call.label, ": the grid has ", blocks, " blocks in ", "xyz"[i], ", and CUDA allows ", maxGrid.at(i));
+        launch.grid.at(i) = static_cast<unsigned>(blocks);
+    }
+
+    if (call.pass.sharedBytes > kernel.maxSharedBytes)
+        refuse(originOf(call.pass, "shared_bytes"), call.label, " asks for ", call.pass.sharedBytes,
+               " bytes of shared memory, and the device allows it ", kernel.maxSharedBytes);
+}
+
+} // namespace osgCuda::detail

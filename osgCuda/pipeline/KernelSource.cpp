@@ -1,0 +1,41 @@
+#include "pipeline/KernelSource.h"
+
+#include "pipeline/Errors.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+
+namespace osgCuda::detail {
+
+std::string lineDirective(const Origin& origin)
+{
+    std::string file = origin.file.empty() ? "kernel" : origin.file;
+    // A line break in a path must not end the directive and become code.
+    std::replace_if(file.begin(), file.end(), [](char c) { return c == '\n' || c == '\r'; }, '?');
+    return text("\n#line ", std::max(origin.line, 1), ' ', std::quoted(file), '\n');
+}
+
+std::string readFile(const std::string& path, const Origin& origin)
+{
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error)
+        refuse(origin, "cannot read '", path, "': ", error.message());
+    std::string content(size, '\0');
+    if (!std::ifstream(path, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size)))
+        refuse(origin, "cannot read '", path, "': ", std::generic_category().message(errno));
+    return content;
+}
+
+std::string readTextFile(const std::string& path, const Origin& origin)
+{
+    const std::string content = readFile(path, origin);
+    if (content.find('\0') != std::string::npos)
+        refuse(origin, "'", path, "' is UTF-16 or not text at all; save it as UTF-8");
+    return content.substr(content.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0);
+}
+
+} // namespace osgCuda::detail

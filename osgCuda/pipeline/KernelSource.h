@@ -1,0 +1,50 @@
+#pragma once
+
+#include <osgCuda/Error.h>
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace osgCuda::detail {
+
+/// One unit for a compiler, with everything that passes want from it. Passes that name the same file and options
+/// share one, and so share its __device__ variables.
+struct KernelSource
+{
+    /// A kernel or a __constant__ variable, and the place that asked for it.
+    struct Symbol
+    {
+        std::string name;
+        Origin origin;
+
+        bool operator==(const Symbol& other) const { return name == other.name; }
+    };
+
+    std::string code;
+    Origin origin;            ///< Of the code's first line.
+    bool precompiled = false; ///< PTX, cubin or fatbin.
+    std::map<std::string, std::string> defines;
+    std::vector<std::string> includeDirs;
+    std::vector<Symbol> kernels;
+    std::vector<Symbol> constants;
+
+    bool sameUnit(const KernelSource& o) const
+    {
+        return std::tie(code, origin.file, defines, includeDirs) == std::tie(o.code, o.origin.file, o.defines, o.includeDirs);
+    }
+
+    bool operator==(const KernelSource& o) const { return sameUnit(o) && kernels == o.kernels && constants == o.constants; }
+};
+
+/// A #line directive on a line of its own, so that a compiler reports what follows at `origin`.
+std::string lineDirective(const Origin& origin);
+
+/// The whole file. Throws Error at `origin`.
+std::string readFile(const std::string& path, const Origin& origin);
+
+/// Without a UTF-8 byte-order mark. Throws Error for UTF-16, naming it.
+std::string readTextFile(const std::string& path, const Origin& origin);
+
+} // namespace osgCuda::detail

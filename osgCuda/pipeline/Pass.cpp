@@ -1,0 +1,114 @@
+#include <osgCuda/Pass.h>
+#include <osgCuda/PassContext.h>
+
+namespace osgCuda {
+
+Pass& Pass::args(std::vector<std::string> entries)
+{
+    _spec.args = std::move(entries);
+    return *this;
+}
+
+Pass& Pass::output(std::string name)
+{
+    _spec.outputs.push_back(std::move(name));
+    return *this;
+}
+
+Pass& Pass::output(std::initializer_list<std::string> names)
+{
+    _spec.outputs.insert(_spec.outputs.end(), names);
+    return *this;
+}
+
+Pass& Pass::over(std::string name)
+{
+    _spec.over = std::move(name);
+    return *this;
+}
+
+Pass& Pass::block(unsigned x, unsigned y, unsigned z)
+{
+    _spec.block = {x, y, z};
+    return *this;
+}
+
+Pass& Pass::grid(std::vector<std::string> entries)
+{
+    _spec.grid = std::move(entries);
+    return *this;
+}
+
+Pass& Pass::sharedBytes(std::size_t bytes)
+{
+    _spec.sharedBytes = bytes;
+    return *this;
+}
+
+Pass& Pass::texture(const std::string& image, const Sampling& sampling)
+{
+    _spec.textures[image] = sampling;
+    return *this;
+}
+
+Pass& Pass::constant(const std::string& variable, std::string buffer)
+{
+    _spec.constants[variable] = std::move(buffer);
+    return *this;
+}
+
+Pass& Pass::define(const std::string& macro, std::string value)
+{
+    _spec.defines[macro] = std::move(value);
+    return *this;
+}
+
+Pass& Pass::includeDir(std::string folder)
+{
+    _spec.includeDirs.push_back(std::move(folder));
+    return *this;
+}
+
+Pass& Pass::runsOnCpu()
+{
+    _spec.callbackRunsOnCpu = true;
+    return *this;
+}
+
+Pass kernel(std::string file, std::string name, Origin origin)
+{
+ Pass::Spec spec;
+ spec.source = std::move(file);
+ spec.kernel = std::move(name);
+ spec.origin = std::move(origin);
+ return Pass(std::move(spec));
+}
+
+Pass kernelCode(std::string code, std::string name, Origin origin)
+{
+ Pass::Spec spec;
+ spec.code = std::move(code);
+ spec.kernel = std::move(name);
+ spec.origin = std::move(origin);
+ return Pass(std::move(spec));
+}
+
+Pass pixel(std::string code, Origin origin)
+{
+ Pass::Spec spec;
+ spec.kind = Pass::Spec::Kind::Pixel;
+ spec.code = std::move(code);
+ spec.origin = std::move(origin);
+ return Pass(std::move(spec));
+}
+
+Pass callback(std::function<void(PassContext&)> function, Origin origin)
+{
+ Pass::Spec spec;
+ spec.kind = Pass::Spec::Kind::Callback;
+ spec.callback = std::move(function);
+ spec.origin = std::move(origin);
+ return Pass(std::move(spec));
+}
+
+} // namespace osgCuda

@@ -1,0 +1,211 @@
+#include "pipeline/Program.h"
+
+#include "pipeline/Declarations.h"
+#include "pipeline/Errors.h"
+#include "pipeline/PixelPass.h"
+
+#include <osgDB/FileNameUtils>
+#include <osgDB/FileUtils>
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+namespace {
+
+using Kind = Entry::Kind;
+
+template <class Item, class Same> std::size_t findOrAdd(std::vector<Item>& items, const Item& item, Same same)
+{
+    const auto index = static_cast<std::size_t>(std::find_if(items.begin(), items.end(), same) - items.begin());
+    if (index == items.size())
+        items.push_back(item);
+    return index;
+}
+
+std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const std::string& name, const Origin& origin)
+{
+    // The name is pasted into source, so it may be nothing but a qualified name with template arguments.
+    std::string letters = name;
+    std::replace_if(letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
+    if (!isIdentifier(letters) || name.find('\0') != std::string::npos)
+        refuse(origin, "'", name, "' is no name of a kernel or variable, such as blur, ns::blur or blur<3>");
+    return findOrAdd(symbols, {name, origin}, [&](const KernelSource::Symbol& symbol) { return symbol.name == name; });
+}
+
+KernelSource loadSource(const Pass::Spec& pass)
+{
+    KernelSource source;
+    source.defines = pass.defines;
+    for (const auto& [macro, value] : pass.defines)
+        if (!isIdentifier(macro) || value.find_first_of("\r\n") != std::string::npos)
+            refuse(originOf(pass, "defines"), "the define '", macro, "' needs a C identifier and a value on one line");
+
+    source.code = pass.code;
+    source.origin = originOf(pass, "code");
+    if (!pass.source.empty()) {
+        const std::string path = osgDB::findDataFile(pass.source);
+        if (path.empty())
+            refuse(originOf(pass, "source"), "cannot find the kernel file '", pass.source, "'");
+        const std::string extension = osgDB::getLowerCaseFileExtension(path);
+        source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
+        source.code = (source.precompiled ? readFile : readTextFile)(path, originOf(pass, "source"));
+        source.origin = {path, 1};
+    }
+
+    const std::string folder = osgDB::getFilePath(source.origin.file);
+    source.includeDirs = {folder.empty() ? "." : folder};
+    for (const std::string& includeDir : pass.includeDirs) {
+        if (osgDB::fileType(includeDir) != osgDB::DIRECTORY)
+            refuse(originOf(pass, "include_dirs"), "cannot find the include folder '", includeDir, "'");
+        source.includeDirs.push_back(includeDir);
+    }
+    return source;
+}
+
+Entry resolveResource(const Program& program, const std::string& name, const Origin& origin)
+{
+    Entry entry = program.resolve(name, origin);
+    if (!entry.isResource() || !entry.prefix.empty())
+        refuse(origin, "'", name, "' is no image or buffer");
+    return entry;
+}
+
+void resolveEntries(Program::Call& call, const Program& program)
+{
+    const Pass::Spec& pass = call.pass;
+    for (std::size_t i = 0; i < pass.args.size(); ++i)
+        call.args.push_back(program.resolve(pass.args[i], originOf(pass, text("args.", i))));
+    const auto inArgs = [&](const Entry& entry) {
+        return std::any_of(call.args.begin(), call.args.end(), [&](const Entry& arg) { return arg.sameTarget(entry); });
+    };
+
+    for (const std::string& name : pass.outputs) {
+        const Entry& output = call.outputs.emplace_back(resolveResource(program, name, originOf(pass, "output")));
+        if (!inArgs(output) && call.isCallback())
+            call.args.push_back(output);
+        else if (!inArgs(output))
+            refuse(output.origin, call.label, " lists '", name, "' as output, but its args do not pass it");
+    }
+    for (const auto& texture : pass.textures)
+        if (const Entry entry = resolveResource(program, texture.first, originOf(pass, "textures")); !inArgs(entry))
+            refuse(entry.origin, call.label, " sets texture options for '", entry.name, "', but its args do not pass it");
+    if (!pass.over.empty())
+        call.over = resolveResource(program, pass.over, originOf(pass, "over"));
+    for (const std::string& entry : pass.grid)
+        call.grid.push_back(program.resolve(entry, originOf(pass, "grid")));
+}
+
+void addCall(Program& program, const Pass::Spec& pass)
+{
+    Program::Call call;
+    call.pass = pass;
+    const bool pixel = pass.kind == Pass::Spec::Kind::Pixel;
+    call.label = text("pass ", program.calls.size() + 1, " (", pixel ? "pixel" : call.isCallback() ? "callback" : pass.kernel, ")");
+    if (pixel) {
+        PixelKernel generated = generatePixelKernel(pass, program);
+        call.pass = std::move(generated.pass);
+        call.overwrites = !generated.readsOutput;
+    }
+
+    if (call.isCallback()) {
+        if (!pass.callback)
+            refuse(pass.origin, call.label, " has no function");
+    } else {
+        const KernelSource loaded = loadSource(call.pass);
+        call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
+        KernelSource& source = program.sources[call.source];
+        call.kernel = addSymbol(source.kernels, call.pass.kernel, originOf(pass, "kernel"));
+        for (const auto& [variable, name] : pass.constants) {
+            const Entry buffer = program.resolve(name, originOf(pass, "constants"));
+            if (buffer.kind != Kind::Buffer)
+                refuse(buffer.origin, "the constant '", variable, "' is filled from a buffer, which '", name, "' is not");
+            call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
+        }
+    }
+    resolveEntries(call, program);
+    program.calls.push_back(std::move(call));
+}
+
+/// Refuses to read what can only be the zeros that nobody asked for: mostly a forgotten output or setTexture.
+void checkHasContent(const Program& program, const Entry& entry, std::size_t reader)
+{
+    if (!entry.isResource())
+        return;
+    const bool image = entry.kind == Kind::Image;
+    const auto given = [](const auto& spec) { return spec.data || spec.initial; };
+    if (image ? program.images[entry.index].bound || given(program.images[entry.index].spec)
+              : given(program.buffers[entry.index].spec))
+        return;
+    const bool persistent = image ? program.images[entry.index].spec.persistent : program.buffers[entry.index].spec.persistent;
+    for (std::size_t i = 0; i < program.calls.size() && (persistent || i <= reader); ++i)
+        if (program.calls[i].writes(entry))
+            return;
+    refuse(entry.origin, "'", entry.name, "' is read, but no earlier pass lists it as output, and it has no texture, "
+           "file or initial value");
+}
+
+void chooseDisplay(Program& program, const Pipeline& pipeline)
+{
+    std::string name = "scene";
+    for (const Program::Call& call : program.calls)
+        for (const Entry& output : call.outputs)
+            name = output.kind == Kind::Image ? output.name : name;
+    const Entry shown = program.resolve(pipeline.display.empty() ? name : pipeline.display, pipeline.origin);
+    if (shown.kind != Kind::Image)
+        refuse(pipeline.origin, "display names '", shown.name, "', which is no image");
+    checkHasContent(program, shown, program.calls.size());
+
+    if (!program.images[shown.index].bound) {
+        program.display = shown.index;
+    } else if (shown.name != "scene") {
+        // Depth, stencil or the application's texture: a copy brings it into a texture that the node can show.
+        Program::Image& copy = program.images.emplace_back();
+        copy.name = "osgcuda_display";
+        copy.format = Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
+        program.display = program.images.size() - 1;
+        const std::string code = shown.name == "stencil" ? "stencil / 255" : shown.name;
+        addCall(program, osgCuda::pixel(code, pipeline.origin).output(copy.name).spec());
+    }
+}
+
+void markUse(Program& program, const Entry& entry)
+{
+    if (entry.kind == Kind::Image)
+        program.images[entry.index].used = true;
+    if (entry.kind == Kind::Image || (entry.kind >= Kind::Width && entry.kind <= Kind::PixelCount))
+        program.images[entry.index].measured = true;
+}
+
+} // namespace
+
+Program makeProgram(const Pipeline& pipeline, const Environment& environment)
+{
+    Program program;
+    program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
+    declareNames(program, pipeline, environment);
+    for (const Pass& pass : pipeline.passes)
+        addCall(program, pass.spec());
+    if (environment.displays)
+        chooseDisplay(program, pipeline);
+
+    for (std::size_t i = 0; i < program.calls.size(); ++i) {
+        const Program::Call& call = program.calls[i];
+        for (const Entry& entry : call.args) {
+            checkHasContent(program, entry, i);
+            markUse(program, entry);
+        }
+        for (const auto& constant : call.constants)
+            checkHasContent(program, constant.second, i);
+        for (const Entry& entry : call.grid)
+            markUse(program, entry);
+        if (call.over && call.over->kind == Kind::Image)
+            program.images[call.over->index].measured = true;
+    }
+    for (const std::string& name : environment.results)
+        markUse(program, program.results.emplace_back(resolveResource(program, name, {pipeline.origin.file, 0})));
+    if (program.display)
+        markUse(program, *program.find(program.images[*program.display].name));
+    return program;
+}
+
+} // namespace osgCuda::detail

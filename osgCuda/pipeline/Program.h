@@ -1,0 +1,120 @@
+#pragma once
+
+#include "pipeline/HostBuffer.h"
+#include "pipeline/KernelSource.h"
+
+#include <osgCuda/Pipeline.h>
+#include <osgCuda/kernels/Texel.h>
+
+#include <set>
+
+namespace osgCuda::detail {
+
+/// What an entry of `args` means.
+struct Entry
+{
+    enum class Kind {
+        Image, Buffer, Parameter, Literal,
+        Width, Height, Pitch, PixelCount, ElementCount,
+        FrameNumber, FrameTime, FrameDt,
+        Projection, InverseProjection, View
+    };
+
+    Kind kind = Kind::Literal;
+    std::size_t index = 0; ///< Of the image, buffer or parameter.
+    double literal = 0;
+    std::string prefix; ///< "texture" of "texture:scene".
+    std::string name;   ///< The rest.
+    Origin origin;
+
+    bool isResource() const { return kind == Kind::Image || kind == Kind::Buffer; }
+    bool isMatrix() const { return kind >= Kind::Projection; }
+    bool sameTarget(const Entry& other) const { return kind == other.kind && index == other.index; }
+};
+
+/// What a node adds to its pipeline.
+struct Environment
+{
+    std::set<std::string> textures;  ///< Images that GL provides.
+    std::set<std::string> cameras;   ///< Images that have matrices.
+    std::vector<std::string> results;
+    bool displays = false; ///< A PostProcessNode: one image must end in a texture.
+};
+
+/// A pipeline that has been checked, with its names resolved and its files read. It knows no sizes of textures and
+/// no kernel signatures yet; a Plan adds those. Immutable once made, and so shared between threads.
+struct Program
+{
+    struct Image
+    {
+        std::string name;
+        Pipeline::Image spec;
+        std::optional<Format> format;
+        std::optional<HostImage> data;
+        bool bound = false;     ///< Its content is a GL texture's.
+        bool hasCamera = false;
+        bool used = false;      ///< Its pixels are needed.
+        bool measured = false;  ///< Its size is needed.
+    };
+
+    struct Buffer
+    {
+        std::string name;
+        Pipeline::Buffer spec;
+        Type type;
+        std::size_t count = 0;
+        PixelBits initial{}; ///< 16 bytes that repeat.
+
+        std::size_t bytes() const { return count * type.bytes; }
+    };
+
+    struct Parameter
+    {
+        std::string name;
+        std::size_t size = 0; ///< As Value::size().
+    };
+
+    struct Call
+    {
+        Pass::Spec pass;
+        std::string label; ///< "pass 2 (sobel)", for messages.
+        std::size_t source = 0; ///< Unless a callback.
+        std::size_t kernel = 0; ///< Within the source.
+        std::vector<Entry> args;
+        std::vector<Entry> outputs;
+        std::optional<Entry> over;
+        std::vector<Entry> grid;
+        std::vector<std::pair<std::size_t, Entry>> constants; ///< The source's constant, and the buffer for it.
+        bool overwrites = false; ///< Writes every pixel of its output and reads none.
+
+        bool isCallback() const { return pass.kind == Pass::Spec::Kind::Callback; }
+        bool writes(const Entry& entry) const;
+        /// The first image among the arguments that the pass only reads.
+        const Entry* firstInput(Entry::Kind kind) const;
+    };
+
+    std::vector<Image> images;
+    std::vector<Buffer> buffers;
+    std::vector<Parameter> parameters;
+    std::vector<KernelSource> sources;
+    std::vector<Call> calls;
+    std::vector<Entry> results;
+    std::optional<std::size_t> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
+    Format sceneFormat;
+
+    /// The image, buffer or parameter of that name.
+    std::optional<Entry> find(const std::string& name) const;
+
+    /// Throws Error at `origin`, listing the names that exist.
+    Entry resolve(const std::string& entry, const Origin& origin) const;
+};
+
+/// Throws Error. Reads the kernels' files, but compiles nothing.
+Program makeProgram(const Pipeline& pipeline, const Environment& environment);
+
+/// The place of one of a pass's keys.
+Origin originOf(const Pass::Spec& pass, const std::string& key);
+
+bool isIdentifier(const std::string& name);
+
+} // namespace osgCuda::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compute/Device.h"
+
+#include <osgCuda/Results.h>
+
+#include <mutex>
+
+namespace osgCuda::detail {
+
+/// Host memory that downloads take on the draw thread and give back on the update thread, since pinning is slow.
+class HostPool
+{
+public:
+    Memory take(Device& device, std::size_t bytes);
+    void giveBack(std::size_t bytes, Memory memory);
+
+private:
+    std::mutex _mutex;
+    std::multimap<std::size_t, Memory> _free;
+};
+
+/// One frame's results on their way to the host. It outlives its context and device safely.
+struct Download
+{
+    struct Item
+    {
+        std::string name;
+        std::optional<Shape> shape; ///< For an image.
+        Type type;                  ///< For a buffer.
+        std::size_t bytes = 0;
+        Memory memory;
+    };
+
+    unsigned frameNumber = 0;
+    std::vector<Item> items;
+    Device::Fence arrived;
+    std::shared_ptr<HostPool> pool;
+
+    /// Call once, after `arrived`.
+    Results collect();
+};
+
+} // namespace osgCuda::detail

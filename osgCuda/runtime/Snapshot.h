@@ -1,0 +1,94 @@
+// What a node hands from cull to draw. The update traversal of the next frame may overlap that draw, so all of this
+// is immutable, or locks itself, and none of it points back to the node.
+#pragma once
+
+#include "pipeline/GlImage.h"
+#include "pipeline/Program.h"
+#include "runtime/CameraLog.h"
+
+#include <osgCuda/Backend.h>
+
+#include <osg/Camera>
+#include <osg/Texture>
+
+#include <memory>
+
+namespace osgCuda::detail {
+
+class Mailbox;
+
+/// The size and format that we gave to a texture that lacked them. While it still has those, they follow the input.
+struct Supplied
+{
+    std::mutex mutex;
+    int width = 0;
+    int height = 0;
+    GLint internalFormat = 0;
+};
+
+/// Where GL has an image: a texture, or a buffer of a camera.
+struct Source
+{
+    osg::ref_ptr<osg::Texture> texture;
+    int layer = 0;
+    Aspect aspect = Aspect::Colour;
+    std::shared_ptr<Supplied> supplied = std::make_shared<Supplied>();
+    std::optional<osg::Camera::BufferComponent> buffer;
+    std::shared_ptr<const CameraLog> camera;
+
+    bool sameImage(const Source& o) const
+    {
+        return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer && (!buffer || camera == o.camera);
+    }
+};
+
+using Sources = std::map<std::string, Source>;
+
+/// The name, among a view's sources, of the texture that a PostProcessNode shows.
+inline const std::string displaySource = "the display";
+
+struct Settings
+{
+    Backend backend = Backend::Auto;
+    int device = -1;
+    bool waitForCompile = false;
+    bool waitForKernels = false;
+};
+
+/// What changes rarely. A new one makes the draw plan again.
+struct Setup
+{
+    std::optional<Error> error; ///< If set, there is no program.
+    Program program;
+    Sources sources;
+    Settings settings;
+};
+
+/// What may change every frame. The lists follow the program's.
+struct Values
+{
+    std::vector<Value> parameters;
+    std::vector<std::shared_ptr<const Bytes>> buffers; ///< Null for a buffer without data.
+    unsigned resets = 0;
+};
+
+/// Stands for one node in one view. The state that draws keep for it is freed once the last reference is gone.
+struct ViewKey
+{
+};
+
+struct Snapshot
+{
+    std::shared_ptr<const Setup> setup;
+    std::shared_ptr<const Values> values;
+    std::shared_ptr<const ViewKey> view;
+    std::shared_ptr<const Sources> viewSources; ///< A PostProcessNode's textures for this view, or null.
+    std::shared_ptr<Mailbox> mailbox;
+    const void* culler = nullptr;
+    unsigned frameNumber = 0;
+    double time = 0;
+    int viewportWidth = 0;
+    int viewportHeight = 0;
+};
+
+} // namespace osgCuda::detail

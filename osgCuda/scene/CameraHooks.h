@@ -1,0 +1,47 @@
+// What a node puts on cameras that the application owns, beside the callbacks that are there. The hooks hold their
+// camera weakly, since the node may be its child.
+#pragma once
+
+#include "runtime/Snapshot.h"
+
+namespace osgCuda::detail {
+
+/// Logs how a camera is culled, for its matrices and its buffers.
+class CameraWatch
+{
+public:
+    explicit CameraWatch(osg::Camera& camera);
+    CameraWatch(const CameraWatch&) = delete;
+    CameraWatch& operator=(const CameraWatch&) = delete;
+    ~CameraWatch();
+
+    const std::shared_ptr<CameraLog>& log() const { return _log; }
+
+private:
+    osg::observer_ptr<osg::Camera> _camera;
+    std::shared_ptr<CameraLog> _log = std::make_shared<CameraLog>();
+    osg::ref_ptr<osg::Callback> _callback;
+};
+
+/// Runs snapshots from a camera's FinalDrawCallback.
+class DrawHook
+{
+public:
+    explicit DrawHook(osg::Camera& camera);
+    DrawHook(const DrawHook&) = delete;
+    DrawHook& operator=(const DrawHook&) = delete;
+    ~DrawHook();
+
+    osg::ref_ptr<osg::Camera> camera() const;
+
+    /// From cull: for the camera's draw of the same frame on the same context.
+    void submit(Snapshot snapshot, const osg::State* state);
+
+private:
+    class Callback;
+
+    osg::observer_ptr<osg::Camera> _camera;
+    osg::ref_ptr<Callback> _callback;
+};
+
+} // namespace osgCuda::detail

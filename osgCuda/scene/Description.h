@@ -1,0 +1,69 @@
+#pragma once
+
+#include "runtime/Snapshot.h"
+
+#include <osgCuda/Results.h>
+
+namespace osgCuda::detail {
+
+class CameraWatch;
+
+/// What the application has told a node. Plain data, copied with the node.
+struct Description
+{
+    struct Placement
+    {
+        osg::Camera::RenderOrder order = osg::Camera::PRE_RENDER;
+        int number = std::numeric_limits<int>::max();
+        bool oncePerFrame = false;
+    };
+
+    Pipeline pipeline;
+    std::optional<Error> loadError;
+    Sources sources;
+    std::map<std::string, std::shared_ptr<CameraWatch>> cameras;
+    Settings settings;
+    Placement placement;
+    std::vector<std::string> results;
+    std::function<void(const Results&)> resultCallback;
+    unsigned resets = 0;
+    bool displays = false; ///< Of a PostProcessNode.
+    bool blends = false;
+};
+
+/// Turns a description into the immutable parts of snapshots, and makes them anew only when it has changed.
+class Publisher
+{
+public:
+    void invalidateSetup() { _setup = nullptr; }
+    void invalidateValues() { _valuesStale = true; }
+
+    void refresh(const Description& description);
+
+    const std::shared_ptr<const Setup>& setup() const { return _setup; }
+    const std::shared_ptr<const Values>& values() const { return _values; }
+
+private:
+    /// An array as it was when it was last copied.
+    struct Copy
+    {
+        osg::ref_ptr<const osg::Array> array;
+        unsigned modifiedCount = 0;
+        unsigned size = 0;
+        Scalar scalar = Scalar::None;
+        std::shared_ptr<const Bytes> bytes;
+    };
+
+    void noticeArrays(const Description& description);
+    Values makeValues(const Description& description);
+
+    std::shared_ptr<const Setup> _setup;
+    std::shared_ptr<const Values> _values;
+    bool _valuesStale = true;
+    std::map<std::string, Copy> _copies;
+};
+
+/// What KernelNode::check() does.
+void check(const Setup& setup, const Values& values);
+
+} // namespace osgCuda::detail

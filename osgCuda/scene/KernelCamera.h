@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/Snapshot.h"
+#include "scene/Description.h"
+
+namespace osgCuda::detail {
+
+/// A private camera that draws nothing, and runs a snapshot in its FinalDrawCallback.
+///
+/// Each cull visitor has its own. A viewer does not cull with a visitor again until what it culled is drawn, so the
+/// snapshot passes from cull to draw with no lock and no look-up.
+class KernelCamera
+{
+public:
+    /// Gets what draw() returned, on the draw thread.
+    using AfterDraw = std::function<void(std::optional<Format>)>;
+
+    KernelCamera();
+    KernelCamera(const KernelCamera&) = delete;
+    KernelCamera& operator=(const KernelCamera&) = delete;
+    ~KernelCamera();
+
+    void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement, AfterDraw afterDraw = {});
+
+private:
+    class Callback;
+
+    osg::ref_ptr<Callback> _callback;
+    osg::ref_ptr<osg::Camera> _camera;
+};
+
+} // namespace osgCuda::detail

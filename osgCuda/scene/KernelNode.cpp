@@ -1,0 +1,243 @@
+#include <osgCuda/KernelNode.h>
+
+#include "files/PipelineReader.h"
+#include "scene/NodeState.h"
+
+namespace osgCuda {
+namespace {
+
+using namespace detail;
+
+void bind(Description& description, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
+{
+    if (texture == nullptr) {
+        description.sources.erase(name);
+        return;
+    }
+    texture->setDataVariance(osg::Object::DYNAMIC);
+    texture->setResizeNonPowerOfTwoHint(false);
+    Source source;
+    source.texture = texture;
+    source.layer = static_cast<int>(layer);
+    source.aspect = aspect;
+    description.sources[name] = std::move(source);
+}
+
+} // namespace
+
+KernelNode::KernelNode() : KernelNode(false) {}
+
+KernelNode::KernelNode(bool displays) : _state(std::make_unique<NodeState>(Description{}))
+{
+    _state->description.displays = displays;
+    // The passes run wherever the camera looks.
+    setCullingActive(false);
+    changed();
+}
+
+KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
+    : osg::Group(other, copy), _state(std::make_unique<NodeState>(other._state->description))
+{
+    if (other._state->drawHook)
+        setDrawCamera(other._state->drawHook->camera());
+    changed();
+}
+
+KernelNode::~KernelNode() = default;
+
+void KernelNode::setPipeline(Pipeline pipeline)
+{
+    _state->description.pipeline = std::move(pipeline);
+    _state->description.loadError.reset();
+    changed();
+}
+
+const Pipeline& KernelNode::getPipeline() const
+{
+    return _state->description.pipeline;
+}
+
+bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* options)
+{
+    Pipeline::Scene scene;
+    try {
+        setPipeline(readPipelineFile(file, options, scene));
+        return true;
+    } catch (const Error& error) {
+        Pipeline remains;
+        remains.scene = scene;
+        setPipeline(remains);
+        _state->description.loadError = error;
+        return false;
+    }
+}
+
+void KernelNode::addPass(Pass pass)
+{
+    _state->description.pipeline.passes.push_back(std::move(pass));
+    changed();
+}
+
+void KernelNode::setParameter(const std::string& name, const Value& value, const Origin& origin)
+{
+    const auto [found, added] = _state->description.pipeline.parameters.try_emplace(name);
+    Pipeline::Parameter& parameter = found->second;
+    if (added)
+        parameter.origin = origin;
+    if (added || parameter.value.size() != value.size())
+        changed();
+    else if (parameter.value == value)
+        return;
+    parameter.value = value;
+    _state->publisher.invalidateValues();
+}
+
+void KernelNode::setBuffer(const std::string& name, const osg::Array* array, const Origin& origin)
+{
+    const auto [found, added] = _state->description.pipeline.buffers.try_emplace(name);
+    Pipeline::Buffer& buffer = found->second;
+    if (added)
+        buffer.origin = origin;
+    if (added || !buffer.data || array == nullptr)
+        changed();
+    buffer.data = array;
+}
+
+void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
+{
+    bind(_state->description, name, texture, layer, Aspect::Colour);
+    changed();
+}
+
+void KernelNode::setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer)
+{
+    bind(_state->description, name, texture, layer, Aspect::Stencil);
+    changed();
+}
+
+void KernelNode::setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer)
+{
+    _state->description.sources.erase(name);
+    if (camera != nullptr)
+        _state->description.sources[name].buffer = buffer;
+    setCamera(name, camera);
+}
+
+void KernelNode::setCamera(const std::string& name, osg::Camera* camera)
+{
+    Description& description = _state->description;
+    description.cameras.erase(name);
+    if (camera != nullptr)
+        description.cameras[name] = std::make_shared<CameraWatch>(*camera);
+    else if (const auto source = description.sources.find(name); source != description.sources.end() && source->second.buffer)
+        description.sources.erase(source);
+    changed();
+}
+
+void KernelNode::setRenderOrder(osg::Camera::RenderOrder order, int number)
+{
+    _state->description.placement.order = order;
+    _state->description.placement.number = number;
+}
+
+void KernelNode::setDrawCamera(osg::Camera* camera)
+{
+    if (!_state->drawHook || _state->drawHook->camera() != camera)
+        _state->drawHook = camera != nullptr ? std::make_unique<DrawHook>(*camera) : nullptr;
+}
+
+void KernelNode::setOncePerFrame(bool once)
+{
+    if (std::exchange(_state->description.placement.oncePerFrame, once) != once)
+        _state->release(nullptr);
+}
+
+void KernelNode::setBackend(Backend backend, int device)
+{
+    _state->description.settings.backend = backend;
+    _state->description.settings.device = device;
+    changed();
+}
+
+Backend KernelNode::getActiveBackend() const
+{
+    return _state->mailbox->backend();
+}
+
+void KernelNode::setWaitForCompile(bool wait)
+{
+    _state->description.settings.waitForCompile = wait;
+    changed();
+}
+
+void KernelNode::setWaitForKernels(bool wait)
+{
+    _state->description.settings.waitForKernels = wait;
+    changed();
+}
+
+void KernelNode::setResultCallback(std::vector<std::string> names, std::function<void(const Results&)> callback)
+{
+    _state->description.results = callback ? std::move(names) : std::vector<std::string>();
+    _state->description.resultCallback = _state->description.results.empty() ? nullptr : std::move(callback);
+    changed();
+}
+
+void KernelNode::flushResults()
+{
+    _state->mailbox->waitForDraws();
+    _state->deliverResults(true);
+}
+
+void KernelNode::reset()
+{
+    ++_state->description.resets;
+    _state->publisher.invalidateValues();
+}
+
+std::optional<Error> KernelNode::getError() const
+{
+    return _state->mailbox->error();
+}
+
+void KernelNode::check()
+{
+    _state->publisher.refresh(_state->description);
+    detail::check(*_state->publisher.setup(), *_state->publisher.values());
+}
+
+void KernelNode::traverse(osg::NodeVisitor& visitor)
+{
+    if (osgUtil::CullVisitor* culler = visitor.asCullVisitor())
+        return _state->cull(*culler, *this);
+    if (visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR) {
+        _state->deliverResults(false);
+        keepUpdating(!_state->description.results.empty() || !_state->mailbox->isIdle(_state->publisher.setup().get()));
+    }
+    osg::Group::traverse(visitor);
+}
+
+void KernelNode::releaseGLObjects(osg::State* state) const
+{
+    osg::Group::releaseGLObjects(state);
+    _state->release(state);
+    // Textures that only kernels use are in no StateSet, where OSG would find them.
+    for (const auto& source : _state->description.sources)
+        if (source.second.texture)
+            source.second.texture->releaseGLObjects(state);
+}
+
+/// A viewer that draws on demand goes on while anything wants the update traversal: here, until the kernels have run.
+void KernelNode::keepUpdating(bool busy)
+{
+    if (std::exchange(_updating, busy) != busy)
+        setNumChildrenRequiringUpdateTraversal(busy ? getNumChildrenRequiringUpdateTraversal() + 1 : getNumChildrenRequiringUpdateTraversal() - 1);
+}
+
+void KernelNode::changed()
+{
+    _state->publisher.invalidateSetup();
+    keepUpdating(true);
+}
+
+} // namespace osgCuda

@@ -1,0 +1,115 @@
+#include "scene/NodeState.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+
+std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
+{
+    const auto gone = [](const std::shared_ptr<View>& view) { return !view->identifier.valid() || !view->camera.valid(); };
+    _views.erase(std::remove_if(_views.begin(), _views.end(), gone), _views.end());
+
+    const osg::Referenced* identifier = visitor.getIdentifier();
+    identifier = identifier != nullptr ? identifier : &visitor;
+    osg::Camera* camera = visitor.getCurrentCamera();
+    const unsigned contextID = visitor.getState() != nullptr ? visitor.getState()->getContextID() : 0;
+    const bool once = description.placement.oncePerFrame && !description.displays;
+
+    for (const std::shared_ptr<View>& view : _views) {
+        if (view->contextID != contextID || (!once && (view->identifier != identifier || view->camera != camera)))
+            continue;
+        // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
+        const bool again = visitor.getFrameStamp() != nullptr && view->lastFrame == frameNumber;
+        if (again && description.displays)
+            continue;
+        view->lastFrame = frameNumber;
+        return again ? nullptr : view;
+    }
+
+    const std::shared_ptr<View>& view = _views.emplace_back(std::make_shared<View>());
+    view->identifier = identifier;
+    view->camera = camera;
+    view->contextID = contextID;
+    view->lastFrame = frameNumber;
+    return view;
+}
+
+void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
+{
+    if (!description.displays)
+        node.osg::Group::traverse(visitor);
+    const osg::Viewport* viewport = visitor.getViewport();
+    if (viewport == nullptr || viewport->width() < 1 || viewport->height() < 1)
+        return;
+
+    Snapshot snapshot;
+    snapshot.mailbox = mailbox;
+    snapshot.culler = &visitor;
+    snapshot.frameNumber = frameNumberOf(visitor.getFrameStamp());
+    snapshot.time = visitor.getFrameStamp() != nullptr ? visitor.getFrameStamp()->getSimulationTime() : 0;
+    snapshot.viewportWidth = static_cast<int>(viewport->width());
+    snapshot.viewportHeight = static_cast<int>(viewport->height());
+
+    std::unique_lock lock(_mutex);
+    const std::shared_ptr<View> view = viewOf(visitor, snapshot.frameNumber);
+    if (!view)
+        return;
+    publisher.refresh(description);
+    snapshot.setup = publisher.setup();
+    snapshot.values = publisher.values();
+    snapshot.view = view->key;
+    view->slots.remove_if([](const Slot& slot) { return !slot.visitor.valid(); });
+    const auto found = std::find_if(view->slots.begin(), view->slots.end(), [&](const Slot& slot) { return slot.visitor == &visitor; });
+    Slot& slot = found != view->slots.end() ? *found : view->slots.emplace_back();
+    slot.visitor = &visitor;
+    lock.unlock();
+
+    mailbox->expect();
+    if (description.displays)
+        cullScene(visitor, node, *view, slot, std::move(snapshot));
+    else if (drawHook)
+        drawHook->submit(std::move(snapshot), visitor.getState());
+    else
+        slot.kernels.cull(visitor, std::move(snapshot), description.placement);
+}
+
+void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const
+{
+    const Pipeline::Scene& scene = description.pipeline.scene;
+    if (!view.display.texture)
+        view.display.texture = makePlainTexture();
+    if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
+        view.target = std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
+    if (!slot.scene || slot.scene->target() != view.target) {
+        slot.scene.emplace(view.target);
+        slot.display = new Display(view.target);
+    }
+
+    // Blended, the background must let through what is behind it.
+    osg::Vec4 background = visitor.getCurrentRenderStage()->getClearColor();
+    background.a() = description.blends ? 0 : background.a();
+    slot.scene->cull(visitor, node, scene.clear.value_or(background));
+
+    snapshot.viewSources = view.target->sources;
+    const bool ownTexture = snapshot.setup->program.display.has_value();
+    slot.kernels.cull(visitor, std::move(snapshot), {}, [display = slot.display, ownTexture](std::optional<Format> format) {
+        display->show(ownTexture ? format : std::nullopt);
+    });
+    slot.display->cull(visitor, description.blends);
+}
+
+void NodeState::deliverResults(bool wait) const
+{
+    while (const std::optional<Results> results = mailbox->next(wait))
+        if (const auto callback = description.resultCallback) // A copy, since it may replace itself.
+            callback(*results);
+}
+
+void NodeState::release(const osg::State* state)
+{
+    const std::lock_guard lock(_mutex);
+    const auto released = [&](const std::shared_ptr<View>& view) { return state == nullptr || view->contextID == state->getContextID(); };
+    _views.erase(std::remove_if(_views.begin(), _views.end(), released), _views.end());
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "runtime/Mailbox.h"
+#include "scene/CameraHooks.h"
+#include "scene/Display.h"
+#include "scene/KernelCamera.h"
+
+#include <list>
+
+namespace osgCuda::detail {
+
+/// The inside of a KernelNode or PostProcessNode: its description, and what each view needs to cull it.
+///
+/// The update thread changes the description while no cull runs. Several culls may run at once, and a context may
+/// close on any thread; the mutex is for those.
+class NodeState
+{
+public:
+    explicit NodeState(Description described) : description(std::move(described)) {}
+
+    Description description;
+    Publisher publisher;
+    std::unique_ptr<DrawHook> drawHook;
+    const std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
+
+    /// Culls the node's children too.
+    void cull(osgUtil::CullVisitor& visitor, osg::Group& node);
+
+    void deliverResults(bool wait) const;
+
+    /// Drops the views of one context, or for null of all. Their draw threads free the rest.
+    void release(const osg::State* state);
+
+private:
+    /// What one cull visitor has handed to its draw.
+    struct Slot
+    {
+        osg::observer_ptr<osgUtil::CullVisitor> visitor;
+        KernelCamera kernels;
+        std::optional<SceneCamera> scene;
+        osg::ref_ptr<Display> display;
+    };
+
+    /// One eye of one camera. A threaded viewer culls it with two visitors in turn, which share an identifier.
+    struct View
+    {
+        osg::observer_ptr<const osg::Referenced> identifier;
+        osg::observer_ptr<osg::Camera> camera;
+        unsigned contextID = 0;
+        std::optional<unsigned> lastFrame;
+        std::shared_ptr<const ViewKey> key = std::make_shared<ViewKey>();
+        Source display;
+        std::shared_ptr<const SceneTarget> target;
+        std::list<Slot> slots;
+    };
+
+    std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
+    void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const;
+
+    std::mutex _mutex;
+    std::vector<std::shared_ptr<View>> _views;
+};
+
+} // namespace osgCuda::detail

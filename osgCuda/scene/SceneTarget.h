@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/Snapshot.h"
+
+#include <osg/Texture2D>
+
+namespace osgCuda::detail {
+
+/// The textures that a PostProcessNode renders its children into, for one view at one size. A draw may still use
+/// them while the next frame is culled, so they never change: a resize makes a new SceneTarget.
+struct SceneTarget
+{
+    SceneTarget(int width, int height, const Pipeline::Scene& scene, const Source& display);
+
+    bool fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const;
+
+    int width;
+    int height;
+    int samples;
+    std::string formatName;
+    Format format;
+    osg::ref_ptr<osg::Texture2D> colour;
+    osg::ref_ptr<osg::Texture2D> depthStencil;
+    std::shared_ptr<CameraLog> log = std::make_shared<CameraLog>();
+    std::shared_ptr<const Sources> sources;
+};
+
+/// A texture that is read pixel by pixel, with no size or format yet.
+osg::ref_ptr<osg::Texture2D> makePlainTexture();
+
+/// Renders a group's children into a SceneTarget, as the view's own camera would have. One for each cull visitor.
+class SceneCamera
+{
+public:
+    explicit SceneCamera(std::shared_ptr<const SceneTarget> target);
+    SceneCamera(const SceneCamera&) = delete;
+    SceneCamera& operator=(const SceneCamera&) = delete;
+    ~SceneCamera();
+
+    const std::shared_ptr<const SceneTarget>& target() const { return _target; }
+
+    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, const osg::Vec4& clearColour);
+
+private:
+    class Callback;
+
+    std::shared_ptr<const SceneTarget> _target;
+    osg::ref_ptr<Callback> _callback;
+    osg::ref_ptr<osg::Camera> _camera;
+};
+
+} // namespace osgCuda::detail
