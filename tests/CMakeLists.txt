@@ -1,0 +1,73 @@
+find_package(Catch2 REQUIRED)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+cmake_path(RELATIVE_PATH PROJECT_SOURCE_DIR BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} OUTPUT_VARIABLE sourceFromBin)
+
+add_library(testSupport OBJECT support/main.cpp support/Host.cpp)
+target_include_directories(testSupport PUBLIC . PRIVATE ../osgCuda/include ${PROJECT_BINARY_DIR}/include)
+target_compile_definitions(testSupport PRIVATE SOURCE_FROM_PROGRAM="${sourceFromBin}")
+target_link_libraries(testSupport PUBLIC Catch2::Catch2 osgCuda::OpenSceneGraph osgCuda::GL)
+
+# Each ctest test runs the cases of one file. Tags choose among them: [cuda] needs a GPU, [cpu] is about that backend.
+function(add_cases name program file backend)
+    cmake_path(GET file STEM stem)
+    set(skipped "")
+    if(program STREQUAL behaviour_tests)
+        set(skipped "~[cuda]")
+        if(NOT backend STREQUAL cpu)
+            set(skipped "~[cpu]")
+        endif()
+    endif()
+    add_test(NAME ${name}.${stem} COMMAND ${program} --filenames-as-tags "[#${stem}]${skipped}")
+    set_tests_properties(${name}.${stem} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OSGCUDA_BACKEND=${backend})
+    if(NOT backend STREQUAL cpu)
+        set_tests_properties(${name}.${stem} PROPERTIES LABELS gpu)
+    endif()
+endfunction()
+
+# The library's insides.
+set(units pipeline/TexelTests.cpp pipeline/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
+    compute/CacheTests.cpp runtime/BackendChoiceTests.cpp)
+if(OSGCUDA_HAS_CUDA)
+    list(APPEND units compute/NvrtcTests.cpp)
+    set(gpuUnits compute/CudaDeviceTests.cpp)
+endif()
+add_executable(unit_tests ${units} ${gpuUnits})
+target_link_libraries(unit_tests PRIVATE testSupport osgCudaObjects)
+foreach(file IN LISTS units)
+    add_cases(unit unit_tests ${file} cpu)
+endforeach()
+foreach(file IN LISTS gpuUnits)
+    add_cases(unit unit_tests ${file} cuda)
+endforeach()
+
+# One suite through the public API, for every backend.
+set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cpp gl/TextureTests.cpp
+    gl/DepthStencilTests.cpp runtime/CallbackTests.cpp scene/KernelNodeTests.cpp scene/PostProcessNodeTests.cpp
+    applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp)
+set(cpuBehaviours kernels/CheckerTests.cpp)
+if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
+    set(gpuBehaviours runtime/CudaTests.cpp)
+endif()
+add_executable(behaviour_tests support/Rig.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
+target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda)
+add_dependencies(behaviour_tests osgcudaCommand)
+
+foreach(file IN LISTS behaviours cpuBehaviours)
+    add_cases(cpu behaviour_tests ${file} cpu)
+endforeach()
+foreach(file IN LISTS behaviours gpuBehaviours)
+    add_cases(cuda behaviour_tests ${file} cuda)
+    add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
+endforeach()
+
+if(gpuBehaviours)
+    target_link_libraries(behaviour_tests PRIVATE CUDA::cudart)
+    set(precompiled ${CMAKE_CURRENT_SOURCE_DIR}/runtime/precompiled.cu)
+    foreach(kind ptx fatbin)
+        set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/precompiled.${kind})
+        add_custom_command(OUTPUT ${output} DEPENDS ${precompiled} VERBATIM
+            COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -${kind} -arch=compute_75 -I${PROJECT_SOURCE_DIR}/osgCuda/include
+                    -I${PROJECT_BINARY_DIR}/include ${precompiled} -o ${output})
+        target_sources(behaviour_tests PRIVATE ${output})
+    endforeach()
+endif()

@@ -67,7 +67,7 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
         if (cause.find("signatureOf") != std::string::npos && origin.file == kernel.origin.file && origin.line == kernel.origin.line)
             refuse(origin, "'", kernel.name, "' names no single __global__ function of ", source.origin.file,
                    "; check the spelling, give a template its arguments, and do not overload it");
-    if (hasHostCode(source.code))
+    if (hasHostCode(source.code) && source.code.find("__CUDACC_RTC__") == std::string::npos)
         refuse(origin, cause, "\nThe file seems to hold host code. Put #ifndef __CUDACC_RTC__ around that, or compile the "
                               "file with nvcc -ptx and name the .ptx.");
     refuse(origin, cause, advice);

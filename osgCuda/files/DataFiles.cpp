@@ -57,15 +57,11 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
         refuse(origin, "images have no 64-bit integers; save it as int32 or uint32");
 
     constexpr std::array<Layout, 4> layouts{Layout::R, Layout::RG, Layout::RGB, Layout::RGBA};
-    osg::ref_ptr<osg::Image> image = new osg::Image;
-    const GLenum pixelFormat = pixelFormatOf({found->second, layouts.at(channels - 1)});
     auto* data = new unsigned char[array.bytes.size()];
     const std::size_t pitch = array.bytes.size() / array.shape[0];
     for (std::size_t y = 0; y < array.shape[0]; ++y)
         std::memcpy(data + y * pitch, &array.bytes[(array.shape[0] - 1 - y) * pitch], pitch);
-    image->setImage(static_cast<int>(array.shape[1]), static_cast<int>(array.shape[0]), 1, static_cast<GLint>(pixelFormat), pixelFormat,
-                    dataTypeOf(found->second), data, osg::Image::USE_NEW_DELETE, 1);
-    return image;
+    return adoptPixels({static_cast<int>(array.shape[1]), static_cast<int>(array.shape[0]), {found->second, layouts.at(channels - 1)}}, data);
 }
 
 Npy npyOf(const HostImage& image)

@@ -8,9 +8,24 @@ namespace osgCuda::detail {
 OSGCUDA_DEVICE float4 toFloat4(Texel t) { return make_float4(t.channel[0], t.channel[1], t.channel[2], t.channel[3]); }
 OSGCUDA_DEVICE Texel toTexel(float4 v) { return {{v.x, v.y, v.z, v.w}}; }
 
+/// A shortcut for the cpu; see insideColumn.
+OSGCUDA_DEVICE bool isKnownColumn([[maybe_unused]] int x)
+{
+#ifdef __CUDACC__
+    return false;
+#else
+    return x == insideColumn;
+#endif
+}
+
+OSGCUDA_DEVICE bool contains(const ImageView& image, int2 p)
+{
+    return unsigned(p.y) < unsigned(image.height) && (isKnownColumn(p.x) || unsigned(p.x) < unsigned(image.width));
+}
+
 OSGCUDA_DEVICE int2 clampTo(const ImageView& image, int2 p)
 {
-    return make_int2(max(0, min(p.x, image.width - 1)), max(0, min(p.y, image.height - 1)));
+    return make_int2(isKnownColumn(p.x) ? p.x : max(0, min(p.x, image.width - 1)), max(0, min(p.y, image.height - 1)));
 }
 
 /// In float arithmetic, so that backends agree: the texture unit has only 8 bits of weight and refuses integers.

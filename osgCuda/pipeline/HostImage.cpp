@@ -71,11 +71,13 @@ HostImage toHostImage(const osg::Image& image, const Origin& origin)
     if (image.data() == nullptr || image.s() < 1 || image.t() < 1 || image.r() != 1)
         refuse(origin, "the image is empty or has more than two dimensions");
     const GLenum pixelFormat = image.getPixelFormat();
+    if (pixelFormat == GL_RG_INTEGER)
+        refuse(origin, "osg::Image cannot hold GL_RG_INTEGER; use GL_RG, with GL_RG_INTEGER as the internal format");
     const auto* found = std::find_if(arrangements.begin(), arrangements.end(), [&](const Arrangement& a) {
         return a.normalized == pixelFormat || a.integer == pixelFormat;
     });
     const std::optional<Element> element =
-        found == arrangements.end() ? std::nullopt : elementOf(image.getDataType(), found->integer == pixelFormat);
+        found == arrangements.end() ? std::nullopt : elementOf(image.getDataType(), found->integer == pixelFormat || static_cast<GLint>(found->integer) == image.getInternalTextureFormat());
     if (!element)
         refuse(origin, "the image is compressed or packed; put it in a texture and bind that with setTexture");
 
@@ -136,10 +138,16 @@ osg::ref_ptr<osg::Image> toOsgImage(const Shape& shape, const unsigned char* pix
         for (std::size_t i = 0; i < count; ++i)
             std::copy_n(pixels + i * stored, visible, data + i * visible);
 
+    return adoptPixels(shape, data);
+}
+
+osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels)
+{
+    // osg::Image cannot count the channels of GL_RG_INTEGER, so there only the internal format says "integer".
+    const GLenum format = pixelFormatOf(shape.format);
     osg::ref_ptr<osg::Image> image = new osg::Image;
-    const GLenum pixelFormat = pixelFormatOf(shape.format);
-    image->setImage(shape.width, shape.height, 1, static_cast<GLint>(pixelFormat), pixelFormat,
-                    dataTypeOf(shape.format.element), data, osg::Image::USE_NEW_DELETE, 1);
+    image->setImage(shape.width, shape.height, 1, static_cast<GLint>(format), format == GL_RG_INTEGER ? GL_RG : format,
+                    dataTypeOf(shape.format.element), pixels, osg::Image::USE_NEW_DELETE, 1);
     return image;
 }
 

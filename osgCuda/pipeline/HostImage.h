@@ -26,6 +26,9 @@ HostImage convert(const HostImage& image, Format format);
 
 osg::ref_ptr<osg::Image> toOsgImage(const Shape& shape, const unsigned char* pixels);
 
+/// Takes over rows of the visible channels, from new[].
+osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels);
+
 /// The `format` and `type` that GL's transfers and osg::Image use for a format's visible channels.
 GLenum pixelFormatOf(Format format);
 GLenum dataTypeOf(Element element);

@@ -133,7 +133,7 @@ PixelKernel generatePixelKernel(const Pass::Spec& pass, const Program& program)
     kernel.code = text(includes, lineDirective(origin), "static __device__ osgCuda::detail::Colour osgcuda_value(",
                        parameters, ") { {", scanned.returns ? "" : " return", lineDirective(origin), scanned.code,
                        lineDirective(last), "; } } __global__ void osgcuda_pixel(", kernelParameters,
-                       ") { const int2 p = osgCuda::pixel(); if (p.x < out.width && p.y < out.height) "
+                       ") { const int2 p = osgCuda::pixel(); if (osgCuda::detail::contains(out, p)) "
                        "out.write(p, osgcuda_value(", arguments, ").value); }");
     return generated;
 }

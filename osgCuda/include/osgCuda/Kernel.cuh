@@ -34,7 +34,7 @@ struct Output : detail::ImageView
     /// Positions outside are ignored. Normalized and integer formats saturate and round to nearest.
     OSGCUDA_DEVICE void write(int2 p, float4 value) const
     {
-        if (unsigned(p.x) < unsigned(width) && unsigned(p.y) < unsigned(height))
+        if (detail::contains(*this, p))
             detail::store(*this, p, value);
     }
 };

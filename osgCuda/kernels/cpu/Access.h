@@ -1,11 +1,7 @@
-// The cpu's half of kernels/Access.cuh. RGBA8 is inline, a pixel to a SIMD register; other formats share one call.
+// The cpu's half of kernels/Access.cuh. RGBA8 is inline, in a form that vectorizes across threads; other formats share one call.
 #pragma once
 
 namespace osgCuda::detail {
-
-typedef float Floats __attribute__((vector_size(16)));
-typedef int Ints __attribute__((vector_size(16)));
-typedef unsigned char SixteenBytes __attribute__((vector_size(16)));
 
 __attribute__((noinline, pure)) inline float4 loadAnyFormat(ImageView image, int2 p)
 {
@@ -22,10 +18,9 @@ inline float4 load(const ImageView& image, int2 p)
 {
     if (image.format != Format{})
         return loadAnyFormat(image, p);
-    const auto bytes = SixteenBytes(Ints{*reinterpret_cast<const int*>(pixelAddress(image, p.x, p.y, 4))});
-    const auto wide = Ints(__builtin_shufflevector(bytes, SixteenBytes{}, 0, 16, 16, 16, 1, 16, 16, 16, 2, 16, 16, 16, 3, 16, 16, 16));
-    const Floats v = __builtin_convertvector(wide, Floats) / 255.0F;
-    return {v[0], v[1], v[2], v[3]};
+    const int bits = *reinterpret_cast<const int*>(pixelAddress(image, p.x, p.y, 4));
+    const auto channel = [bits](int shift) { return float(bits >> shift & 0xff) / 255.0F; };
+    return {channel(0), channel(8), channel(16), channel(24)};
 }
 
 inline float4 fetch(const ImageView& image, int2 p) { return load(image, p); }
@@ -34,13 +29,13 @@ inline void store(const ImageView& image, int2 p, float4 value)
 {
     if (image.format != Format{})
         return storeAnyFormat(image, p, value);
-    Floats v{value.x, value.y, value.z, value.w};
-    v = v > 0 ? v : Floats{};
-    v = v < 1 ? v : Floats{1, 1, 1, 1};
     // Adding 2^23 rounds to the nearest integer, and leaves it in the lowest byte.
-    const auto bytes = SixteenBytes(v * 255.0F + 0x1p23F);
-    *reinterpret_cast<int*>(pixelAddress(image, p.x, p.y, 4)) =
-        Ints(__builtin_shufflevector(bytes, bytes, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0))[0];
+    const auto byte = [](float v) {
+        v *= 255.0F;
+        v = v > 0 ? v : 0;
+        return bitCast<unsigned>((v < 255 ? v : 255) + 0x1p23F) & 0xff;
+    };
+    *reinterpret_cast<unsigned*>(pixelAddress(image, p.x, p.y, 4)) = byte(value.x) | byte(value.y) << 8 | byte(value.z) << 16 | byte(value.w) << 24;
 }
 
 } // namespace osgCuda::detail

@@ -71,12 +71,17 @@ template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run ru
     }
 }
 
+/// A column that every Input and Output of the launch has. Where that is the thread's own, and the compiler sees so,
+/// the checks at the edges fold away and the loop over threads vectorizes.
+static thread_local int insideColumn;
+
 template <class T> constexpr bool isAccessor = __is_same(T, Input) || __is_same(T, Output);
 
-template <class T> bool isRgba8OrNoImage(const T& argument)
+/// Whether an argument allows the fast loop up to that column.
+template <class T> bool isCommonCase(const T& argument, unsigned long long columns)
 {
     if constexpr (isAccessor<T>)
-        return argument.format == Format{};
+        return argument.format == Format{} && columns <= unsigned(argument.width);
     else
         return true;
 }
@@ -90,32 +95,42 @@ template <class T> T asRgba8(T argument)
 }
 
 /// Threads that never wait may run in any order, so they go along the image's rows, across blocks.
-template <auto Kernel, class... Arguments>
-__attribute__((flatten, noinline)) void runRows(const CpuLaunch& launch, uint3 first, unsigned count, bool rgba8, Arguments... arguments)
+template <auto Kernel, bool Fast, class... Arguments>
+__attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned end, Arguments... arguments)
 {
-    const dim3 size{launch.block[0], launch.block[1], launch.block[2]};
-    const auto loop = [&](auto... values) {
-        blockDim = size;
-        for (unsigned z = 0; z < size.z; ++z)
-            for (unsigned y = 0; y < size.y; ++y)
-                for (unsigned block = first.x; block < first.x + count; ++block)
-                    for (unsigned x = 0; x < size.x; ++x) {
-                        blockIdx = {block, first.y, first.z};
-                        threadIdx = {x, y, z};
-                        Kernel(values...);
-                    }
-    };
-    if ((isAccessor<Arguments> || ...) && rgba8)
-        loop(asRgba8(arguments)...);
-    else
-        loop(arguments...);
+    // These masks change nothing. They tell the compiler that a thread's column cannot overflow.
+    if (Fast)
+        size.x &= 0x7ff;
+    blockDim = size;
+    blockIdx = first;
+    for (unsigned z = 0; z < size.z; ++z)
+        for (unsigned y = 0; y < size.y; ++y)
+            for (unsigned block = first.x; block < end; ++block) {
+                blockIdx.x = Fast ? block & 0x7ffff : block;
+#pragma GCC ivdep
+                for (unsigned x = 0; x < size.x; ++x) {
+                    threadIdx.x = x;
+                    threadIdx.y = y;
+                    threadIdx.z = z;
+                    insideColumn = Fast ? int(blockIdx.x * blockDim.x + threadIdx.x) : 0;
+                    Kernel((Fast ? asRgba8(arguments) : arguments)...);
+                }
+            }
+    insideColumn = 0;
 }
 
 template <auto Kernel> bool runBlocks(const CpuLaunch& launch, unsigned long long first, unsigned count, char* message)
 {
     return guarded(launch, message, [&] {
         withArguments(Kernel, launch.arguments, [&](auto... arguments) {
-            runRows<Kernel>(launch, unflatten(first, launch.grid), count, (isRgba8OrNoImage(arguments) && ...), arguments...);
+            uint3 block = unflatten(first, launch.grid);
+            const unsigned end = block.x + count;
+            unsigned fastEnd = end <= 0x7ffff ? end : block.x;
+            while (fastEnd > block.x && !(isCommonCase(arguments, 1ULL * fastEnd * blockDim.x) && ...))
+                --fastEnd;
+            runRows<Kernel, true>(blockDim, block, fastEnd, arguments...);
+            block.x = fastEnd;
+            runRows<Kernel, false>(blockDim, block, end, arguments...);
         });
     });
 }

@@ -1,0 +1,20 @@
+// Catch2 3 as Ubuntu 24.04 has it, or 2 as Debian 12 has.
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+using Catch::Approx;
+inline auto has(const std::string& part)
+{
+    return Catch::Matchers::ContainsSubstring(part);
+}
+#else
+#include <catch2/catch.hpp>
+inline auto has(const std::string& part)
+{
+    return Catch::Matchers::Contains(part);
+}
+#endif

@@ -1,0 +1,53 @@
+#if __has_include(<catch2/catch_session.hpp>)
+#include <catch2/catch_session.hpp>
+#else
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#endif
+
+#include "support/Host.h"
+
+#include <osgCuda/HeadlessContext>
+
+#include <iostream>
+
+namespace {
+
+constexpr int skipped = 77;
+
+/// Why the backend under test cannot run, or nothing.
+std::string obstacle()
+{
+    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(1, 1);
+    if (!context->valid() || !context->realize() || !context->makeCurrent())
+        return context->getError();
+    const osgCuda::Diagnosis diagnosis = osgCuda::diagnose();
+    return diagnosis.usable ? "" : diagnosis.report;
+}
+
+int run(int argc, char** argv)
+{
+    setenv("OSGCUDA_BACKEND", "cpu", 0);
+    setenv("OSGCUDA_WAIT", "1", 0);
+    setenv("XDG_CACHE_HOME", (programFolder().parent_path() / "test-cache").c_str(), 1);
+    if (const std::string why = backendUnderTest() == osgCuda::Backend::Cpu ? "" : obstacle(); !why.empty()) {
+        const char* required = std::getenv("OSGCUDA_REQUIRE_GPU");
+        const bool fails = required != nullptr && std::string(required) == "1";
+        std::cout << (fails ? "Failed, since OSGCUDA_REQUIRE_GPU=1" : "Skipped") << ": these tests need a GPU.\n" << why;
+        return fails ? 1 : skipped;
+    }
+    // Catch counts failures in the status, which must not read as a skip.
+    return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    try {
+        return run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << '\n';
+        return 1;
+    }
+}
