@@ -14,8 +14,6 @@ add_example(stencil)
 
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-    include(CheckLanguage)
-    check_language(CUDA)
     if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
         set(CMAKE_CUDA_ARCHITECTURES 75) # With PTX, which every later GPU runs.
     endif()
@@ -24,7 +22,7 @@ if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
 endif()
 
 # NPP may be installed apart from the toolkit: name its prefix in NPP_ROOT.
-find_path(NPP_INCLUDE_DIR nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES include)
+find_path(NPP_INCLUDE_DIR nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES include targets/x86_64-linux/include)
 find_library(NPP_STATISTICS nppist HINTS ${CUDAToolkit_LIBRARY_DIR} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES lib)
 if(OSGCUDA_HAS_CUDA AND NPP_INCLUDE_DIR AND NPP_STATISTICS)
     add_example(npp)

@@ -58,7 +58,7 @@ std::unique_ptr<Engine> startEngine(Backend wanted, int device)
     static std::set<std::string> said;
     const std::lock_guard lock(mutex);
     if (!choice.notice.empty() && said.insert(choice.notice).second) {
-        OSG_NOTICE << "osgCuda: " << choice.notice << std::endl;
+        OSG_WARN << "osgCuda: " << choice.notice << std::endl;
     }
     return engine;
 }

@@ -119,10 +119,11 @@ TEST_CASE("B1: with GL on Mesa and CUDA present, auto gives the same picture thr
     std::vector<Bytes> pictures;
     for (const std::string backend : {"cpu", "auto"}) {
         const Variable named("OSGCUDA_BACKEND", backend);
+        REQUIRE(eventually([&] { return !like(expected)(valuesOf<unsigned char>(*screen.grab(640, 360))); }));
         const Process viewer(osgviewer(dataFile("invert.osgcuda")));
-        REQUIRE(screen.shows("mesa-" + backend, 640, 360, like(expected)));
+        REQUIRE(screen.shows("on-mesa", 640, 360, like(expected)));
         pictures.push_back(valuesOf<unsigned char>(*screen.grab(640, 360)));
-        const std::string said = viewer.out() + viewer.err();
+        const std::string said = viewer.err();
         if (backend == "auto") {
             CHECK_THAT(said, has("using the cuda-copy backend") && has("llvmpipe") && has("__NV_PRIME_RENDER_OFFLOAD"));
             CHECK(said.find('\n') + 1 == said.size());

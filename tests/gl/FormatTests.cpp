@@ -163,11 +163,10 @@ struct Copies
 
 constexpr std::array<std::pair<int, int>, 3> sizes{{{1, 1}, {37, 19}, {1921, 1081}}};
 
-void checkRoundTrip(const Format& format, int width, int height)
+void checkRoundTrip(Rig& rig, const Format& format, int width, int height)
 {
     const std::size_t pixels = static_cast<std::size_t>(width) * height;
     const Bytes data = randomChannels(format, pixels * format.channels());
-    Rig rig;
     const Texture in = rig.texture(width, height, format.internal, format.transfer(), format.type(), data.data());
     for (const char* staging : {"", "shader", "pbo"}) {
         INFO("format 0x" << std::hex << format.internal << std::dec << ", " << width << "x" << height << ", staging '" << staging << "'");
@@ -194,22 +193,23 @@ void checkRoundTrip(const Format& format, int width, int height)
 TEST_CASE("Random pixels make the round trip exactly, and kernels see what GLSL would")
 {
     const Messages messages;
+    Rig rig;
     for (const Format& format : allFormats())
         for (const auto& [width, height] : sizes)
-            checkRoundTrip(format, width, height);
+            checkRoundTrip(rig, format, width, height);
     CHECK(messages.all().empty());
 }
 
 TEST_CASE("Packed formats make the round trip as floats, or as integers")
 {
     const Variable forced("OSGCUDA_STAGING", GENERATE("", "pbo"));
+    Rig rig;
     for (const GLenum internal : {GL_RGB10_A2, GL_R11F_G11F_B10F, GL_RGB9_E5, GL_RGB565, GL_RGB5_A1, GL_RGBA4, GL_RGB10_A2UI})
         for (const auto& [width, height] : sizes) {
             INFO("format 0x" << std::hex << internal << std::dec << ", " << width << "x" << height);
             const bool integer = internal == GL_RGB10_A2UI;
             const GLenum format = integer ? GL_RGBA_INTEGER : GL_RGBA;
             const Bytes data = randomBytes(std::size_t{4} * width * height);
-            Rig rig;
             const Texture in = rig.texture(width, height, internal, format, GL_UNSIGNED_INT_2_10_10_10_REV, data.data());
             GLint bits = 0;
             glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_RED_SIZE, &bits);

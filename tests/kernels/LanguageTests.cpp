@@ -145,8 +145,8 @@ TEST_CASE("Bit and conversion intrinsics")
                       {"__sad(zero - 3, 4, 10)", 17}, {"__float_as_int(zero + 1.0f)", 0x3f800000},
                       {"__float2int_rn(zero + 2.5f)", 2}, {"__float2int_rd(zero - 0.5f)", -1}, {"__float2int_ru(zero + 0.1f)", 1},
                       {"__float2int_rz(zero + 1e20f)", INT32_MAX}, {"__float2uint_rn(zero - 5.0f)", 0},
-                      {"10 * __saturatef(zero + 7.0f)", 10}, {"__ldg(&out[0])", 8},
-                      {"sizeof(float3) * 100 + alignof(float4)", 1216}, {"alignof(uchar4) * 100 + alignof(short2)", 404}});
+                      {"10 * __saturatef(zero + 7.0f)", 10}, {"__ldg(&seven)", 7},
+                      {"sizeof(float3) * 100 + alignof(float4)", 1216}, {"alignof(uchar4) * 100 + alignof(short2)", 404}}, "__device__ int seven = 7;");
 }
 
 TEST_CASE("Math keeps the type of its argument")

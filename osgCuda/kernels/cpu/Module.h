@@ -49,6 +49,14 @@ inline uint3 unflatten(unsigned long long index, const unsigned (&extent)[3])
     return {unsigned(index % extent[0]), unsigned(index / extent[0] % extent[1]), unsigned(index / extent[0] / extent[1])};
 }
 
+/// Member by member: after an assignment of the whole, g++ believes that a kernel's pointers can reach threadIdx.
+inline void setThread(uint3 index)
+{
+    threadIdx.x = index.x;
+    threadIdx.y = index.y;
+    threadIdx.z = index.z;
+}
+
 /// Calls `use` with the launch's arguments as the kernel's parameter types.
 template <class Use, class... Loaded> void withArguments(void (*)(), void**, Use use, Loaded... loaded) { use(loaded...); }
 
@@ -109,9 +117,7 @@ __attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned
                 blockIdx.x = Fast ? block & 0x7ffff : block;
 #pragma GCC ivdep
                 for (unsigned x = 0; x < size.x; ++x) {
-                    threadIdx.x = x;
-                    threadIdx.y = y;
-                    threadIdx.z = z;
+                    setThread({x, y, z});
                     insideColumn = Fast ? int(blockIdx.x * blockDim.x + threadIdx.x) : 0;
                     Kernel((Fast ? asRgba8(arguments) : arguments)...);
                 }
@@ -143,7 +149,7 @@ bool runThread(const CpuLaunch& launch, unsigned long long block, unsigned threa
         hostScheduler = scheduler;
         blockIdx = unflatten(block, launch.grid);
     }
-    threadIdx = unflatten(thread, launch.block);
+    setThread(unflatten(thread, launch.block));
     return guarded(launch, message, [&] { withArguments(Kernel, launch.arguments, Kernel); });
 }
 

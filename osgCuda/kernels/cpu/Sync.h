@@ -8,9 +8,9 @@ OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait(bool wholeBlock, 
 
 OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait_for_host(bool wholeBlock, unsigned mask, unsigned long long value)
 {
-    const uint3 mine = threadIdx; // The block's other threads run meanwhile.
+    const uint3 mine{threadIdx.x, threadIdx.y, threadIdx.z}; // The block's other threads run meanwhile.
     const osgCuda::detail::CpuMeeting* meeting = osgCuda::detail::hostWait(osgCuda::detail::hostScheduler, wholeBlock, mask, value);
-    threadIdx = mine;
+    osgCuda::detail::setThread(mine);
     return meeting;
 }
 
