@@ -1,7 +1,8 @@
 #include <osgCuda/Kernel.cuh>
 
 /// The radius, in pixels, of each point's circle of confusion.
-__global__ void measureBlur(osgCuda::Input depth, osgCuda::Output blur, osgCuda::Matrix inverseProjection, float aperture)
+__global__ void measureBlur(osgCuda::Input depth, osgCuda::Output blur, osgCuda::Matrix inverseProjection,
+                            float aperture)
 {
     const int2 p = osgCuda::pixel();
     const float focus = osgCuda::eyePosition(depth, make_int2(depth.width / 2, depth.height / 2), inverseProjection).z;

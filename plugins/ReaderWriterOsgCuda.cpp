@@ -35,7 +35,10 @@ public:
 
     const char* className() const override { return "osgCuda pipeline reader"; }
 
-    ReadResult readObject(const std::string& file, const Options* options) const override { return readNode(file, options); }
+    ReadResult readObject(const std::string& file, const Options* options) const override
+    {
+        return readNode(file, options);
+    }
 
     ReadResult readNode(const std::string& file, const Options* options) const override
     {
@@ -78,10 +81,12 @@ private:
 
         osg::ref_ptr<Options> forModel = options != nullptr ? options->cloneOptions() : new Options;
         if (replacement) // It is meant for this pipeline, not for one that is its model.
-            forModel->setOptionString(std::string(forModel->getOptionString()).replace(forModel->getOptionString().rfind("model="), 6, "outer="));
+            forModel->setOptionString(std::string(forModel->getOptionString())
+                                          .replace(forModel->getOptionString().rfind("model="), 6, "outer="));
         ReadResult result = osgDB::Registry::instance()->readNode(model, forModel);
         if (!result.validNode())
-            throw osgCuda::Error(osgCuda::Error::Kind::Input, "cannot load the model '" + model + "': " + result.statusMessage(),
+            throw osgCuda::Error(osgCuda::Error::Kind::Input,
+                                 "cannot load the model '" + model + "': " + result.statusMessage(),
                                  replacement ? osgCuda::Origin{} : scene.origin);
         node->addChild(result.getNode());
         return node;

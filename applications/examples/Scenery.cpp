@@ -12,7 +12,8 @@
 
 std::string dataFile(const std::string& name)
 {
-    return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / DATA_FROM_PROGRAM / name).lexically_normal();
+    return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / DATA_FROM_PROGRAM / name)
+        .lexically_normal();
 }
 
 osg::ref_ptr<osg::Camera> renderHarbour(osg::Texture2D* texture)
@@ -57,7 +58,8 @@ int runExample(int argc, char** argv, std::initializer_list<osg::ref_ptr<osg::No
         viewer.setUpViewInWindow(50, 50, exampleWidth, exampleHeight);
         viewer.run();
     } else {
-        const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(exampleWidth, exampleHeight);
+        const osg::ref_ptr<osgCuda::HeadlessContext> context =
+            new osgCuda::HeadlessContext(exampleWidth, exampleHeight);
         if (!context->valid()) {
             std::cerr << context->getError() << '\n';
             return 1;

@@ -29,8 +29,10 @@ void meanAndDeviation(osgCuda::PassContext& pass)
     }
 
     auto* figures = static_cast<double*>(pass.buffer("figures").pointer);
-    if (bytes > scratch.bytes || nppiMean_StdDev_8u_C1R_Ctx(static_cast<const Npp8u*>(grey.pointer), static_cast<int>(grey.pitch), size,
-                                   static_cast<Npp8u*>(scratch.memory.get()), &figures[0], &figures[1], npp) != NPP_SUCCESS)
+    if (bytes > scratch.bytes ||
+        nppiMean_StdDev_8u_C1R_Ctx(static_cast<const Npp8u*>(grey.pointer), static_cast<int>(grey.pitch), size,
+                                   static_cast<Npp8u*>(scratch.memory.get()), &figures[0], &figures[1],
+                                   npp) != NPP_SUCCESS)
         throw std::runtime_error("nppiMean_StdDev failed");
 }
 

@@ -16,7 +16,8 @@ void posterize(osgCuda::PassContext& pass)
     const osgCuda::PassContext::Image picture = pass.image("picture");
     const dim3 block(32, 8);
     const dim3 grid((picture.width + 31) / 32, (picture.height + 7) / 8);
-    posterizeKernel<<<grid, block, 0, pass.stream()>>>(picture.object, picture.width, picture.height, int(pass.value("levels")[0]));
+    posterizeKernel<<<grid, block, 0, pass.stream()>>>(picture.object, picture.width, picture.height,
+                                                       int(pass.value("levels")[0]));
     if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess)
         throw std::runtime_error(cudaGetErrorString(error));
 }

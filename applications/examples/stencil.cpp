@@ -55,7 +55,8 @@ int main(int argc, char** argv)
     node->setTexture("display", display);
     node->setBuffer("crossings", new osg::UIntArray(1));
     node->addPass(osgCuda::kernelCode(source, "countCrossings").args({"strips", "crossings"}).output("crossings"));
-    node->addPass(osgCuda::pixel("strips.x >= 2 ? make_float3(1, 1, 0) : make_float3(0, 0.5f, 1) * strips.x").output("display"));
+    node->addPass(
+        osgCuda::pixel("strips.x >= 2 ? make_float3(1, 1, 0) : make_float3(0, 0.5f, 1) * strips.x").output("display"));
     node->setResultCallback({"crossings"}, [](const osgCuda::Results& results) {
         if (results.frameNumber % 600 <= 1)
             std::cout << dynamic_cast<osg::UIntArray&>(*results.buffers.at("crossings")).front() << " crossings\n";

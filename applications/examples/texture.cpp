@@ -10,7 +10,8 @@ int main(int argc, char** argv)
     node->setTexture("radar", radar);
     node->setTexture("display", display);
     node->setParameter("gain", 1.6);
-    node->addPass(osgCuda::kernel(dataFile("threshold.cu"), "threshold").args({"radar", "display", "gain"}).output("display"));
+    node->addPass(
+        osgCuda::kernel(dataFile("threshold.cu"), "threshold").args({"radar", "display", "gain"}).output("display"));
 
     return runExample(argc, argv, {renderHarbour(radar), node, showTexture(display)});
 }

@@ -20,7 +20,8 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
         badUsage("--set " + assignment + ": " + pipeline.origin.file + " has no parameter '" + name + "'");
     Pipeline::Parameter& parameter = found->second;
 
-    std::replace_if(text.begin(), text.end(), [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
+    std::replace_if(
+        text.begin(), text.end(), [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
     std::istringstream words(text == "true" ? "1" : text == "false" ? "0" : text);
     std::vector<double> numbers;
     for (std::string word; words >> word;) {
@@ -29,10 +30,13 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
         if (error != std::errc() || *end != '\0')
             badUsage("--set " + assignment + ": '" + word + "' is no number");
         if (number < parameter.min || number > parameter.max)
-            badUsage((std::ostringstream() << "--set " << assignment << ": its range is " << parameter.min << " to " << parameter.max).str());
+            badUsage((std::ostringstream()
+                      << "--set " << assignment << ": its range is " << parameter.min << " to " << parameter.max)
+                         .str());
     }
     if (numbers.size() != parameter.value.size())
-        badUsage("--set " + assignment + ": it has " + std::to_string(parameter.value.size()) + " number(s), with commas between them");
+        badUsage("--set " + assignment + ": it has " + std::to_string(parameter.value.size()) +
+                 " number(s), with commas between them");
     parameter.value = osgCuda::Value(numbers);
 }
 
@@ -70,8 +74,11 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
 /// A given `scene` stands in for the model, unless a pass needs more of it.
 bool needsModel(const Pipeline& pipeline)
 {
-    const auto given = [&](const char* name) { return pipeline.images.count(name) > 0 && pipeline.images.at(name).data; };
-    return !given("scene") || (mentions(pipeline, "depth") && !given("depth")) || (mentions(pipeline, "stencil") && !given("stencil"));
+    const auto given = [&](const char* name) {
+        return pipeline.images.count(name) > 0 && pipeline.images.at(name).data;
+    };
+    return !given("scene") || (mentions(pipeline, "depth") && !given("depth")) ||
+           (mentions(pipeline, "stencil") && !given("stencil"));
 }
 
 class Collector : public osg::NodeVisitor
@@ -125,7 +132,8 @@ osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job)
     if (!model.empty() && needsModel(pipeline)) {
         osgDB::ReaderWriter::ReadResult result = osgDB::Registry::instance()->readNode(model, nullptr);
         if (!result.validNode())
-            throw osgCuda::Error(osgCuda::Error::Kind::Input, "cannot load the model '" + model + "': " + result.statusMessage(),
+            throw osgCuda::Error(osgCuda::Error::Kind::Input,
+                                 "cannot load the model '" + model + "': " + result.statusMessage(),
                                  job.model.empty() ? pipeline.scene.origin : osgCuda::Origin{"osgcuda", 0});
         node->addChild(result.getNode());
     }

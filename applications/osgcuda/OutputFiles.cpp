@@ -26,7 +26,8 @@ std::string FilePattern::forFrame(unsigned frame) const
     if (!isNumbered())
         return _before;
     const std::string digits = std::to_string(frame);
-    return _before + std::string(std::max(static_cast<std::size_t>(_width), digits.size()) - digits.size(), '0') + digits + _after;
+    return _before + std::string(std::max(static_cast<std::size_t>(_width), digits.size()) - digits.size(), '0') +
+           digits + _after;
 }
 
 OutputFiles::~OutputFiles()
@@ -43,15 +44,17 @@ void OutputFiles::write(const std::string& file, const std::function<void(const 
     const fs::path target = fs::weakly_canonical(fs::absolute(file));
     if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
         badUsage("cannot write " + file + ": it is no ordinary file");
-    const std::string draft = target.parent_path() / (".osgcuda-" + std::to_string(getpid()) + "-" + std::to_string(_drafts.size()) +
-                                                      fs::path(file).extension().string());
+    const std::string draft =
+        target.parent_path() / (".osgcuda-" + std::to_string(getpid()) + "-" + std::to_string(_drafts.size()) +
+                                fs::path(file).extension().string());
     if (!_drafts.emplace(target, draft).second)
         badUsage(file + " is named for two outputs");
     try {
         writer(draft);
     } catch (const osgCuda::Error& error) {
         const std::string message = error.what();
-        throw osgCuda::Error(error.kind(), message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);
+        throw osgCuda::Error(error.kind(),
+                             message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);
     }
 }
 

@@ -75,7 +75,8 @@ void render(const Job& job)
 {
     if (job.output.empty() && job.saves.empty())
         badUsage("render needs -o FILE or --save NAME=FILE");
-    const std::optional<FilePattern> output = job.output.empty() ? std::nullopt : std::optional(FilePattern(job.output));
+    const std::optional<FilePattern> output =
+        job.output.empty() ? std::nullopt : std::optional(FilePattern(job.output));
     std::vector<std::pair<std::string, FilePattern>> saves;
     std::vector<std::string> names;
     for (const std::string& assignment : job.saves) {

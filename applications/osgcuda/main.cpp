@@ -35,8 +35,11 @@ private:
 
 void addBackendOptions(CLI::App& command, Job& job)
 {
-    command.add_option("--backend", job.backend, "auto, cuda, cuda-copy or cpu; one that is named never falls back")->type_name("B");
-    command.add_option("--device", job.device, "The GPU, by CUDA's number")->type_name("N")->check(CLI::Range(0, 1023).description(""));
+    command.add_option("--backend", job.backend, "auto, cuda, cuda-copy or cpu; one that is named never falls back")
+        ->type_name("B");
+    command.add_option("--device", job.device, "The GPU, by CUDA's number")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1023).description(""));
 }
 
 void addPipelineOptions(CLI::App& command, Job& job)
@@ -46,11 +49,14 @@ void addPipelineOptions(CLI::App& command, Job& job)
     };
     command.add_option("file", job.file, "The .osgcuda file")->required()->type_name("FILE");
     command.add_option("--model", job.model, "A model in place of the file's")->type_name("FILE");
-    repeated("--input", job.inputs, "NAME=FILE", "Fill an image or buffer from a picture or .npy; 'scene' is then not rendered");
+    repeated("--input", job.inputs, "NAME=FILE",
+             "Fill an image or buffer from a picture or .npy; 'scene' is then not rendered");
     repeated("--save", job.saves, "NAME=FILE", "Write an image or buffer, with every channel");
     repeated("--set", job.sets, "NAME=VALUE", "Set a parameter; a vector as 1,0.5,0");
     command.add_option("--size", job.size, "The frame's size (default 1280x720)")->type_name("WxH");
-    command.add_option("--frames", job.frames, "How many frames to run (default 1)")->type_name("N")->check(CLI::Range(1, INT_MAX).description(""));
+    command.add_option("--frames", job.frames, "How many frames to run (default 1)")
+        ->type_name("N")
+        ->check(CLI::Range(1, INT_MAX).description(""));
     addBackendOptions(command, job);
 }
 
@@ -75,7 +81,8 @@ ExitStatus doctor(const Job& job)
     if (!context->valid() || !context->realize() || !context->makeCurrent())
         throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
     const osgCuda::Diagnosis diagnosis = osgCuda::diagnose(backend, job.device);
-    std::cout << "osgCuda " OSGCUDA_VERSION ", rendering without a window. A window may be on another device.\n\n" << diagnosis.report;
+    std::cout << "osgCuda " OSGCUDA_VERSION ", rendering without a window. A window may be on another device.\n\n"
+              << diagnosis.report;
     return diagnosis.usable ? Done : RuntimeFailure;
 }
 
@@ -87,11 +94,16 @@ ExitStatus run(int argc, char** argv)
     app.require_subcommand(1);
     Job job;
     CLI::App* rendering = app.add_subcommand("render", "Render without a window, and save what the last frame shows");
-    rendering->add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")->type_name("FILE");
+    rendering->add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")
+        ->type_name("FILE");
     addPipelineOptions(*rendering, job);
-    CLI::App* checking = app.add_subcommand("check", "Validate a file and compile its kernels; needs no GPU and runs nothing");
+    CLI::App* checking =
+        app.add_subcommand("check", "Validate a file and compile its kernels; needs no GPU and runs nothing");
     addPipelineOptions(*checking, job);
-    addBackendOptions(*app.add_subcommand("doctor", "Say which devices there are, which backend results, and what would give a better one"), job);
+    addBackendOptions(
+        *app.add_subcommand("doctor",
+                            "Say which devices there are, which backend results, and what would give a better one"),
+        job);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -99,7 +111,8 @@ ExitStatus run(int argc, char** argv)
     }
 
     // For a model that is a pipeline itself.
-    osgDB::Registry::instance()->getLibraryFilePathList().push_front(std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib");
+    osgDB::Registry::instance()->getLibraryFilePathList().push_front(
+        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib");
     if (rendering->parsed())
         render(job);
     else if (checking->parsed())

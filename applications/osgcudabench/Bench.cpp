@@ -16,7 +16,8 @@ Timing summarize(std::vector<double> microseconds)
 
 void report(const std::string& what, const Timing& timing, const Timing& baseline)
 {
-    std::printf("  %-52s %9.1f us  (%.1f to %.1f)  %6.3f x\n", what.c_str(), timing.median, timing.low, timing.high, timing.median / baseline.median);
+    std::printf("  %-52s %9.1f us  (%.1f to %.1f)  %6.3f x\n", what.c_str(), timing.median, timing.low, timing.high,
+                timing.median / baseline.median);
     std::fflush(stdout);
 }
 
@@ -58,7 +59,8 @@ Stage::Stage()
     context->makeCurrent();
 }
 
-osg::ref_ptr<osg::Texture2D> Stage::makeTexture(int width, int height, GLenum internalFormat, GLenum format, GLenum type, const void* pixels)
+osg::ref_ptr<osg::Texture2D> Stage::makeTexture(int width, int height, GLenum internalFormat, GLenum format,
+                                                GLenum type, const void* pixels)
 {
     osg::ref_ptr<osg::Texture2D> texture = new osg::Texture2D;
     texture->setTextureSize(width, height);
@@ -101,7 +103,8 @@ std::vector<Timing> Stage::race(const std::vector<osg::ref_ptr<osg::Node>>& riva
             draw(*rivals[i], 5);
             const auto start = std::chrono::steady_clock::now();
             draw(*rivals[i], frames);
-            times[i].push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / frames);
+            times[i].push_back(
+                std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / frames);
         }
     std::vector<Timing> timings(rivals.size());
     std::transform(times.begin(), times.end(), timings.begin(), summarize);

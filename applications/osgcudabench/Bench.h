@@ -40,7 +40,8 @@ public:
     osg::State& state() { return *_viewer.getCamera()->getGraphicsContext()->getState(); }
 
     /// A texture with storage, and unless `pixels` is null with that content.
-    osg::ref_ptr<osg::Texture2D> makeTexture(int width, int height, GLenum internalFormat, GLenum format, GLenum type, const void* pixels);
+    osg::ref_ptr<osg::Texture2D> makeTexture(int width, int height, GLenum internalFormat, GLenum format, GLenum type,
+                                             const void* pixels);
     std::vector<unsigned char> read(osg::Texture2D& texture);
 
     /// Draws frames of a subgraph and waits for the GPU. Throws the error of a KernelNode.

@@ -51,12 +51,15 @@ AS_THE_BACKEND void brighten(const void* from, void* to, int y)
     const auto* __restrict in = static_cast<const unsigned char*>(from) + std::ptrdiff_t{4} * width * y;
     auto* __restrict out = static_cast<unsigned char*>(to) + std::ptrdiff_t{4} * width * y;
     for (int i = 0; i < 4 * width; ++i)
-        out[i] = static_cast<unsigned char>(std::rint(std::clamp(static_cast<float>(in[i]) / 255 * gain, 0.0F, 1.0F) * 255));
+        out[i] =
+            static_cast<unsigned char>(std::rint(std::clamp(static_cast<float>(in[i]) / 255 * gain, 0.0F, 1.0F) * 255));
 }
 
 AS_THE_BACKEND void edges(const void* from, void* to, int y)
 {
-    const auto rowAt = [&](int j) { return static_cast<const unsigned char*>(from) + std::ptrdiff_t{width} * std::clamp(j, 0, height - 1); };
+    const auto rowAt = [&](int j) {
+        return static_cast<const unsigned char*>(from) + std::ptrdiff_t{width} * std::clamp(j, 0, height - 1);
+    };
     const unsigned char* __restrict below = rowAt(y - 1);
     const unsigned char* __restrict row = rowAt(y);
     const unsigned char* __restrict above = rowAt(y + 1);
@@ -134,7 +137,8 @@ void benchWork(const Work& work)
     node->setPipeline(pipeline);
 
     bool right = false;
-    node->setResultCallback({"out"}, [&](const osgCuda::Results& results) { right = agree(*results.images.at("out"), *expected); });
+    node->setResultCallback(
+        {"out"}, [&](const osgCuda::Results& results) { right = agree(*results.images.at("out"), *expected); });
     Stage().draw(*node, 1);
     node->flushResults();
     node->setResultCallback({}, nullptr);
@@ -150,7 +154,8 @@ void benchWork(const Work& work)
     std::printf("%s, %dx%d on cpu: time of the kernel\n", work.title, width, height);
     report("plain C++ loop", summarize(loopTimes), summarize(loopTimes));
     report("KernelNode", summarize(kernelTimes), summarize(loopTimes));
-    std::printf("  compilations at a warm start: %d\n", static_cast<int>(osgCuda::getCounters().compilations - compilations));
+    std::printf("  compilations at a warm start: %d\n",
+                static_cast<int>(osgCuda::getCounters().compilations - compilations));
 }
 
 } // namespace
@@ -159,10 +164,22 @@ void benchCpu()
 {
     const std::vector<unsigned char> bytes = randomBytes(std::size_t{4} * width * height);
     const std::vector<float> floats(bytes.begin(), bytes.end());
-    benchWork({"Gain on RGBA8 through Input and Output", "brighten", {"in", "out", "gain"}, "rgba8",
-               makeImage(width, height, GL_RGBA, GL_UNSIGNED_BYTE, bytes.data()), brighten});
-    benchWork({"Sobel on R8 through pointers", "edges", {"in", "out", "out.width", "out.height"}, "r8",
-               makeImage(width, height, GL_RED, GL_UNSIGNED_BYTE, bytes.data()), edges});
-    benchWork({"Tone curve on R32F through pointers", "toneMap", {"in", "out", "out.width", "gain"}, "r32f",
-               makeImage(width, height, GL_RED, GL_FLOAT, floats.data()), toneMap});
+    benchWork({"Gain on RGBA8 through Input and Output",
+               "brighten",
+               {"in", "out", "gain"},
+               "rgba8",
+               makeImage(width, height, GL_RGBA, GL_UNSIGNED_BYTE, bytes.data()),
+               brighten});
+    benchWork({"Sobel on R8 through pointers",
+               "edges",
+               {"in", "out", "out.width", "out.height"},
+               "r8",
+               makeImage(width, height, GL_RED, GL_UNSIGNED_BYTE, bytes.data()),
+               edges});
+    benchWork({"Tone curve on R32F through pointers",
+               "toneMap",
+               {"in", "out", "out.width", "gain"},
+               "r32f",
+               makeImage(width, height, GL_RED, GL_FLOAT, floats.data()),
+               toneMap});
 }

@@ -33,16 +33,19 @@ class Baseline
 {
 public:
     Baseline(osg::State& state, const osg::Texture2D& target, bool stencil)
-        : _kernel(_cuda.kernel(stencil ? "stencil" : "depth")), _stencil(stencil), _width(target.getTextureWidth()), _height(target.getTextureHeight())
+        : _kernel(_cuda.kernel(stencil ? "stencil" : "depth")), _stencil(stencil), _width(target.getTextureWidth()),
+          _height(target.getTextureHeight())
     {
         glGenFramebuffers(1, &_framebuffer);
         glBindFramebuffer(GL_READ_FRAMEBUFFER, _framebuffer);
-        glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D, target.getTextureObject(state.getContextID())->id(), 0);
+        glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_TEXTURE_2D,
+                               target.getTextureObject(state.getContextID())->id(), 0);
         glReadBuffer(GL_NONE);
         glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
         glGenBuffers(1, &_buffer);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, _buffer);
-        glBufferData(GL_PIXEL_PACK_BUFFER, static_cast<GLsizeiptr>(count() * (stencil ? 1 : sizeof(float))), nullptr, GL_STREAM_COPY);
+        glBufferData(GL_PIXEL_PACK_BUFFER, static_cast<GLsizeiptr>(count() * (stencil ? 1 : sizeof(float))), nullptr,
+                     GL_STREAM_COPY);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 
         const auto registerBuffer = cuda().symbol<decltype(&cuGraphicsGLRegisterBuffer)>("cuGraphicsGLRegisterBuffer");
@@ -56,7 +59,8 @@ public:
     {
         glBindFramebuffer(GL_READ_FRAMEBUFFER, _framebuffer);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, _buffer);
-        glReadPixels(0, 0, _width, _height, _stencil ? GL_STENCIL_INDEX : GL_DEPTH_COMPONENT, _stencil ? GL_UNSIGNED_BYTE : GL_FLOAT, nullptr);
+        glReadPixels(0, 0, _width, _height, _stencil ? GL_STENCIL_INDEX : GL_DEPTH_COMPONENT,
+                     _stencil ? GL_UNSIGNED_BYTE : GL_FLOAT, nullptr);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
         glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
 
@@ -74,7 +78,9 @@ public:
     std::vector<float> seen() const
     {
         std::vector<float> values(count());
-        check(cuda().cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(values.data()), _seen, count() * sizeof(float), _cuda.stream()), "read back");
+        check(cuda().cuMemcpyAsync(reinterpret_cast<CUdeviceptr>(values.data()), _seen, count() * sizeof(float),
+                                   _cuda.stream()),
+              "read back");
         check(cuda().cuStreamSynchronize(_cuda.stream()), "read back");
         return values;
     }
@@ -84,7 +90,8 @@ private:
 
     HandWritten _cuda{baselineKernels};
     decltype(&cuGraphicsResourceGetMappedPointer) _mappedPointer =
-        cuda().symbol<decltype(&cuGraphicsResourceGetMappedPointer)>(OSGCUDA_SYMBOL_NAME(cuGraphicsResourceGetMappedPointer));
+        cuda().symbol<decltype(&cuGraphicsResourceGetMappedPointer)>(
+            OSGCUDA_SYMBOL_NAME(cuGraphicsResourceGetMappedPointer));
     CUfunction _kernel;
     bool _stencil;
     int _width;
@@ -102,12 +109,14 @@ void benchPlane(int width, int height, bool stencil)
     const std::size_t count = static_cast<std::size_t>(width) * height;
     std::vector<std::uint32_t> packed(count);
     std::memcpy(packed.data(), randomBytes(4 * count).data(), 4 * count);
-    const auto target = stage.makeTexture(width, height, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, packed.data());
+    const auto target =
+        stage.makeTexture(width, height, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, packed.data());
     const auto isRight = [&](const std::vector<float>& seen) {
         constexpr double steps = 0xffffff;
-        return std::equal(seen.begin(), seen.end(), packed.begin(), packed.end(), [&](double value, std::uint32_t bits) {
-            return stencil ? value == (bits & 0xffU) : std::abs(value * steps - (bits >> 8U)) <= 1;
-        });
+        return std::equal(seen.begin(), seen.end(), packed.begin(), packed.end(),
+                          [&](double value, std::uint32_t bits) {
+                              return stencil ? value == (bits & 0xffU) : std::abs(value * steps - (bits >> 8U)) <= 1;
+                          });
     };
 
     osgCuda::Pipeline pipeline;
@@ -137,7 +146,8 @@ void benchPlane(int width, int height, bool stencil)
     require(isRight(baseline.seen()), "the baseline's kernel sees wrong values");
 
     const std::vector<Timing> times = stage.race({node, camera}, 30);
-    std::printf("%s of a D24S8 texture to a kernel, %dx%d: time of a frame\n", stencil ? "Stencil" : "Depth", width, height);
+    std::printf("%s of a D24S8 texture to a kernel, %dx%d: time of a frame\n", stencil ? "Stencil" : "Depth", width,
+                height);
     report("KernelNode", times[0], times[0]);
     report("glReadPixels into a registered PBO", times[1], times[0]);
 }

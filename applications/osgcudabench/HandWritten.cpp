@@ -51,6 +51,8 @@ CUfunction HandWritten::kernel(const char* name) const
 
 void HandWritten::launch(CUfunction kernel, int threadsWide, int threadsHigh, void** arguments) const
 {
-    check(cuda().cuLaunchKernel(kernel, static_cast<unsigned>(threadsWide + 31) / 32, static_cast<unsigned>(threadsHigh + 7) / 8, 1, 32, 8, 1, 0,
-                                _stream, arguments, nullptr), "launch the baseline");
+    check(cuda().cuLaunchKernel(kernel, static_cast<unsigned>(threadsWide + 31) / 32,
+                                static_cast<unsigned>(threadsHigh + 7) / 8, 1, 32, 8, 1, 0, _stream, arguments,
+                                nullptr),
+          "launch the baseline");
 }

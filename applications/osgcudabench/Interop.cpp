@@ -44,14 +44,17 @@ public:
     {
         const std::array textures{&input, &output};
         for (std::size_t i = 0; i < 2; ++i) {
-            check(cuda().cuGraphicsGLRegisterImage(&_resources.at(i), textures.at(i)->getTextureObject(state.getContextID())->id(), GL_TEXTURE_2D,
-                                                   CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST), "register a texture");
+            check(cuda().cuGraphicsGLRegisterImage(&_resources.at(i),
+                                                   textures.at(i)->getTextureObject(state.getContextID())->id(),
+                                                   GL_TEXTURE_2D, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST),
+                  "register a texture");
             _cuda.atEnd([resource = _resources.at(i)] { cuda().cuGraphicsUnregisterResource(resource); });
         }
         check(cuda().cuGraphicsMapResources(2, _resources.data(), _cuda.stream()), "map");
         for (std::size_t i = 0; i < 2; ++i) {
             CUDA_RESOURCE_DESC array{};
-            check(cuda().cuGraphicsSubResourceGetMappedArray(&array.res.array.hArray, _resources.at(i), 0, 0), "reach a texture");
+            check(cuda().cuGraphicsSubResourceGetMappedArray(&array.res.array.hArray, _resources.at(i), 0, 0),
+                  "reach a texture");
             check(cuda().cuSurfObjectCreate(&_surfaces.at(i), &array), "create a surface");
             _cuda.atEnd([surface = _surfaces.at(i)] { cuda().cuSurfObjectDestroy(surface); });
             CUDA_TEXTURE_DESC sampling{};
@@ -106,7 +109,8 @@ void benchSize(int width, int height)
     copying->setBackend(osgCuda::Backend::CudaCopy);
     Baseline baseline(stage.state(), *input, *output);
     const std::vector<osg::ref_ptr<osg::Node>> rivals{makeCallbackCamera([&] { baseline.run(false); }),
-                                                      makeCallbackCamera([&] { baseline.run(true); }), node, new osg::Group};
+                                                      makeCallbackCamera([&] { baseline.run(true); }), node,
+                                                      new osg::Group};
 
     for (const osg::ref_ptr<osg::Node>& rival : {rivals[0], rivals[1], rivals[2], osg::ref_ptr<osg::Node>(copying)}) {
         stage.read(*output); // Binds it.

@@ -15,16 +15,19 @@ int run(int argc, char** argv)
 #endif
     groups.emplace_back("cpu", benchCpu);
 
-    CLI::App app("Times osgCuda against hand-written code. Rows give the median, the extremes, and the ratio.", "osgcudabench");
+    CLI::App app("Times osgCuda against hand-written code. Rows give the median, the extremes, and the ratio.",
+                 "osgcudabench");
     std::vector<std::string> wanted;
-    app.add_option("groups", wanted, "What to time; by default all that this machine can")->check(CLI::IsMember(groups));
+    app.add_option("groups", wanted, "What to time; by default all that this machine can")
+        ->check(CLI::IsMember(groups));
     CLI11_PARSE(app, argc, argv);
 
     bool zeroCopy = false;
     {
         const Stage stage;
         zeroCopy = osgCuda::diagnose(osgCuda::Backend::Cuda).usable;
-        std::cout << "GL: " << glGetString(GL_RENDERER) << ", " << glGetString(GL_VERSION) << "; " << std::thread::hardware_concurrency() << " cores\n";
+        std::cout << "GL: " << glGetString(GL_RENDERER) << ", " << glGetString(GL_VERSION) << "; "
+                  << std::thread::hardware_concurrency() << " cores\n";
     }
     for (const auto& [name, bench] : groups) {
         if (wanted.empty() && name != "cpu" && !zeroCopy)

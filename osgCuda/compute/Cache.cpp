@@ -44,7 +44,9 @@ bool makePrivate(const fs::path& folder)
     std::error_code ignored;
     fs::create_directories(folder.parent_path(), ignored);
     mkdir(folder.c_str(), S_IRWXU);
-    struct stat status{};
+    struct stat status
+    {
+    };
     return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -54,7 +56,10 @@ bool makePrivate(const fs::path& folder)
 class IncludeHasher
 {
 public:
-    explicit IncludeHasher(const KernelSource& source) : _folders(source.includeDirs) { scan(source.code, _folders.front()); }
+    explicit IncludeHasher(const KernelSource& source) : _folders(source.includeDirs)
+    {
+        scan(source.code, _folders.front());
+    }
 
     /// Nothing if a macro names an include, which only a preprocessor could follow.
     std::optional<std::string> result() const { return _followed ? std::optional(_hashes) : std::nullopt; }
@@ -100,7 +105,8 @@ std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& s
     const std::optional<std::string> includes = IncludeHasher(source).result();
     if (!includes)
         return std::nullopt;
-    std::string key = digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs)) + *includes;
+    std::string key =
+        digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs)) + *includes;
     for (const auto& file : embeddedFiles())
         key += digest(file.second);
     return digest(key);
@@ -111,7 +117,8 @@ std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& s
 std::optional<Binary> load(const fs::path& file, const KernelSource& source)
 {
     const std::string entry = text(std::ifstream(file, std::ios::binary).rdbuf());
-    if (entry.size() < digestLength || entry.substr(0, digestLength) != digest(file.filename().string() + entry.substr(digestLength)))
+    if (entry.size() < digestLength ||
+        entry.substr(0, digestLength) != digest(file.filename().string() + entry.substr(digestLength)))
         return std::nullopt;
 
     Binary binary;

@@ -11,13 +11,15 @@ namespace {
 
 bool isOurs(const std::string& file)
 {
-    return file.rfind("__nv_", 0) == 0 || file.find("/osgcuda-build-") != std::string::npos || embeddedFiles().count(file) > 0;
+    return file.rfind("__nv_", 0) == 0 || file.find("/osgcuda-build-") != std::string::npos ||
+           embeddedFiles().count(file) > 0;
 }
 
 bool hasHostCode(const std::string& code)
 {
     const auto marks = {"<<<", "cudaMalloc", "cudaMemcpy", "<iostream>", "<vector>", "int main("};
-    return std::any_of(marks.begin(), marks.end(), [&](const char* mark) { return code.find(mark) != std::string::npos; });
+    return std::any_of(marks.begin(), marks.end(),
+                       [&](const char* mark) { return code.find(mark) != std::string::npos; });
 }
 
 } // namespace
@@ -32,14 +34,16 @@ std::string translationUnit(const KernelSource& source)
         unit += text(lineDirective(source.kernels[i].origin), "using osgcuda_codes_", i,
                      " = decltype(osgCuda::detail::signatureOf(", source.kernels[i].name, "));");
     for (std::size_t i = 0; i < source.constants.size(); ++i)
-        unit += text(lineDirective(source.constants[i].origin), "using osgcuda_constant_", i, " = decltype(", source.constants[i].name, ");");
+        unit += text(lineDirective(source.constants[i].origin), "using osgcuda_constant_", i, " = decltype(",
+                     source.constants[i].name, ");");
     return unit + "\n";
 }
 
 void refuseCompile(const KernelSource& source, const std::string& log, const std::string& advice)
 {
     // NVRTC writes "file(12): error: cause", g++ and clang "file:12:5: error: cause".
-    static const std::regex diagnostic(R"((.+?)(?:\((\d+)\)|:(\d+)(?::\d+)?): (?:\w+ )?(error|warning|note)[^:]*: (.*))");
+    static const std::regex diagnostic(
+        R"((.+?)(?:\((\d+)\)|:(\d+)(?::\d+)?): (?:\w+ )?(error|warning|note)[^:]*: (.*))");
     constexpr std::size_t longestLine = 1000; // std::regex recurses for each character.
 
     Origin origin;
@@ -64,12 +68,14 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
     if (isOurs(origin.file))
         origin = source.kernels.front().origin;
     for (const KernelSource::Symbol& kernel : source.kernels)
-        if (cause.find("signatureOf") != std::string::npos && origin.file == kernel.origin.file && origin.line == kernel.origin.line)
+        if (cause.find("signatureOf") != std::string::npos && origin.file == kernel.origin.file &&
+            origin.line == kernel.origin.line)
             refuse(origin, "'", kernel.name, "' names no single __global__ function of ", source.origin.file,
                    "; check the spelling, give a template its arguments, and do not overload it");
     if (hasHostCode(source.code) && source.code.find("__CUDACC_RTC__") == std::string::npos)
-        refuse(origin, cause, "\nThe file seems to hold host code. Put #ifndef __CUDACC_RTC__ around that, or compile the "
-                              "file with nvcc -ptx and name the .ptx.");
+        refuse(origin, cause,
+               "\nThe file seems to hold host code. Put #ifndef __CUDACC_RTC__ around that, or compile the "
+               "file with nvcc -ptx and name the .ptx.");
     refuse(origin, cause, advice);
 }
 

@@ -6,7 +6,8 @@
 namespace osgCuda::detail {
 namespace {
 
-constexpr const char* reason = "this build of osgCuda has no CUDA support; install CUDA Toolkit 12 or 13 and build it again";
+constexpr const char* reason =
+    "this build of osgCuda has no CUDA support; install CUDA Toolkit 12 or 13 and build it again";
 
 } // namespace
 

@@ -19,10 +19,18 @@ namespace {
 using namespace detail;
 
 // How a .npy's numbers are taken, and how an image's are written: the first match counts.
-constexpr std::array<std::pair<Scalar, Element>, 12> elements{{
-    {Scalar::Uint8, Element::Unorm8}, {Scalar::Uint16, Element::Unorm16}, {Scalar::Half, Element::Half}, {Scalar::Float, Element::Float},
-    {Scalar::Int8, Element::Int8}, {Scalar::Int16, Element::Int16}, {Scalar::Int32, Element::Int32}, {Scalar::Uint32, Element::Uint32},
-    {Scalar::Uint8, Element::Uint8}, {Scalar::Uint16, Element::Uint16}, {Scalar::Int8, Element::Snorm8}, {Scalar::Int16, Element::Snorm16}}};
+constexpr std::array<std::pair<Scalar, Element>, 12> elements{{{Scalar::Uint8, Element::Unorm8},
+                                                               {Scalar::Uint16, Element::Unorm16},
+                                                               {Scalar::Half, Element::Half},
+                                                               {Scalar::Float, Element::Float},
+                                                               {Scalar::Int8, Element::Int8},
+                                                               {Scalar::Int16, Element::Int16},
+                                                               {Scalar::Int32, Element::Int32},
+                                                               {Scalar::Uint32, Element::Uint32},
+                                                               {Scalar::Uint8, Element::Uint8},
+                                                               {Scalar::Uint16, Element::Uint16},
+                                                               {Scalar::Int8, Element::Snorm8},
+                                                               {Scalar::Int16, Element::Snorm16}}};
 
 bool isNpy(const std::string& file)
 {
@@ -46,13 +54,17 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
 {
     const std::size_t channels = array.shape.size() == 3 ? array.shape[2] : 1;
     const auto fits = [](std::size_t side) { return side >= 1 && side <= maxImageSide; };
-    if (array.shape.size() < 2 || array.shape.size() > 3 || channels < 1 || channels > 4 || !fits(array.shape[0]) || !fits(array.shape[1]))
-        refuse(origin, "the shape (", listed(array.shape), ") is no image's: (height, width) or (height, width, 1 to 4 channels)");
+    if (array.shape.size() < 2 || array.shape.size() > 3 || channels < 1 || channels > 4 || !fits(array.shape[0]) ||
+        !fits(array.shape[1]))
+        refuse(origin, "the shape (", listed(array.shape),
+               ") is no image's: (height, width) or (height, width, 1 to 4 channels)");
     if (array.scalar == Scalar::Double) {
-        array.bytes = toBytes(*toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size()), numberType(Scalar::Float), origin);
+        array.bytes = toBytes(*toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size()),
+                              numberType(Scalar::Float), origin);
         array.scalar = Scalar::Float;
     }
-    const auto* found = std::find_if(elements.begin(), elements.end(), [&](const auto& e) { return e.first == array.scalar; });
+    const auto* found =
+        std::find_if(elements.begin(), elements.end(), [&](const auto& e) { return e.first == array.scalar; });
     if (found == elements.end())
         refuse(origin, "images have no 64-bit integers; save it as int32 or uint32");
 
@@ -61,13 +73,16 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
     const std::size_t pitch = array.bytes.size() / array.shape[0];
     for (std::size_t y = 0; y < array.shape[0]; ++y)
         std::memcpy(data + y * pitch, &array.bytes[(array.shape[0] - 1 - y) * pitch], pitch);
-    return adoptPixels({static_cast<int>(array.shape[1]), static_cast<int>(array.shape[0]), {found->second, layouts.at(channels - 1)}}, data);
+    return adoptPixels(
+        {static_cast<int>(array.shape[1]), static_cast<int>(array.shape[0]), {found->second, layouts.at(channels - 1)}},
+        data);
 }
 
 Npy npyOf(const HostImage& image)
 {
     const auto [width, height, format] = image.shape;
-    const auto* found = std::find_if(elements.begin(), elements.end(), [element = format.element](const auto& e) { return e.second == element; });
+    const auto* found = std::find_if(elements.begin(), elements.end(),
+                                     [element = format.element](const auto& e) { return e.second == element; });
     Npy array{found->first, {static_cast<std::size_t>(height), static_cast<std::size_t>(width)}, {}};
     const int channels = visibleChannels(format.layout);
     if (channels > 1)
@@ -75,7 +90,8 @@ Npy npyOf(const HostImage& image)
     for (auto y = static_cast<std::size_t>(height); y-- > 0;)
         for (std::size_t at = 0; at < image.shape.pitch(); at += static_cast<std::size_t>(pixelBytes(format))) {
             const unsigned char* pixel = &image.bytes[y * image.shape.pitch() + at];
-            array.bytes.insert(array.bytes.end(), pixel, pixel + std::ptrdiff_t{channels} * elementBytes(format.element));
+            array.bytes.insert(array.bytes.end(), pixel,
+                               pixel + std::ptrdiff_t{channels} * elementBytes(format.element));
         }
     return array;
 }
@@ -86,7 +102,8 @@ HostImage pictureOf(HostImage image, const std::string& extension)
     const Format from = image.shape.format;
     const bool deep = extension == "png" && (from.element == Element::Unorm16 || from.element == Element::Uint16);
     const bool floats = extension == "hdr" || extension == "exr";
-    const bool keepsAlpha = extension != "jpg" && extension != "jpeg" && extension != "hdr" && extension != "bmp" && extension != "ppm";
+    const bool keepsAlpha =
+        extension != "jpg" && extension != "jpeg" && extension != "hdr" && extension != "bmp" && extension != "ppm";
     if (isInteger(from.element)) // As a PostProcessNode shows them.
         image = convert(image, {deep ? Element::Uint16 : Element::Uint8, from.layout});
     if (isInteger(from.element))
@@ -95,7 +112,9 @@ HostImage pictureOf(HostImage image, const std::string& extension)
     if (grey)
         image.shape.format.layout = Layout::Luminance;
     const bool alpha = keepsAlpha && (from.layout == Layout::RGBA || from.layout == Layout::LuminanceAlpha);
-    const Layout layout = alpha ? Layout::RGBA : grey && (extension == "png" || extension == "pgm") ? Layout::Luminance : Layout::RGB;
+    const Layout layout = alpha                                                ? Layout::RGBA
+                          : grey && (extension == "png" || extension == "pgm") ? Layout::Luminance
+                                                                               : Layout::RGB;
     return convert(image, {floats ? Element::Float : deep ? Element::Unorm16 : Element::Unorm8, layout});
 }
 
@@ -130,7 +149,8 @@ void writeImage(const osg::Image& image, const std::string& file)
         return writeBytes(file, formatNpy(npyOf(host)));
 
     const std::string extension = osgDB::getLowerCaseFileExtension(file);
-    const osgDB::ReaderWriter* writer = extension.empty() ? nullptr : osgDB::Registry::instance()->getReaderWriterForExtension(extension);
+    const osgDB::ReaderWriter* writer =
+        extension.empty() ? nullptr : osgDB::Registry::instance()->getReaderWriterForExtension(extension);
     if (writer == nullptr)
         refuse({file, 0}, "osgDB has no plugin for pictures that end in '.", extension, "'; use .png or .npy");
     const HostImage picture = pictureOf(host, extension);
@@ -147,7 +167,8 @@ void writeArray(const osg::Array& array, const std::string& file)
     if (!isNpy(file))
         refuse({file, 0}, "a buffer can only be written as .npy");
     const Type type = elementTypeOf(array);
-    Npy npy{type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, {array.getNumElements()}, toBytes(array, type, {})};
+    Npy npy{
+        type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, {array.getNumElements()}, toBytes(array, type, {})};
     if (type.lanes != 1)
         npy.shape.push_back(type.lanes != 0 ? type.lanes : type.bytes);
     writeBytes(file, formatNpy(npy));

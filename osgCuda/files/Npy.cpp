@@ -15,7 +15,8 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 constexpr std::string_view magic = "\x93NUMPY";
 
 // In the order of Scalar.
-constexpr std::array<std::string_view, 13> typeCodes{"", "b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"};
+constexpr std::array<std::string_view, 13> typeCodes{"",   "b1", "i1", "u1", "i2", "u2", "i4",
+                                                     "u4", "i8", "u8", "f2", "f4", "f8"};
 
 Bytes fromFortranOrder(const Npy& array, std::size_t size)
 {
@@ -47,21 +48,26 @@ Npy parseNpy(const std::string& content, const Origin& origin)
 
     std::smatch type;
     std::smatch shape;
-    if (start > content.size() || !std::regex_search(header, shape, std::regex(R"('shape':\s*\(((?:\s*\d{1,18}L?\s*(?:,|(?=\))))*)\s*\))")))
+    if (start > content.size() ||
+        !std::regex_search(header, shape, std::regex(R"('shape':\s*\(((?:\s*\d{1,18}L?\s*(?:,|(?=\))))*)\s*\))")))
         refuse(origin, "the .npy header is damaged");
     const bool typed = std::regex_search(header, type, std::regex(R"('descr':\s*'([<>|=]?)(\w+)')"));
     const auto* code = std::find(typeCodes.begin() + 1, typeCodes.end(), typed ? type.str(2) : "");
     if (code == typeCodes.end())
         refuse(origin, "the .npy holds no plain integers or floats");
 
-    Npy array{static_cast<Scalar>(code - typeCodes.begin()), {}, {content.begin() + static_cast<std::ptrdiff_t>(start), content.end()}};
+    Npy array{static_cast<Scalar>(code - typeCodes.begin()),
+              {},
+              {content.begin() + static_cast<std::ptrdiff_t>(start), content.end()}};
     const std::size_t size = numberType(array.scalar).bytes;
     auto bytes = static_cast<double>(size); // A product of extents may overflow any integer.
     std::istringstream extents(shape.str(1));
-    for (std::string extent; std::getline(extents, extent, ',') && extent.find_first_not_of(" \t\r\n") != std::string::npos;)
+    for (std::string extent;
+         std::getline(extents, extent, ',') && extent.find_first_not_of(" \t\r\n") != std::string::npos;)
         bytes *= static_cast<double>(array.shape.emplace_back(std::stoull(extent)));
     if (bytes != static_cast<double>(array.bytes.size()))
-        refuse(origin, "the .npy's shape (", listed(array.shape), ") needs ", bytes, " bytes, but it has ", array.bytes.size());
+        refuse(origin, "the .npy's shape (", listed(array.shape), ") needs ", bytes, " bytes, but it has ",
+               array.bytes.size());
 
     for (std::size_t at = 0; type[1] == ">" && at < array.bytes.size(); at += size)
         std::reverse(array.bytes.data() + at, array.bytes.data() + at + size);
@@ -73,11 +79,14 @@ Npy parseNpy(const std::string& content, const Origin& origin)
 
 std::string formatNpy(const Npy& array)
 {
-    std::string header = text("{'descr': '", numberType(array.scalar).bytes == 1 ? '|' : '<', typeCodes.at(static_cast<std::size_t>(array.scalar)),
-                              "', 'fortran_order': False, 'shape': (", listed(array.shape), array.shape.size() == 1 ? "," : "", "), }");
+    std::string header =
+        text("{'descr': '", numberType(array.scalar).bytes == 1 ? '|' : '<',
+             typeCodes.at(static_cast<std::size_t>(array.scalar)), "', 'fortran_order': False, 'shape': (",
+             listed(array.shape), array.shape.size() == 1 ? "," : "", "), }");
     // The data starts at a multiple of 64 bytes.
     header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').append("\n");
-    return text(magic, '\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256), header)
+    return text(magic, '\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256),
+                header)
         .append(array.bytes.begin(), array.bytes.end());
 }
 

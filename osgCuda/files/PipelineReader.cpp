@@ -72,10 +72,12 @@ Pipeline::Parameter readParameter(const Field& field)
     if (const auto max = field.find("max"))
         parameter.max = max->number();
 
-    const std::vector<double> numbers = value->isBoolean() ? std::vector<double>{value->boolean() ? 1.0 : 0.0} : value->numbers();
+    const std::vector<double> numbers =
+        value->isBoolean() ? std::vector<double>{value->boolean() ? 1.0 : 0.0} : value->numbers();
     for (const double number : numbers)
         if (number < parameter.min || number > parameter.max)
-            refuse(value->origin(), "'", field.key(), "' is ", number, ", outside its range of ", parameter.min, " to ", parameter.max);
+            refuse(value->origin(), "'", field.key(), "' is ", number, ", outside its range of ", parameter.min, " to ",
+                   parameter.max);
     parameter.value = at(field, [&] { return Value(numbers); });
     return parameter;
 }
@@ -83,7 +85,10 @@ Pipeline::Parameter readParameter(const Field& field)
 class Reader
 {
 public:
-    Reader(const std::string& file, const osgDB::Options* options) : _folder(fs::path(file).parent_path()), _options(options) {}
+    Reader(const std::string& file, const osgDB::Options* options)
+        : _folder(fs::path(file).parent_path()), _options(options)
+    {
+    }
 
     void readScene(const Field& table, Pipeline::Scene& scene) const
     {
@@ -169,7 +174,8 @@ public:
         if (int{source.has_value()} + int{code.has_value()} + int{pixel.has_value()} != 1)
             refuse(table.origin(), "a pass has exactly one of source, code and pixel");
         if (pixel.has_value() == table.find("kernel").has_value())
-            refuse(table.origin(), pixel ? "a pixel pass names no kernel" : "the pass lacks 'kernel', the name of its __global__ function");
+            refuse(table.origin(), pixel ? "a pixel pass names no kernel"
+                                         : "the pass lacks 'kernel', the name of its __global__ function");
 
         Pass::Spec pass;
         pass.kind = pixel ? Pass::Spec::Kind::Pixel : Pass::Spec::Kind::Kernel;
@@ -260,7 +266,8 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
 
     // A newer file's unknown keys are no mistakes, so this comes first.
     if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
-        refuse(version->origin(), "the file has version ", version->number(), ", and this osgCuda reads up to ", formatVersion, "; it needs a newer one");
+        refuse(version->origin(), "the file has version ", version->number(), ", and this osgCuda reads up to ",
+               formatVersion, "; it needs a newer one");
     if (const auto table = root.find("scene"))
         reader.readScene(*table, scene);
     root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "pass"});
@@ -272,7 +279,9 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
         pipeline.display = display->string();
         pipeline.origin = display->origin();
     }
-    const auto members = [&](const char* key) { return root.find(key) ? root.find(key)->members() : std::vector<Field>(); };
+    const auto members = [&](const char* key) {
+        return root.find(key) ? root.find(key)->members() : std::vector<Field>();
+    };
     for (const Field& field : members("parameters"))
         pipeline.parameters[field.key()] = readParameter(field);
     for (const Field& field : members("images"))

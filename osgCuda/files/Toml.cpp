@@ -54,7 +54,8 @@ std::string Field::word() const
     if (!isNumber())
         expected("a string or a number");
     std::array<char, 32> digits{};
-    const std::string shortest(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number()).ptr);
+    const std::string shortest(digits.data(),
+                               std::to_chars(digits.data(), digits.data() + digits.size(), number()).ptr);
     // As a define, 2.0 must not become an int.
     return shortest.find_first_of(".en") == std::string::npos ? shortest + ".0" : shortest;
 }
@@ -93,7 +94,8 @@ std::vector<Field> Field::members() const
     for (const auto& [key, node] : *_node->as_table())
         fields.emplace_back(node, std::string(key.str()), *_file);
     // toml++ sorts by name, but the first mistake in the file is the one to report.
-    std::stable_sort(fields.begin(), fields.end(), [](const Field& a, const Field& b) { return a.origin().line < b.origin().line; });
+    std::stable_sort(fields.begin(), fields.end(),
+                     [](const Field& a, const Field& b) { return a.origin().line < b.origin().line; });
     return fields;
 }
 
@@ -107,7 +109,8 @@ void Field::allowKeys(std::initializer_list<const char*> keys) const
 {
     for (const Field& member : members())
         if (std::find(keys.begin(), keys.end(), member.key()) == keys.end())
-            refuse(member.origin(), "unknown key '", member.key(), "' in ", _key.empty() ? "the file" : "'" + _key + "'", "; the keys there are ", listed(keys));
+            refuse(member.origin(), "unknown key '", member.key(), "' in ",
+                   _key.empty() ? "the file" : "'" + _key + "'", "; the keys there are ", listed(keys));
 }
 
 } // namespace osgCuda::detail

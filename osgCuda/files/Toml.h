@@ -13,7 +13,10 @@ namespace osgCuda::detail {
 class Field
 {
 public:
-    Field(const toml::node& node, std::string key, const std::string& file) : _node(&node), _key(std::move(key)), _file(&file) {}
+    Field(const toml::node& node, std::string key, const std::string& file)
+        : _node(&node), _key(std::move(key)), _file(&file)
+    {
+    }
 
     const std::string& key() const { return _key; }
     Origin origin() const { return {*_file, static_cast<int>(_node->source().begin.line)}; }
@@ -42,7 +45,10 @@ public:
     void allowKeys(std::initializer_list<const char*> keys) const;
 
 private:
-    template <class... Parts> [[noreturn]] void expected(const Parts&... parts) const { refuse(origin(), "'", _key, "' must be ", parts...); }
+    template <class... Parts> [[noreturn]] void expected(const Parts&... parts) const
+    {
+        refuse(origin(), "'", _key, "' must be ", parts...);
+    }
 
     const toml::node* _node;
     std::string _key;

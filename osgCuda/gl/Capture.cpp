@@ -10,7 +10,8 @@ namespace {
 GLint attachmentValue(GLenum attachment, GLenum name)
 {
     GLint value = 0;
-    glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &value);
+    glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+                                          &value);
     if (value != GL_NONE)
         glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, attachment, name, &value);
     return value;
@@ -20,9 +21,10 @@ GLenum colourFormat(GLenum buffer)
 {
     const GLenum attachment = buffer == GL_BACK ? GL_BACK_LEFT : buffer == GL_FRONT ? GL_FRONT_LEFT : buffer;
     const auto value = [&](GLenum name) { return attachmentValue(attachment, name); };
-    const Channels channels = channelsOf({value(GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE), value(GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE),
-                                          value(GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE), value(GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE)},
-                                         static_cast<GLenum>(value(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)));
+    const Channels channels =
+        channelsOf({value(GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE), value(GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE),
+                    value(GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE), value(GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE)},
+                   static_cast<GLenum>(value(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)));
     if (channels.bits.empty())
         refuse({}, "the camera has no such colour buffer");
     return internalFormatOf(visibleFormat(channels));
@@ -33,9 +35,12 @@ GLenum depthStencilFormat(const Region& region)
 {
     const GLenum depthAttachment = region.framebuffer == 0 ? GL_DEPTH : GL_DEPTH_ATTACHMENT;
     const GLint depth = attachmentValue(depthAttachment, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE);
-    const GLint stencil = attachmentValue(region.framebuffer == 0 ? GL_STENCIL : GL_STENCIL_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE);
+    const GLint stencil = attachmentValue(region.framebuffer == 0 ? GL_STENCIL : GL_STENCIL_ATTACHMENT,
+                                          GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE);
     if (region.aspect == Aspect::Stencil && stencil == 0)
-        refuse({}, "the camera has no stencil buffer; attach a PACKED_DEPTH_STENCIL_BUFFER, or give the window stencil bits");
+        refuse(
+            {},
+            "the camera has no stencil buffer; attach a PACKED_DEPTH_STENCIL_BUFFER, or give the window stencil bits");
     if (region.aspect == Aspect::Depth && depth == 0)
         refuse({}, "the camera has no depth buffer");
     if (depth == 0)
@@ -49,7 +54,9 @@ GLenum depthStencilFormat(const Region& region)
 
 GLenum attachmentFor(Aspect aspect)
 {
-    return aspect == Aspect::Colour ? GL_COLOR_ATTACHMENT0 : aspect == Aspect::Depth ? GL_DEPTH_ATTACHMENT : GL_STENCIL_ATTACHMENT;
+    return aspect == Aspect::Colour  ? GL_COLOR_ATTACHMENT0
+           : aspect == Aspect::Depth ? GL_DEPTH_ATTACHMENT
+                                     : GL_STENCIL_ATTACHMENT;
 }
 
 void blit(const Region& region, GLenum colourBuffer)
@@ -62,8 +69,12 @@ void blit(const Region& region, GLenum colourBuffer)
         glReadBuffer(colourBuffer);
     else
         glDrawBuffer(GL_NONE);
-    glBlitFramebuffer(region.x, region.y, region.x + region.width, region.y + region.height, 0, 0, region.width, region.height,
-                      colour ? GL_COLOR_BUFFER_BIT : region.aspect == Aspect::Depth ? GL_DEPTH_BUFFER_BIT : GL_STENCIL_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(region.x, region.y, region.x + region.width, region.y + region.height, 0, 0, region.width,
+                      region.height,
+                      colour                           ? GL_COLOR_BUFFER_BIT
+                      : region.aspect == Aspect::Depth ? GL_DEPTH_BUFFER_BIT
+                                                       : GL_STENCIL_BUFFER_BIT,
+                      GL_NEAREST);
     if (colour)
         glReadBuffer(readBuffer);
     if (scissor)
@@ -76,7 +87,8 @@ const GlImage& Capture::take(const Region& region)
 {
     const Binding read(GL_READ_FRAMEBUFFER, region.framebuffer);
     const Binding draw(GL_DRAW_FRAMEBUFFER, region.framebuffer);
-    const GLenum colourBuffer = region.framebuffer == 0 ? static_cast<GLenum>(integer(GL_DRAW_BUFFER)) : region.colourBuffer;
+    const GLenum colourBuffer =
+        region.framebuffer == 0 ? static_cast<GLenum>(integer(GL_DRAW_BUFFER)) : region.colourBuffer;
     const GLenum format = region.aspect == Aspect::Colour ? colourFormat(colourBuffer) : depthStencilFormat(region);
 
     const bool fresh = !_texture || format != _format || _texture->image().shape.width != region.width ||

@@ -20,11 +20,14 @@ const char* typePrefix(Format format)
 std::pair<const char*, std::string> fetchOf(const GlImage& image)
 {
     // Cube maps have no texelFetch. These directions hit the centre of a face's pixel, with c in -1..1.
-    constexpr std::array<const char*, 6> faces{"1, -c.y, -c.x", "-1, -c.y, c.x", "c.x, 1, c.y", "c.x, -1, -c.y", "c.x, -c.y, 1", "-c.x, -c.y, -1"};
+    constexpr std::array<const char*, 6> faces{"1, -c.y, -c.x", "-1, -c.y, c.x", "c.x, 1, c.y",
+                                               "c.x, -1, -c.y", "c.x, -c.y, 1",  "-c.x, -c.y, -1"};
     switch (image.target) {
     case GL_TEXTURE_RECTANGLE: return {"sampler2DRect", "texelFetch(source, p)"};
     case GL_TEXTURE_2D_ARRAY: return {"sampler2DArray", text("texelFetch(source, ivec3(p, ", image.layer, "), 0)")};
-    case GL_TEXTURE_CUBE_MAP: return {"samplerCube", text("textureLod(source, vec3(", faces.at(static_cast<std::size_t>(image.layer)), "), 0)")};
+    case GL_TEXTURE_CUBE_MAP:
+        return {"samplerCube",
+                text("textureLod(source, vec3(", faces.at(static_cast<std::size_t>(image.layer)), "), 0)")};
     default: return {"sampler2D", "texelFetch(source, p, 0)"};
     }
 }
@@ -34,7 +37,8 @@ std::string conversionOf(Format from, Format to)
 {
     std::string code;
     if (from.element == Element::Srgb8)
-        code += "v.rgb = mix(1.055 * pow(v.rgb, vec3(1 / 2.4)) - 0.055, v.rgb * 12.92, lessThan(v.rgb, vec3(0.0031308)));";
+        code +=
+            "v.rgb = mix(1.055 * pow(v.rgb, vec3(1 / 2.4)) - 0.055, v.rgb * 12.92, lessThan(v.rgb, vec3(0.0031308)));";
     if (from.layout == Layout::Alpha || from.layout == Layout::LuminanceAlpha)
         code += from.layout == Layout::Alpha ? "v.r = v.a;" : "v.g = v.a;";
     // Signed normalized formats are staged as integers.
@@ -93,21 +97,22 @@ bool CopyShader::canWrite(const GlImage& image)
         return true;
     // Stores to an incomplete texture vanish, and OSG's default filters leave integer textures incomplete.
     const auto [element, layout] = image.shape.format;
-    return image.internalFormat == internalFormatOf(image.shape.format) && !isInteger(element) && element != Element::Srgb8 &&
-           (layout == Layout::R || layout == Layout::RG || layout == Layout::RGBA);
+    return image.internalFormat == internalFormatOf(image.shape.format) && !isInteger(element) &&
+           element != Element::Srgb8 && (layout == Layout::R || layout == Layout::RG || layout == Layout::RGBA);
 }
 
 CopyShader::CopyShader(const GlImage& from, const GlImage& to)
 {
     const auto [sampler, fetch] = fetchOf(from);
-    const std::string code = text(
-        "#version 430\nlayout(local_size_x = ", groupWidth, ", local_size_y = ", groupHeight, ") in;\n",
-        "layout(location = 0) uniform ", typePrefix(from.stored), sampler, " source;\n",
-        "layout(binding = 0) writeonly uniform ", typePrefix(to.stored), to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", " target;\n",
-        "void main() { const ivec2 size = ivec2(", from.shape.width, ", ", from.shape.height, ");\n",
-        "ivec2 p = ivec2(gl_GlobalInvocationID.xy); if (p.x >= size.x || p.y >= size.y) return;\n",
-        "vec2 c = (vec2(p) + 0.5) / vec2(size) * 2 - 1;\n",
-        typePrefix(from.stored), "vec4 v = ", fetch, ";\n", conversionOf(from.stored, to.stored), "}\n");
+    const std::string code =
+        text("#version 430\nlayout(local_size_x = ", groupWidth, ", local_size_y = ", groupHeight, ") in;\n",
+             "layout(location = 0) uniform ", typePrefix(from.stored), sampler, " source;\n",
+             "layout(binding = 0) writeonly uniform ", typePrefix(to.stored),
+             to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", " target;\n",
+             "void main() { const ivec2 size = ivec2(", from.shape.width, ", ", from.shape.height, ");\n",
+             "ivec2 p = ivec2(gl_GlobalInvocationID.xy); if (p.x >= size.x || p.y >= size.y) return;\n",
+             "vec2 c = (vec2(p) + 0.5) / vec2(size) * 2 - 1;\n", typePrefix(from.stored), "vec4 v = ", fetch, ";\n",
+             conversionOf(from.stored, to.stored), "}\n");
 
     const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     const char* source = code.c_str();
@@ -135,8 +140,9 @@ void CopyShader::run(const GlImage& from, const GlImage& to) const
     const auto unit = static_cast<GLuint>(integer(GL_ACTIVE_TEXTURE) - GL_TEXTURE0);
     const auto program = static_cast<GLuint>(integer(GL_CURRENT_PROGRAM));
     const auto sampler = static_cast<GLuint>(integer(GL_SAMPLER_BINDING));
-    const std::array<GLint, 6> image{imageUnit(GL_IMAGE_BINDING_NAME), imageUnit(GL_IMAGE_BINDING_LEVEL), imageUnit(GL_IMAGE_BINDING_LAYERED),
-                                     imageUnit(GL_IMAGE_BINDING_LAYER), imageUnit(GL_IMAGE_BINDING_ACCESS), imageUnit(GL_IMAGE_BINDING_FORMAT)};
+    const std::array<GLint, 6> image{imageUnit(GL_IMAGE_BINDING_NAME),    imageUnit(GL_IMAGE_BINDING_LEVEL),
+                                     imageUnit(GL_IMAGE_BINDING_LAYERED), imageUnit(GL_IMAGE_BINDING_LAYER),
+                                     imageUnit(GL_IMAGE_BINDING_ACCESS),  imageUnit(GL_IMAGE_BINDING_FORMAT)};
 
     const Binding binding(from.target, from.name);
     // Kernels see the stored channels, staged or not.

@@ -31,9 +31,9 @@ constexpr std::array<std::array<GLenum, 8>, 13> internalFormats{{
 
 bool isSrgb(GLenum format)
 {
-    return (format >= GL_SRGB && format <= GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT) || format == GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM ||
-           format == GL_COMPRESSED_SRGB8_ETC2 || format == GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2 ||
-           format == GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC;
+    return (format >= GL_SRGB && format <= GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT) ||
+           format == GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM || format == GL_COMPRESSED_SRGB8_ETC2 ||
+           format == GL_COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2 || format == GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC;
 }
 
 template <class Query> Channels colourChannels(Query level)
@@ -41,7 +41,8 @@ template <class Query> Channels colourChannels(Query level)
     const auto typeOf = [&](GLenum name) { return static_cast<GLenum>(level(name)); };
     const GLint alpha = level(GL_TEXTURE_ALPHA_SIZE);
     if (const GLint red = level(GL_TEXTURE_RED_SIZE); red > 0)
-        return channelsOf({red, level(GL_TEXTURE_GREEN_SIZE), level(GL_TEXTURE_BLUE_SIZE), alpha}, typeOf(GL_TEXTURE_RED_TYPE));
+        return channelsOf({red, level(GL_TEXTURE_GREEN_SIZE), level(GL_TEXTURE_BLUE_SIZE), alpha},
+                          typeOf(GL_TEXTURE_RED_TYPE));
     // Only a compatibility profile gets here, and only that knows these queries.
     if (const GLint intensity = level(GL_TEXTURE_INTENSITY_SIZE); intensity > 0)
         return {Layout::Intensity, {intensity}, typeOf(GL_TEXTURE_INTENSITY_TYPE)};
@@ -75,7 +76,8 @@ std::optional<Format> exactFormat(const Channels& channels)
                             : isInteger(element) ? (isSigned(element) ? GL_INT : GL_UNSIGNED_INT)
                                                  : (isSigned(element) ? GL_SIGNED_NORMALIZED : GL_UNSIGNED_NORMALIZED);
         if (type == channels.type && channels.srgb == (element == Element::Srgb8) &&
-            std::all_of(channels.bits.begin(), channels.bits.end(), [&](GLint bits) { return bits == 8 * elementBytes(element); }))
+            std::all_of(channels.bits.begin(), channels.bits.end(),
+                        [&](GLint bits) { return bits == 8 * elementBytes(element); }))
             return Format{element, channels.layout};
     }
     return std::nullopt;
@@ -83,7 +85,8 @@ std::optional<Format> exactFormat(const Channels& channels)
 
 Format visibleFormat(const Channels& channels)
 {
-    return exactFormat(channels).value_or(Format{channels.type == GL_UNSIGNED_INT ? Element::Uint16 : Element::Float, channels.layout});
+    return exactFormat(channels).value_or(
+        Format{channels.type == GL_UNSIGNED_INT ? Element::Uint16 : Element::Float, channels.layout});
 }
 
 GlImage describe(GlImage image)

@@ -6,9 +6,9 @@ namespace {
 thread_local bool contextLost = false;
 
 constexpr std::array<GLenum, 14> pixelStoreNames{
-    GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_UNPACK_SKIP_ROWS,
-    GL_PACK_SKIP_PIXELS, GL_UNPACK_SKIP_PIXELS, GL_PACK_IMAGE_HEIGHT, GL_UNPACK_IMAGE_HEIGHT, GL_PACK_SKIP_IMAGES,
-    GL_UNPACK_SKIP_IMAGES, GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES};
+    GL_PACK_ALIGNMENT,   GL_UNPACK_ALIGNMENT,   GL_PACK_ROW_LENGTH,    GL_UNPACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
+    GL_UNPACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,   GL_UNPACK_SKIP_PIXELS, GL_PACK_IMAGE_HEIGHT, GL_UNPACK_IMAGE_HEIGHT,
+    GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES, GL_PACK_SWAP_BYTES,    GL_UNPACK_SWAP_BYTES};
 
 struct BindingPoint
 {
@@ -80,7 +80,8 @@ ContextLost::~ContextLost()
     contextLost = false;
 }
 
-Binding::Binding(GLenum target, GLuint name) : _target(target), _previous(static_cast<GLuint>(integer(bindingPoint(target).query)))
+Binding::Binding(GLenum target, GLuint name)
+    : _target(target), _previous(static_cast<GLuint>(integer(bindingPoint(target).query)))
 {
     bindingPoint(target).bind(target, name);
 }
@@ -90,7 +91,8 @@ Binding::~Binding()
     bindingPoint(_target).bind(_target, _previous);
 }
 
-PackedTransfers::PackedTransfers(GLuint buffer) : _pack(GL_PIXEL_PACK_BUFFER, buffer), _unpack(GL_PIXEL_UNPACK_BUFFER, buffer)
+PackedTransfers::PackedTransfers(GLuint buffer)
+    : _pack(GL_PIXEL_PACK_BUFFER, buffer), _unpack(GL_PIXEL_UNPACK_BUFFER, buffer)
 {
     for (std::size_t i = 0; i < pixelStoreNames.size(); ++i) {
         _previous.at(i) = integer(pixelStoreNames.at(i));
@@ -106,7 +108,8 @@ PackedTransfers::~PackedTransfers()
 
 GLenum levelTarget(const GlImage& image)
 {
-    return image.target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + static_cast<GLenum>(image.layer) : image.target;
+    return image.target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + static_cast<GLenum>(image.layer)
+                                               : image.target;
 }
 
 void attach(GLenum framebuffer, GLenum attachment, const GlImage& image)

@@ -31,14 +31,16 @@ std::vector<EGLDeviceEXT> rankedDevices(int wanted)
     const auto string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
     std::vector<EGLDeviceEXT> devices(64);
     EGLint count = 0;
-    extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT")(static_cast<EGLint>(devices.size()), devices.data(), &count);
+    extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT")(static_cast<EGLint>(devices.size()), devices.data(),
+                                                               &count);
     devices.resize(static_cast<std::size_t>(count));
 
     const auto rank = [&](EGLDeviceEXT device) -> std::pair<int, EGLAttrib> {
         const char* listed = string(device, EGL_EXTENSIONS);
         const std::string extensions = listed != nullptr ? listed : "";
         EGLAttrib ordinal = 0;
-        if (extensions.find("EGL_NV_device_cuda") != std::string::npos && attribute(device, EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE)
+        if (extensions.find("EGL_NV_device_cuda") != std::string::npos &&
+            attribute(device, EGL_CUDA_DEVICE_NV, &ordinal) == EGL_TRUE)
             return {ordinal == wanted ? 0 : 1, ordinal};
         return {extensions.find("EGL_MESA_device_software") == std::string::npos ? 2 : 3, 0};
     };
@@ -53,10 +55,26 @@ class HeadlessContext::Egl
 {
 public:
     Egl(EGLDeviceEXT device, int width, int height)
-        : _display(extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(EGL_PLATFORM_DEVICE_EXT, device, nullptr))
+        : _display(extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(EGL_PLATFORM_DEVICE_EXT,
+                                                                                          device, nullptr))
     {
-        const std::array<EGLint, 17> wanted{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-            EGL_RED_SIZE, 8, EGL_GREEN_SIZE, 8, EGL_BLUE_SIZE, 8, EGL_ALPHA_SIZE, 8, EGL_DEPTH_SIZE, 24, EGL_STENCIL_SIZE, 8, EGL_NONE};
+        const std::array<EGLint, 17> wanted{EGL_SURFACE_TYPE,
+                                            EGL_PBUFFER_BIT,
+                                            EGL_RENDERABLE_TYPE,
+                                            EGL_OPENGL_BIT,
+                                            EGL_RED_SIZE,
+                                            8,
+                                            EGL_GREEN_SIZE,
+                                            8,
+                                            EGL_BLUE_SIZE,
+                                            8,
+                                            EGL_ALPHA_SIZE,
+                                            8,
+                                            EGL_DEPTH_SIZE,
+                                            24,
+                                            EGL_STENCIL_SIZE,
+                                            8,
+                                            EGL_NONE};
         std::array<EGLConfig, 256> configs{};
         EGLint count = 0;
         if (eglInitialize(_display, nullptr, nullptr) == EGL_FALSE || eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
@@ -69,11 +87,13 @@ public:
             return result;
         };
         // EGL lists deeper colour first.
-        const auto* config = std::find_if(configs.data(), configs.data() + count, [&](EGLConfig c) { return value(c, EGL_RED_SIZE) == 8; });
+        const auto* config = std::find_if(configs.data(), configs.data() + count,
+                                          [&](EGLConfig c) { return value(c, EGL_RED_SIZE) == 8; });
         if (config == configs.data() + count)
             detail::fail("EGL has no RGBA8 pbuffer with depth and stencil");
         if (width > value(*config, EGL_MAX_PBUFFER_WIDTH) || height > value(*config, EGL_MAX_PBUFFER_HEIGHT))
-            detail::fail("the device renders at most ", value(*config, EGL_MAX_PBUFFER_WIDTH), "x", value(*config, EGL_MAX_PBUFFER_HEIGHT));
+            detail::fail("the device renders at most ", value(*config, EGL_MAX_PBUFFER_WIDTH), "x",
+                         value(*config, EGL_MAX_PBUFFER_HEIGHT));
 
         const std::array<EGLint, 5> size{EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE};
         _surface = eglCreatePbufferSurface(_display, *config, size.data());
@@ -99,12 +119,14 @@ public:
     // The API is a setting of each thread, and OSG moves contexts between threads.
     bool makeCurrent(const Egl& read) const
     {
-        return eglBindAPI(EGL_OPENGL_API) == EGL_TRUE && eglMakeCurrent(_display, _surface, read._surface, _context) == EGL_TRUE;
+        return eglBindAPI(EGL_OPENGL_API) == EGL_TRUE &&
+               eglMakeCurrent(_display, _surface, read._surface, _context) == EGL_TRUE;
     }
 
     bool release() const
     {
-        return eglBindAPI(EGL_OPENGL_API) == EGL_TRUE && eglMakeCurrent(_display, nullptr, nullptr, nullptr) == EGL_TRUE;
+        return eglBindAPI(EGL_OPENGL_API) == EGL_TRUE &&
+               eglMakeCurrent(_display, nullptr, nullptr, nullptr) == EGL_TRUE;
     }
 
 private:
@@ -138,8 +160,10 @@ HeadlessContext::HeadlessContext(int width, int height, int device)
         cause = error.what();
     }
     if (!_egl) {
-        _error = detail::text("cannot render ", width, "x", height, " without a window: ",
-                              cause.empty() ? "EGL lists no device; install libegl-mesa0 and libgl1-mesa-dri, or NVIDIA's libEGL_nvidia" : cause);
+        _error = detail::text(
+            "cannot render ", width, "x", height, " without a window: ",
+            cause.empty() ? "EGL lists no device; install libegl-mesa0 and libgl1-mesa-dri, or NVIDIA's libEGL_nvidia"
+                          : cause);
         return;
     }
     setState(new osg::State);
@@ -191,7 +215,8 @@ bool HeadlessContext::releaseContextImplementation()
 
 void HeadlessContext::bindPBufferToTextureImplementation(GLenum /*buffer*/)
 {
-    OSG_WARN << "osgCuda: a HeadlessContext cannot be bound as a texture; render into a FRAME_BUFFER_OBJECT" << std::endl;
+    OSG_WARN << "osgCuda: a HeadlessContext cannot be bound as a texture; render into a FRAME_BUFFER_OBJECT"
+             << std::endl;
 }
 
 void HeadlessContext::swapBuffersImplementation()

@@ -43,7 +43,8 @@ void readDepthOrStencil(const GlImage& image)
 } // namespace
 
 Staging::Staging(const GlImage& image, Route route)
-    : _original(image), _texture(image.shape.width, image.shape.height, internalFormatOf(carrierOf(image.shape.format))),
+    : _original(image),
+      _texture(image.shape.width, image.shape.height, internalFormatOf(carrierOf(image.shape.format))),
       _standIn(_texture.image()), _shaders(route == Route::Auto && CopyShader::isAvailable())
 {
     _standIn.shape = image.shape;

@@ -74,7 +74,8 @@ void upload(const GlImage& image, const void* pixels)
     const GLenum format = transferFormat(image.stored, false);
     const GLenum type = dataTypeOf(image.stored.element);
     if (image.target == GL_TEXTURE_2D_ARRAY)
-        glTexSubImage3D(image.target, 0, 0, 0, image.layer, image.shape.width, image.shape.height, 1, format, type, pixels);
+        glTexSubImage3D(image.target, 0, 0, 0, image.layer, image.shape.width, image.shape.height, 1, format, type,
+                        pixels);
     else
         glTexSubImage2D(levelTarget(image), 0, 0, 0, image.shape.width, image.shape.height, format, type, pixels);
 }

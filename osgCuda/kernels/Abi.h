@@ -12,7 +12,19 @@ namespace osgCuda::detail {
 
 /// How one channel is stored.
 enum class Element : unsigned char {
-    Unorm8, Snorm8, Srgb8, Uint8, Int8, Unorm16, Snorm16, Half, Uint16, Int16, Float, Uint32, Int32
+    Unorm8,
+    Snorm8,
+    Srgb8,
+    Uint8,
+    Int8,
+    Unorm16,
+    Snorm16,
+    Half,
+    Uint16,
+    Int16,
+    Float,
+    Uint32,
+    Int32
 };
 
 /// What the stored channels mean. RGB is stored as four, since CUDA has no arrays of three.
@@ -24,18 +36,48 @@ struct Format
     Layout layout = Layout::RGBA;
 };
 
-OSGCUDA_DEVICE bool operator==(Format a, Format b) { return a.element == b.element && a.layout == b.layout; }
-OSGCUDA_DEVICE bool operator!=(Format a, Format b) { return !(a == b); }
+OSGCUDA_DEVICE bool operator==(Format a, Format b)
+{
+    return a.element == b.element && a.layout == b.layout;
+}
+OSGCUDA_DEVICE bool operator!=(Format a, Format b)
+{
+    return !(a == b);
+}
 
-OSGCUDA_DEVICE int elementBytes(Element e) { return e <= Element::Int8 ? 1 : e <= Element::Int16 ? 2 : 4; }
-OSGCUDA_DEVICE int storedChannels(Layout l) { return l <= Layout::Intensity ? 1 : l <= Layout::LuminanceAlpha ? 2 : 4; }
-OSGCUDA_DEVICE int pixelBytes(Format f) { return elementBytes(f.element) * storedChannels(f.layout); }
+OSGCUDA_DEVICE int elementBytes(Element e)
+{
+    return e <= Element::Int8 ? 1 : e <= Element::Int16 ? 2 : 4;
+}
+OSGCUDA_DEVICE int storedChannels(Layout l)
+{
+    return l <= Layout::Intensity ? 1 : l <= Layout::LuminanceAlpha ? 2 : 4;
+}
+OSGCUDA_DEVICE int pixelBytes(Format f)
+{
+    return elementBytes(f.element) * storedChannels(f.layout);
+}
 
-OSGCUDA_DEVICE bool isFloat(Element e) { return e == Element::Half || e == Element::Float; }
-OSGCUDA_DEVICE bool isUnsignedInteger(Element e) { return e == Element::Uint8 || e == Element::Uint16 || e == Element::Uint32; }
-OSGCUDA_DEVICE bool isSignedInteger(Element e) { return e == Element::Int8 || e == Element::Int16 || e == Element::Int32; }
-OSGCUDA_DEVICE bool isInteger(Element e) { return isUnsignedInteger(e) || isSignedInteger(e); }
-OSGCUDA_DEVICE bool isSigned(Element e) { return isSignedInteger(e) || e == Element::Snorm8 || e == Element::Snorm16; }
+OSGCUDA_DEVICE bool isFloat(Element e)
+{
+    return e == Element::Half || e == Element::Float;
+}
+OSGCUDA_DEVICE bool isUnsignedInteger(Element e)
+{
+    return e == Element::Uint8 || e == Element::Uint16 || e == Element::Uint32;
+}
+OSGCUDA_DEVICE bool isSignedInteger(Element e)
+{
+    return e == Element::Int8 || e == Element::Int16 || e == Element::Int32;
+}
+OSGCUDA_DEVICE bool isInteger(Element e)
+{
+    return isUnsignedInteger(e) || isSignedInteger(e);
+}
+OSGCUDA_DEVICE bool isSigned(Element e)
+{
+    return isSignedInteger(e) || e == Element::Snorm8 || e == Element::Snorm16;
+}
 
 /// The data of an Input or Output.
 struct ImageView
@@ -47,7 +89,21 @@ struct ImageView
     Format format;
 };
 
-enum class Scalar : unsigned char { None, Bool, Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Half, Float, Double };
+enum class Scalar : unsigned char {
+    None,
+    Bool,
+    Int8,
+    Uint8,
+    Int16,
+    Uint16,
+    Int32,
+    Uint32,
+    Int64,
+    Uint64,
+    Half,
+    Float,
+    Double
+};
 
 enum class TypeKind : unsigned char { Other, Number, Pointer, Input, Output, Matrix };
 

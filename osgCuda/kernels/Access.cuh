@@ -5,8 +5,14 @@
 
 namespace osgCuda::detail {
 
-OSGCUDA_DEVICE float4 toFloat4(Texel t) { return make_float4(t.channel[0], t.channel[1], t.channel[2], t.channel[3]); }
-OSGCUDA_DEVICE Texel toTexel(float4 v) { return {{v.x, v.y, v.z, v.w}}; }
+OSGCUDA_DEVICE float4 toFloat4(Texel t)
+{
+    return make_float4(t.channel[0], t.channel[1], t.channel[2], t.channel[3]);
+}
+OSGCUDA_DEVICE Texel toTexel(float4 v)
+{
+    return {{v.x, v.y, v.z, v.w}};
+}
 
 /// A shortcut for the cpu; see insideColumn.
 OSGCUDA_DEVICE bool isKnownColumn([[maybe_unused]] int x)
@@ -100,7 +106,10 @@ OSGCUDA_DEVICE void storeBits(const ImageView& image, int2 p, PixelBits bits)
     }
 }
 
-OSGCUDA_DEVICE float4 load(const ImageView& image, int2 p) { return toFloat4(decode(loadBits(image, p), image.format)); }
+OSGCUDA_DEVICE float4 load(const ImageView& image, int2 p)
+{
+    return toFloat4(decode(loadBits(image, p), image.format));
+}
 
 OSGCUDA_DEVICE void store(const ImageView& image, int2 p, float4 v)
 {

@@ -5,8 +5,8 @@
 #include <osgCuda/kernels/cpu/Cuda.h>
 #endif
 
-#include <cmath>
 #include <climits>
+#include <cmath>
 
 #include <osgCuda/kernels/Signature.cuh>
 

@@ -26,21 +26,47 @@ template <TypeKind Kind> struct Ours : Numbers<Scalar::None, 0>
     static constexpr TypeKind kind = Kind;
 };
 
-template <class T, bool = __is_enum(T)> struct Traits : Numbers<Scalar::None, 0> {};
-template <class T> struct Traits<T, true> : Traits<__underlying_type(T)> {};
-template <> struct Traits<Input> : Ours<TypeKind::Input> {};
-template <> struct Traits<Output> : Ours<TypeKind::Output> {};
-template <> struct Traits<Matrix> : Ours<TypeKind::Matrix> {};
-template <> struct Traits<bool> : Numbers<Scalar::Bool, 1> {};
-template <> struct Traits<char> : Numbers<Scalar::Int8, 1> {};
-template <> struct Traits<__half> : Numbers<Scalar::Half, 1> {};
+template <class T, bool = __is_enum(T)> struct Traits : Numbers<Scalar::None, 0>
+{
+};
+template <class T> struct Traits<T, true> : Traits<__underlying_type(T)>
+{
+};
+template <> struct Traits<Input> : Ours<TypeKind::Input>
+{
+};
+template <> struct Traits<Output> : Ours<TypeKind::Output>
+{
+};
+template <> struct Traits<Matrix> : Ours<TypeKind::Matrix>
+{
+};
+template <> struct Traits<bool> : Numbers<Scalar::Bool, 1>
+{
+};
+template <> struct Traits<char> : Numbers<Scalar::Int8, 1>
+{
+};
+template <> struct Traits<__half> : Numbers<Scalar::Half, 1>
+{
+};
 
-#define OSGCUDA_FAMILY(Type, prefix, scalar) \
-    template <> struct Traits<Type> : Numbers<Scalar::scalar, 1> {}; \
-    template <> struct Traits<prefix##1> : Numbers<Scalar::scalar, 1> {}; \
-    template <> struct Traits<prefix##2> : Numbers<Scalar::scalar, 2> {}; \
-    template <> struct Traits<prefix##3> : Numbers<Scalar::scalar, 3> {}; \
-    template <> struct Traits<prefix##4> : Numbers<Scalar::scalar, 4> {};
+#define OSGCUDA_FAMILY(Type, prefix, scalar)                                                                           \
+    template <> struct Traits<Type> : Numbers<Scalar::scalar, 1>                                                       \
+    {                                                                                                                  \
+    };                                                                                                                 \
+    template <> struct Traits<prefix##1> : Numbers<Scalar::scalar, 1>                                                  \
+    {                                                                                                                  \
+    };                                                                                                                 \
+    template <> struct Traits<prefix##2> : Numbers<Scalar::scalar, 2>                                                  \
+    {                                                                                                                  \
+    };                                                                                                                 \
+    template <> struct Traits<prefix##3> : Numbers<Scalar::scalar, 3>                                                  \
+    {                                                                                                                  \
+    };                                                                                                                 \
+    template <> struct Traits<prefix##4> : Numbers<Scalar::scalar, 4>                                                  \
+    {                                                                                                                  \
+    };
 
 OSGCUDA_FAMILY(signed char, char, Int8)
 OSGCUDA_FAMILY(unsigned char, uchar, Uint8)
@@ -66,11 +92,19 @@ template <class T, TypeKind Kind = Traits<T>::kind> struct Code
     static constexpr unsigned long long value = typeCode(Kind, Traits<T>::scalar, Traits<T>::lanes, bytesOf<T>);
 };
 
-template <class T> struct ParameterCode : Code<T> {};
-template <class T> struct ParameterCode<T*> : Code<T, TypeKind::Pointer> {};
-template <class T> struct ParameterCode<const T*> : ParameterCode<T*> {};
+template <class T> struct ParameterCode : Code<T>
+{
+};
+template <class T> struct ParameterCode<T*> : Code<T, TypeKind::Pointer>
+{
+};
+template <class T> struct ParameterCode<const T*> : ParameterCode<T*>
+{
+};
 
-template <unsigned long long...> struct Codes {};
+template <unsigned long long...> struct Codes
+{
+};
 
 template <class... T> __device__ Codes<ParameterCode<T>::value...> signatureOf(void (*)(T...));
 

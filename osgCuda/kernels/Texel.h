@@ -71,8 +71,14 @@ OSGCUDA_DEVICE float limit(float value, float low, float high)
     return value > low ? (value < high ? value : high) : (value <= low ? low : 0.0F);
 }
 
-OSGCUDA_DEVICE float srgbToLinear(float v) { return v <= 0.04045F ? v / 12.92F : powf((v + 0.055F) / 1.055F, 2.4F); }
-OSGCUDA_DEVICE float linearToSrgb(float v) { return v <= 0.0031308F ? v * 12.92F : 1.055F * powf(v, 1 / 2.4F) - 0.055F; }
+OSGCUDA_DEVICE float srgbToLinear(float v)
+{
+    return v <= 0.04045F ? v / 12.92F : powf((v + 0.055F) / 1.055F, 2.4F);
+}
+OSGCUDA_DEVICE float linearToSrgb(float v)
+{
+    return v <= 0.0031308F ? v * 12.92F : 1.055F * powf(v, 1 / 2.4F) - 0.055F;
+}
 
 OSGCUDA_DEVICE unsigned channelBits(const PixelBits& bits, int bytes, int channel)
 {
@@ -99,7 +105,10 @@ OSGCUDA_DEVICE float decodeChannel(unsigned bits, Element element)
     }
 }
 
-OSGCUDA_DEVICE unsigned roundedBits(float value) { return static_cast<unsigned>(static_cast<int>(rintf(value))); }
+OSGCUDA_DEVICE unsigned roundedBits(float value)
+{
+    return static_cast<unsigned>(static_cast<int>(rintf(value)));
+}
 
 OSGCUDA_DEVICE unsigned encodeChannel(float value, Element element)
 {

@@ -45,16 +45,19 @@ public:
     Argument toOwnType()
     {
         static const std::map<std::string, Type> types{
-            {"pointer", {TypeKind::Pointer}},         {"raw", {TypeKind::Pointer}},
-            {"texture", numberType(Scalar::Uint64)},  {"surface", numberType(Scalar::Uint64)},
+            {"pointer", {TypeKind::Pointer}},
+            {"raw", {TypeKind::Pointer}},
+            {"texture", numberType(Scalar::Uint64)},
+            {"surface", numberType(Scalar::Uint64)},
             {"input", {TypeKind::Input, Scalar::None, 0, sizeof(ImageView)}},
             {"output", {TypeKind::Output, Scalar::None, 0, sizeof(ImageView)}},
             {"matrix", {TypeKind::Matrix, Scalar::None, 0, 16 * sizeof(float)}}};
         const auto found = types.find(_entry.prefix);
         _type = found != types.end() ? found->second : parseNumberType(_entry.prefix);
         if (!_type)
-            reject("precompiled code has no types, so put one before it: pointer:, texture:, surface:, input:, output:, "
-                   "matrix:, or a number type such as float: or int2:");
+            reject(
+                "precompiled code has no types, so put one before it: pointer:, texture:, surface:, input:, output:, "
+                "matrix:, or a number type such as float: or int2:");
         return finish(bindForm());
     }
 
@@ -65,7 +68,9 @@ public:
         const auto found = forms.find(_entry.prefix);
         if (found == forms.end() || (_entry.kind != Kind::Image && !_entry.prefix.empty()))
             reject("a callback takes an image as NAME, array:NAME, texture:NAME or surface:NAME, and all else by name");
-        return finish(_entry.kind == Kind::Image ? found->second : _entry.kind == Kind::Buffer ? Form::BufferMemory : Form::Numbers);
+        return finish(_entry.kind == Kind::Image    ? found->second
+                      : _entry.kind == Kind::Buffer ? Form::BufferMemory
+                                                    : Form::Numbers);
     }
 
     template <class... Parts> [[noreturn]] void reject(const Parts&... parts) const
@@ -75,7 +80,10 @@ public:
     }
 
 private:
-    Form bindForm() const { return _entry.kind == Kind::Image ? bindImage() : _entry.kind == Kind::Buffer ? bindBuffer() : bindValue(); }
+    Form bindForm() const
+    {
+        return _entry.kind == Kind::Image ? bindImage() : _entry.kind == Kind::Buffer ? bindBuffer() : bindValue();
+    }
 
     Format format() const { return _plan.images[_entry.index].shape.format; }
 
@@ -84,7 +92,8 @@ private:
         if ((form == Form::Output || form == Form::Surface) && _entry.prefix != "surface" && !_call.writes(_entry))
             reject("the kernel writes it, so list it in the pass's output");
         Argument argument{form, _entry, _type.value_or(Type{}), {}};
-        if (const auto found = _call.pass.textures.find(_entry.name); form == Form::Texture && found != _call.pass.textures.end()) {
+        if (const auto found = _call.pass.textures.find(_entry.name);
+            form == Form::Texture && found != _call.pass.textures.end()) {
             argument.sampling = found->second;
             checkSampling(argument.sampling);
         }
@@ -99,14 +108,16 @@ private:
             reject("CUDA normalizes only 8- and 16-bit channels, not ", formatName(format()));
         if (sampling.linearFilter && !isFloat(element) && !sampling.normalizedRead)
             reject("a linear filter on ", formatName(format()), " needs read = \"normalized\"");
-        if ((sampling.wrap == Sampling::Wrap::Repeat || sampling.wrap == Sampling::Wrap::Mirror) && !sampling.normalizedCoordinates)
+        if ((sampling.wrap == Sampling::Wrap::Repeat || sampling.wrap == Sampling::Wrap::Mirror) &&
+            !sampling.normalizedCoordinates)
             reject("repeat and mirror need coordinates = \"normalized\"");
     }
 
     Form bindImage() const
     {
         const bool object = _entry.prefix == "texture" || _entry.prefix == "surface";
-        if (_type->kind == TypeKind::Number && _type->scalar == Scalar::Uint64 && _type->lanes == 1 && _entry.prefix != "raw")
+        if (_type->kind == TypeKind::Number && _type->scalar == Scalar::Uint64 && _type->lanes == 1 &&
+            _entry.prefix != "raw")
             return (object ? _entry.prefix == "surface" : _call.writes(_entry)) ? Form::Surface : Form::Texture;
         if (object)
             reject("'", _entry.prefix, ":' needs a cudaTextureObject_t or cudaSurfaceObject_t");
@@ -141,7 +152,9 @@ private:
 
     Form bindValue() const
     {
-        const std::size_t size = _entry.kind == Kind::Parameter ? _program.parameters[_entry.index].size : _entry.isMatrix() ? 16 : 1;
+        const std::size_t size = _entry.kind == Kind::Parameter ? _program.parameters[_entry.index].size
+                                 : _entry.isMatrix()            ? 16
+                                                                : 1;
         if (size == 0) {
             if (_type->kind != TypeKind::Pointer)
                 reject("it is a pointer");
@@ -150,7 +163,8 @@ private:
         if (size == 16 && _type->kind != TypeKind::Matrix)
             reject("it is a matrix; declare osgCuda::Matrix");
         if (size != 16 && (_type->kind != TypeKind::Number || _type->lanes != size))
-            reject("it is ", size == 1 ? "one number; declare a scalar such as float or int" : text(size, " numbers; declare float", size, " or int", size));
+            reject("it is ", size == 1 ? "one number; declare a scalar such as float or int"
+                                       : text(size, " numbers; declare float", size, " or int", size));
         return Form::Numbers;
     }
 
@@ -184,9 +198,12 @@ void checkOutputs(const Program::Call& call, const std::vector<Argument>& argume
             if (output.kind != Kind::Image || !argument.entry.sameTarget(output))
                 continue;
             first = first != nullptr ? first : &argument;
-            if (argument.form == Form::Input || argument.form == Form::Texture || argument.storage() != first->storage())
-                refuse(argument.entry.origin, call.label, " lists '", output.name, "' as output, but takes it in a form "
-                       "that would not see its own writes; read it through the Output, surface or pointer that writes it, or write another image");
+            if (argument.form == Form::Input || argument.form == Form::Texture ||
+                argument.storage() != first->storage())
+                refuse(argument.entry.origin, call.label, " lists '", output.name,
+                       "' as output, but takes it in a form "
+                       "that would not see its own writes; read it through the Output, surface or pointer that writes "
+                       "it, or write another image");
         }
     }
 }
@@ -198,21 +215,25 @@ std::vector<Argument> bindArguments(const Program& program, const Plan& plan, co
 {
     const bool precompiled = !call.isCallback() && program.sources[call.source].precompiled;
     if (call.isCallback() && onCpu && !call.pass.callbackRunsOnCpu)
-        refuse(call.pass.origin, call.label, " needs the cuda or cuda-copy backend; if it also copes with host pointers, say so with runsOnCpu()");
+        refuse(call.pass.origin, call.label,
+               " needs the cuda or cuda-copy backend; if it also copes with host pointers, say so with runsOnCpu()");
     if (!call.isCallback() && kernel.hasSignature)
         checkCount(call, kernel.signature, precompiled);
 
     std::vector<Argument> arguments;
     for (std::size_t i = 0; i < call.args.size(); ++i) {
         Binder binder(program, plan, call, i);
-        const Argument& argument = arguments.emplace_back(
-            call.isCallback() ? binder.toCallback() : precompiled ? binder.toOwnType() : binder.toParameter(kernel.signature[i]));
+        const Argument& argument = arguments.emplace_back(call.isCallback() ? binder.toCallback()
+                                                          : precompiled     ? binder.toOwnType()
+                                                                            : binder.toParameter(kernel.signature[i]));
         const std::size_t bytes = argument.type.kind == TypeKind::Pointer ? sizeof(void*) : argument.type.bytes;
         if (precompiled && kernel.hasSignature && bytes != kernel.signature[i].bytes)
             binder.reject("that is ", bytes, " bytes, but the kernel takes ", kernel.signature[i].bytes);
-        if (onCpu && (argument.form == Form::Pointer || (call.isCallback() && argument.entry.kind == Kind::Image && argument.form != Form::ImageMemory)))
+        if (onCpu && (argument.form == Form::Pointer ||
+                      (call.isCallback() && argument.entry.kind == Kind::Image && argument.form != Form::ImageMemory)))
             binder.reject("the cpu backend cannot use CUDA's memory or objects");
-        if (const std::optional<double> number = fixedNumber(argument.entry, program, plan); number && !call.isCallback()) {
+        if (const std::optional<double> number = fixedNumber(argument.entry, program, plan);
+            number && !call.isCallback()) {
             std::array<double, 8> scratch{};
             storeValue(*number, argument, scratch.data());
         }

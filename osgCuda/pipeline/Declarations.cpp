@@ -26,14 +26,15 @@ Program::Image makeImage(const std::string& name, const Pipeline::Image& spec)
         image.format = parseFormat(spec.format, spec.origin);
     const bool sized = spec.width != 0 || spec.height != 0;
     if (sized && (std::min(spec.width, spec.height) < 1 || std::max(spec.width, spec.height) > maxImageSide))
-        refuse(spec.origin, "image '", name, "' is ", spec.width, "x", spec.height, "; each side must be 1 to ", maxImageSide);
+        refuse(spec.origin, "image '", name, "' is ", spec.width, "x", spec.height, "; each side must be 1 to ",
+               maxImageSide);
     if (!(spec.scale > 0) || (spec.scale != 1 && (sized || spec.data)))
         refuse(spec.origin, "image '", name, "': scale must be above 0, and goes with neither a size nor a file");
     if (spec.data) {
         const HostImage data = toHostImage(*spec.data, spec.origin);
         if (sized && (spec.width != data.shape.width || spec.height != data.shape.height))
-            refuse(spec.origin, "image '", name, "' is declared as ", spec.width, "x", spec.height, ", but its data is ",
-                   data.shape.width, "x", data.shape.height);
+            refuse(spec.origin, "image '", name, "' is declared as ", spec.width, "x", spec.height,
+                   ", but its data is ", data.shape.width, "x", data.shape.height);
         image.format = image.format.value_or(data.shape.format);
         image.data = convert(data, *image.format);
     }
@@ -65,7 +66,8 @@ Program::Buffer makeBuffer(const std::string& name, const Pipeline::Buffer& spec
             refuse(spec.origin, "buffer '", name, "' is declared as ", spec.count != 0 ? text(spec.count) : "whole",
                    " elements of ", buffer.type.bytes, " bytes, but its data has ", bytes, " bytes");
     } else if (spec.count == 0 || spec.count > maxBufferBytes / buffer.type.bytes) {
-        refuse(spec.origin, "buffer '", name, "' needs values, a file, or a count from 1 to ", maxBufferBytes / buffer.type.bytes);
+        refuse(spec.origin, "buffer '", name, "' needs values, a file, or a count from 1 to ",
+               maxBufferBytes / buffer.type.bytes);
     }
 
     if (spec.initial.value_or(0) != 0) {

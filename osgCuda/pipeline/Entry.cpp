@@ -62,15 +62,16 @@ bool Program::Call::writes(const Entry& entry) const
 
 const Entry* Program::Call::firstInput(Entry::Kind kind) const
 {
-    const auto found = std::find_if(args.begin(), args.end(), [&](const Entry& e) { return e.kind == kind && !writes(e); });
+    const auto found =
+        std::find_if(args.begin(), args.end(), [&](const Entry& e) { return e.kind == kind && !writes(e); });
     return found == args.end() ? nullptr : &*found;
 }
 
 std::optional<Entry> Program::find(const std::string& name) const
 {
-    for (const auto& [kind, index] : {std::pair(Kind::Image, indexOf(images, name)),
-                                      std::pair(Kind::Buffer, indexOf(buffers, name)),
-                                      std::pair(Kind::Parameter, indexOf(parameters, name))})
+    for (const auto& [kind, index] :
+         {std::pair(Kind::Image, indexOf(images, name)), std::pair(Kind::Buffer, indexOf(buffers, name)),
+          std::pair(Kind::Parameter, indexOf(parameters, name))})
         if (index)
             return Entry{kind, *index, 0, {}, name, {}};
     return std::nullopt;
@@ -88,7 +89,8 @@ Entry Program::resolve(const std::string& entry, const Origin& origin) const
     const std::string owner = result.name.substr(0, dot);
     const std::string member = dot == std::string::npos ? "" : result.name.substr(dot + 1);
     if (owner == "frame") {
-        result.kind = memberOf(result, member, {{"number", Kind::FrameNumber}, {"time", Kind::FrameTime}, {"dt", Kind::FrameDt}});
+        result.kind =
+            memberOf(result, member, {{"number", Kind::FrameNumber}, {"time", Kind::FrameTime}, {"dt", Kind::FrameDt}});
         return result;
     }
 
@@ -106,8 +108,13 @@ Entry Program::resolve(const std::string& entry, const Origin& origin) const
         result.kind = target->kind;
     else if (target->kind == Kind::Image)
         result.kind = memberOf(result, member,
-                               {{"width", Kind::Width}, {"height", Kind::Height}, {"pitch", Kind::Pitch}, {"count", Kind::PixelCount},
-                                {"projection", Kind::Projection}, {"inverse_projection", Kind::InverseProjection}, {"view", Kind::View}});
+                               {{"width", Kind::Width},
+                                {"height", Kind::Height},
+                                {"pitch", Kind::Pitch},
+                                {"count", Kind::PixelCount},
+                                {"projection", Kind::Projection},
+                                {"inverse_projection", Kind::InverseProjection},
+                                {"view", Kind::View}});
     else if (target->kind == Kind::Buffer)
         result.kind = memberOf(result, member, {{"count", Kind::ElementCount}});
     else

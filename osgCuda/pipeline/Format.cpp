@@ -10,8 +10,10 @@ namespace osgCuda::detail {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<const char*, 8> layoutNames{"r", "luminance", "alpha", "intensity", "rg", "luminance_alpha", "rgb", "rgba"};
-constexpr std::array<const char*, 13> elementNames{"8", "8_snorm", "8", "8ui", "8i", "16", "16_snorm", "16f", "16ui", "16i", "32f", "32ui", "32i"};
+constexpr std::array<const char*, 8> layoutNames{"r",  "luminance",       "alpha", "intensity",
+                                                 "rg", "luminance_alpha", "rgb",   "rgba"};
+constexpr std::array<const char*, 13> elementNames{"8",   "8_snorm", "8",   "8ui", "8i",   "16", "16_snorm",
+                                                   "16f", "16ui",    "16i", "32f", "32ui", "32i"};
 
 } // namespace
 
@@ -37,7 +39,8 @@ Format parseFormat(const std::string& name, const Origin& origin)
             if (formatName(format) == wanted)
                 return format;
         }
-    refuse(origin, "unknown format '", name, "'; formats have GL's names, such as r8, rg16, rgba8, rgba16f, r32f or r8ui");
+    refuse(origin, "unknown format '", name,
+           "'; formats have GL's names, such as r8, rg16, rgba8, rgba16f, r32f or r8ui");
 }
 
 Format parseSceneFormat(const std::string& name, const Origin& origin)

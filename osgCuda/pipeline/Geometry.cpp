@@ -39,7 +39,9 @@ Dim3 dividingBlock(const Extent& extent, unsigned threads)
             const unsigned size = x * y;
             const unsigned warps = (size + warp - 1) / warp;
             // Full warps first; then enough of them to fill a multiprocessor; then rows that coalesce.
-            const double score = static_cast<double>(size) / (warps * warp) * std::min(warps + 4, 8U) * std::min(x + warp, 2 * warp) + size * 1e-3;
+            const double score =
+                static_cast<double>(size) / (warps * warp) * std::min(warps + 4, 8U) * std::min(x + warp, 2 * warp) +
+                size * 1e-3;
             if (extent[1] % y == 0 && score > bestScore) {
                 best = {x, y, 1};
                 bestScore = score;
@@ -57,8 +59,9 @@ Dim3 givenBlock(const Program::Call& call, unsigned maxThreads)
     for (std::size_t i = 0; i < 3; ++i)
         fits = fits && block.at(i) >= 1 && block.at(i) <= maxBlock.at(i);
     if (!fits || block[0] * block[1] * block[2] > maxThreads)
-        refuse(originOf(call.pass, "block"), call.label, ": the block [", listed(given), "] cannot run; this kernel takes 1 to ",
-               maxThreads, " threads a block, in at most three dimensions and at most 64 deep");
+        refuse(originOf(call.pass, "block"), call.label, ": the block [", listed(given),
+               "] cannot run; this kernel takes 1 to ", maxThreads,
+               " threads a block, in at most three dimensions and at most 64 deep");
     return block;
 }
 
@@ -92,11 +95,14 @@ void chooseGeometry(Launch& launch, const Program& program, const Plan& plan, co
         std::size_t blocks = call.grid.empty() ? (extent.at(i) + launch.block.at(i) - 1) / launch.block.at(i) : 1;
         if (i < call.grid.size()) {
             const std::optional<double> number = fixedNumber(call.grid[i], program, plan);
-            if (!number || (*number < 1 && call.grid[i].kind == Kind::Literal) || !storeNumber(*number, Scalar::Uint64, &blocks))
-                refuse(gridOrigin, call.label, ": the grid's '", call.grid[i].name, "' is no whole number above 0, size or count");
+            if (!number || (*number < 1 && call.grid[i].kind == Kind::Literal) ||
+                !storeNumber(*number, Scalar::Uint64, &blocks))
+                refuse(gridOrigin, call.label, ": the grid's '", call.grid[i].name,
+                       "' is no whole number above 0, size or count");
         }
         if (blocks > maxGrid.at(i))
-            refuse(gridOrigin, call.label, ": the grid has ", blocks, " blocks in ", "xyz"[i], ", and CUDA allows ", maxGrid.at(i));
+            refuse(gridOrigin, call.label, ": the grid has ", blocks, " blocks in ", "xyz"[i], ", and CUDA allows ",
+                   maxGrid.at(i));
         launch.grid.at(i) = static_cast<unsigned>(blocks);
     }
 

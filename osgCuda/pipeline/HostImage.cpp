@@ -77,7 +77,10 @@ HostImage toHostImage(const osg::Image& image, const Origin& origin)
         return a.normalized == pixelFormat || a.integer == pixelFormat;
     });
     const std::optional<Element> element =
-        found == arrangements.end() ? std::nullopt : elementOf(image.getDataType(), found->integer == pixelFormat || static_cast<GLint>(found->integer) == image.getInternalTextureFormat());
+        found == arrangements.end()
+            ? std::nullopt
+            : elementOf(image.getDataType(), found->integer == pixelFormat || static_cast<GLint>(found->integer) ==
+                                                                                  image.getInternalTextureFormat());
     if (!element)
         refuse(origin, "the image is compressed or packed; put it in a texture and bind that with setTexture");
 

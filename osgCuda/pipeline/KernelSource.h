@@ -32,10 +32,14 @@ struct KernelSource
 
     bool sameUnit(const KernelSource& o) const
     {
-        return std::tie(code, origin.file, defines, includeDirs) == std::tie(o.code, o.origin.file, o.defines, o.includeDirs);
+        return std::tie(code, origin.file, defines, includeDirs) ==
+               std::tie(o.code, o.origin.file, o.defines, o.includeDirs);
     }
 
-    bool operator==(const KernelSource& o) const { return sameUnit(o) && kernels == o.kernels && constants == o.constants; }
+    bool operator==(const KernelSource& o) const
+    {
+        return sameUnit(o) && kernels == o.kernels && constants == o.constants;
+    }
 };
 
 /// A #line directive on a line of its own, so that a compiler reports what follows at `origin`.

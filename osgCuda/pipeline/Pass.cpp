@@ -77,38 +77,38 @@ Pass& Pass::runsOnCpu()
 
 Pass kernel(std::string file, std::string name, Origin origin)
 {
- Pass::Spec spec;
- spec.source = std::move(file);
- spec.kernel = std::move(name);
- spec.origin = std::move(origin);
- return Pass(std::move(spec));
+    Pass::Spec spec;
+    spec.source = std::move(file);
+    spec.kernel = std::move(name);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
 }
 
 Pass kernelCode(std::string code, std::string name, Origin origin)
 {
- Pass::Spec spec;
- spec.code = std::move(code);
- spec.kernel = std::move(name);
- spec.origin = std::move(origin);
- return Pass(std::move(spec));
+    Pass::Spec spec;
+    spec.code = std::move(code);
+    spec.kernel = std::move(name);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
 }
 
 Pass pixel(std::string code, Origin origin)
 {
- Pass::Spec spec;
- spec.kind = Pass::Spec::Kind::Pixel;
- spec.code = std::move(code);
- spec.origin = std::move(origin);
- return Pass(std::move(spec));
+    Pass::Spec spec;
+    spec.kind = Pass::Spec::Kind::Pixel;
+    spec.code = std::move(code);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
 }
 
 Pass callback(std::function<void(PassContext&)> function, Origin origin)
 {
- Pass::Spec spec;
- spec.kind = Pass::Spec::Kind::Callback;
- spec.callback = std::move(function);
- spec.origin = std::move(origin);
- return Pass(std::move(spec));
+    Pass::Spec spec;
+    spec.kind = Pass::Spec::Kind::Callback;
+    spec.callback = std::move(function);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
 }
 
 } // namespace osgCuda

@@ -60,7 +60,8 @@ Scan scan(const std::string& code, const Program& program, const Origin& origin)
         }
         const Entry entry = program.resolve(match.str(), origin);
         result.code += identifierFor(entry);
-        if (std::none_of(result.entries.begin(), result.entries.end(), [&](const Entry& e) { return e.sameTarget(entry); }))
+        if (std::none_of(result.entries.begin(), result.entries.end(),
+                         [&](const Entry& e) { return e.sameTarget(entry); }))
             result.entries.push_back(entry);
     }
     return result;
@@ -96,8 +97,10 @@ PixelKernel generatePixelKernel(const Pass::Spec& pass, const Program& program)
     const Origin origin = originOf(pass, "code");
     if (pass.outputs.size() != 1 || program.find(pass.outputs[0])->kind != Kind::Image)
         refuse(originOf(pass, "output"), "a pixel pass writes one image; name it as the output");
-    if (!pass.args.empty() || !pass.over.empty() || !pass.grid.empty() || !pass.constants.empty() || !pass.textures.empty())
-        refuse(pass.origin, "a pixel pass takes no args, over, grid, constants or textures; it uses the names in its code");
+    if (!pass.args.empty() || !pass.over.empty() || !pass.grid.empty() || !pass.constants.empty() ||
+        !pass.textures.empty())
+        refuse(pass.origin,
+               "a pixel pass takes no args, over, grid, constants or textures; it uses the names in its code");
 
     PixelKernel generated{pass, false};
     Pass::Spec& kernel = generated.pass;
@@ -129,12 +132,14 @@ PixelKernel generatePixelKernel(const Pass::Spec& pass, const Program& program)
     // The inner braces let the user's variables shadow the pipeline's names. What follows the user's code is
     // reported at its last line, which is where a missing parenthesis belongs.
     scanned.code.erase(scanned.code.find_last_not_of(" \t\r\n") + 1);
-    const Origin last{origin.file, origin.line + static_cast<int>(std::count(scanned.code.begin(), scanned.code.end(), '\n'))};
+    const Origin last{origin.file,
+                      origin.line + static_cast<int>(std::count(scanned.code.begin(), scanned.code.end(), '\n'))};
     kernel.code = text(includes, lineDirective(origin), "static __device__ osgCuda::detail::Colour osgcuda_value(",
                        parameters, ") { {", scanned.returns ? "" : " return", lineDirective(origin), scanned.code,
                        lineDirective(last), "; } } __global__ void osgcuda_pixel(", kernelParameters,
                        ") { const int2 p = osgCuda::pixel(); if (osgCuda::detail::contains(out, p)) "
-                       "out.write(p, osgcuda_value(", arguments, ").value); }");
+                       "out.write(p, osgcuda_value(",
+                       arguments, ").value); }");
     return generated;
 }
 

@@ -25,7 +25,8 @@ Shape frameShape(const Program& program, const PlanInputs& inputs)
         const bool isScene = image.name == "scene";
         if (image.data && isScene) {
             // A picture's missing channels must not limit what passes can write.
-            const bool picture = image.spec.format.empty() && image.format->layout != Layout::R && image.format->layout != Layout::RG;
+            const bool picture =
+                image.spec.format.empty() && image.format->layout != Layout::R && image.format->layout != Layout::RG;
             frame = image.data->shape;
             frame.format.layout = picture ? Layout::RGBA : frame.format.layout;
             return true;
@@ -60,7 +61,8 @@ Shape shapeOf(const Program::Image& image, const TextureFacts& texture, const Sh
         // The small term keeps 100 * 0.29 from rounding down to 28.
         const double pixels = std::floor(side * image.spec.scale + 1e-9);
         if (pixels > maxImageSide)
-            refuse(image.spec.origin, "image '", image.name, "' would be ", pixels, " pixels a side; the limit is ", maxImageSide);
+            refuse(image.spec.origin, "image '", image.name, "' would be ", pixels, " pixels a side; the limit is ",
+                   maxImageSide);
         return std::max(1, static_cast<int>(pixels));
     };
     return {scaled(like.width), scaled(like.height), format};
@@ -83,14 +85,17 @@ void chooseShapes(Plan& plan, const Program& program, const PlanInputs& inputs)
             if (image.bound && !texture.whyReadOnly.empty())
                 refuse(output.origin, call.label, " cannot write '", image.name, "': ", texture.whyReadOnly);
             // A texture that lacks a size or format takes it from the input of the first pass that writes it.
-            if (const Entry* input = call.firstInput(Kind::Image); input != nullptr && image.bound && !plan.images[output.index].written)
+            if (const Entry* input = call.firstInput(Kind::Image);
+                input != nullptr && image.bound && !plan.images[output.index].written)
                 plan.images[output.index].shape = shapeOf(image, texture, plan.images[input->index].shape);
             plan.images[output.index].written = true;
         }
     for (std::size_t i = 0; i < program.images.size(); ++i)
-        if (const Program::Image& image = program.images[i]; image.bound && image.used && !plan.images[i].written &&
+        if (const Program::Image& image = program.images[i];
+            image.bound && image.used && !plan.images[i].written &&
             (inputs.textures[i].width == 0 || !inputs.textures[i].format))
-            refuse(image.spec.origin, "the texture of '", image.name, "' has no image, size or internal format, and no pass writes it");
+            refuse(image.spec.origin, "the texture of '", image.name,
+                   "' has no image, size or internal format, and no pass writes it");
 }
 
 /// Follows where each image is valid through the frame, and inserts the resets and copies that it needs.
@@ -131,7 +136,8 @@ private:
         for (std::size_t i = 0; i < _program.buffers.size(); ++i) {
             const Entry buffer = *_program.find(_program.buffers[i].name);
             if (!_program.buffers[i].spec.persistent &&
-                std::any_of(_program.calls.begin(), _program.calls.end(), [&](const Program::Call& call) { return call.writes(buffer); }))
+                std::any_of(_program.calls.begin(), _program.calls.end(),
+                            [&](const Program::Call& call) { return call.writes(buffer); }))
                 _plan.steps.push_back({Step::Kind::ResetBuffer, i});
         }
     }
@@ -141,7 +147,8 @@ private:
         Plan::Image& image = _plan.images[index];
         Valid& valid = _valid[index];
         if (!valid.inArray && !valid.inMemory) {
-            const bool reset = image.written && !_program.images[index].bound && !_program.images[index].spec.persistent;
+            const bool reset =
+                image.written && !_program.images[index].bound && !_program.images[index].spec.persistent;
             if (reset)
                 _plan.steps.push_back({Step::Kind::ResetImage, index});
             image.contentMatters = !reset;
@@ -205,9 +212,10 @@ Plan makePlan(const Program& program, const PlanInputs& inputs)
         const Program::Call& call = program.calls[i];
         Launch launch;
         launch.arguments = bindArguments(program, plan, call, inputs.kernels[i], inputs.onCpu);
-        launch.raw = call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), [](const Argument& a) {
-                         return a.form == Form::Surface || a.type.kind == TypeKind::Pointer;
-                     });
+        launch.raw =
+            call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), [](const Argument& a) {
+                return a.form == Form::Surface || a.type.kind == TypeKind::Pointer;
+            });
         if (!call.isCallback())
             chooseGeometry(launch, program, plan, call, inputs.kernels[i]);
         plan.launches.push_back(std::move(launch));

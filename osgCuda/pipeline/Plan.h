@@ -73,9 +73,9 @@ struct Plan
         bool inTexture = false; ///< Its array is a GL texture's: bound, or displayed.
         bool inArray = false;
         bool inMemory = false;
-        Storage home = Storage::Array;  ///< Where it is valid when a frame starts.
-        Storage last = Storage::Array;  ///< Where it is valid when a frame ends.
-        bool contentMatters = false;    ///< What it holds when a frame starts can be observed.
+        Storage home = Storage::Array; ///< Where it is valid when a frame starts.
+        Storage last = Storage::Array; ///< Where it is valid when a frame ends.
+        bool contentMatters = false;   ///< What it holds when a frame starts can be observed.
         bool written = false;
     };
 

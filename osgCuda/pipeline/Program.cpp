@@ -26,7 +26,8 @@ std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const std::str
 {
     // The name is pasted into source, so it may be nothing but a qualified name with template arguments.
     std::string letters = name;
-    std::replace_if(letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
+    std::replace_if(
+        letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
     if (!isIdentifier(letters) || name.find('\0') != std::string::npos)
         refuse(origin, "'", name, "' is no name of a kernel or variable, such as blur, ns::blur or blur<3>");
     return findOrAdd(symbols, {name, origin}, [&](const KernelSource::Symbol& symbol) { return symbol.name == name; });
@@ -88,7 +89,8 @@ void resolveEntries(Program::Call& call, const Program& program)
     }
     for (const auto& texture : pass.textures)
         if (const Entry entry = resolveResource(program, texture.first, originOf(pass, "textures")); !inArgs(entry))
-            refuse(entry.origin, call.label, " sets texture options for '", entry.name, "', but its args do not pass it");
+            refuse(entry.origin, call.label, " sets texture options for '", entry.name,
+                   "', but its args do not pass it");
     if (!pass.over.empty())
         call.over = resolveResource(program, pass.over, originOf(pass, "over"));
     for (const std::string& entry : pass.grid)
@@ -100,7 +102,11 @@ void addCall(Program& program, const Pass::Spec& pass)
     Program::Call call;
     call.pass = pass;
     const bool pixel = pass.kind == Pass::Spec::Kind::Pixel;
-    call.label = text("pass ", program.calls.size() + 1, " (", pixel ? "pixel" : call.isCallback() ? "callback" : pass.kernel, ")");
+    call.label = text("pass ", program.calls.size() + 1, " (",
+                      pixel               ? "pixel"
+                      : call.isCallback() ? "callback"
+                                          : pass.kernel,
+                      ")");
     if (pixel) {
         PixelKernel generated = generatePixelKernel(pass, program);
         call.pass = std::move(generated.pass);
@@ -118,7 +124,8 @@ void addCall(Program& program, const Pass::Spec& pass)
         for (const auto& [variable, name] : pass.constants) {
             const Entry buffer = program.resolve(name, originOf(pass, "constants"));
             if (buffer.kind != Kind::Buffer)
-                refuse(buffer.origin, "the constant '", variable, "' is filled from a buffer, which '", name, "' is not");
+                refuse(buffer.origin, "the constant '", variable, "' is filled from a buffer, which '", name,
+                       "' is not");
             call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
         }
     }
@@ -136,11 +143,13 @@ void checkHasContent(const Program& program, const Entry& entry, std::size_t rea
     if (image ? program.images[entry.index].bound || given(program.images[entry.index].spec)
               : given(program.buffers[entry.index].spec))
         return;
-    const bool persistent = image ? program.images[entry.index].spec.persistent : program.buffers[entry.index].spec.persistent;
+    const bool persistent =
+        image ? program.images[entry.index].spec.persistent : program.buffers[entry.index].spec.persistent;
     for (std::size_t i = 0; i < program.calls.size() && (persistent || i <= reader); ++i)
         if (program.calls[i].writes(entry))
             return;
-    refuse(entry.origin, "'", entry.name, "' is read, but no earlier pass lists it as output, and it has no texture, "
+    refuse(entry.origin, "'", entry.name,
+           "' is read, but no earlier pass lists it as output, and it has no texture, "
            "file or initial value");
 }
 
@@ -161,7 +170,8 @@ void chooseDisplay(Program& program, const Pipeline& pipeline)
         // Depth, stencil or the application's texture: a copy brings it into a texture that the node can show.
         Program::Image& copy = program.images.emplace_back();
         copy.name = "osgcuda_display";
-        copy.format = Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
+        copy.format =
+            Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
         program.display = program.images.size() - 1;
         const std::string code = shown.name == "stencil" ? "stencil / 255" : shown.name;
         addCall(program, osgCuda::pixel(code, pipeline.origin).output(copy.name).spec());

@@ -14,10 +14,21 @@ namespace osgCuda::detail {
 struct Entry
 {
     enum class Kind {
-        Image, Buffer, Parameter, Literal,
-        Width, Height, Pitch, PixelCount, ElementCount,
-        FrameNumber, FrameTime, FrameDt,
-        Projection, InverseProjection, View
+        Image,
+        Buffer,
+        Parameter,
+        Literal,
+        Width,
+        Height,
+        Pitch,
+        PixelCount,
+        ElementCount,
+        FrameNumber,
+        FrameTime,
+        FrameDt,
+        Projection,
+        InverseProjection,
+        View
     };
 
     Kind kind = Kind::Literal;
@@ -35,8 +46,8 @@ struct Entry
 /// What a node adds to its pipeline.
 struct Environment
 {
-    std::set<std::string> textures;  ///< Images that GL provides.
-    std::set<std::string> cameras;   ///< Images that have matrices.
+    std::set<std::string> textures; ///< Images that GL provides.
+    std::set<std::string> cameras;  ///< Images that have matrices.
     std::vector<std::string> results;
     bool displays = false; ///< A PostProcessNode: one image must end in a texture.
 };
@@ -51,10 +62,10 @@ struct Program
         Pipeline::Image spec;
         std::optional<Format> format;
         std::optional<HostImage> data;
-        bool bound = false;     ///< Its content is a GL texture's.
+        bool bound = false; ///< Its content is a GL texture's.
         bool hasCamera = false;
-        bool used = false;      ///< Its pixels are needed.
-        bool measured = false;  ///< Its size is needed.
+        bool used = false;     ///< Its pixels are needed.
+        bool measured = false; ///< Its size is needed.
     };
 
     struct Buffer
@@ -77,7 +88,7 @@ struct Program
     struct Call
     {
         Pass::Spec pass;
-        std::string label; ///< "pass 2 (sobel)", for messages.
+        std::string label;      ///< "pass 2 (sobel)", for messages.
         std::size_t source = 0; ///< Unless a callback.
         std::size_t kernel = 0; ///< Within the source.
         std::vector<Entry> args;
@@ -85,7 +96,7 @@ struct Program
         std::optional<Entry> over;
         std::vector<Entry> grid;
         std::vector<std::pair<std::size_t, Entry>> constants; ///< The source's constant, and the buffer for it.
-        bool overwrites = false; ///< Writes every pixel of its output and reads none.
+        bool overwrites = false;                              ///< Writes every pixel of its output and reads none.
 
         bool isCallback() const { return pass.kind == Pass::Spec::Kind::Callback; }
         bool writes(const Entry& entry) const;

@@ -21,10 +21,18 @@ struct ScalarInfo
 
 // In the order of Scalar.
 constexpr std::array<ScalarInfo, 13> scalars{{{"", "", "", 0},
-    {"bool", "bool", "", 1}, {"char", "signed char", "char", 1}, {"uchar", "unsigned char", "uchar", 1},
-    {"short", "short", "short", 2}, {"ushort", "unsigned short", "ushort", 2}, {"int", "int", "int", 4},
-    {"uint", "unsigned", "uint", 4}, {"int64", "long long", "", 8}, {"uint64", "unsigned long long", "", 8},
-    {"half", "__half", "", 2}, {"float", "float", "float", 4}, {"double", "double", "double", 8}}};
+                                              {"bool", "bool", "", 1},
+                                              {"char", "signed char", "char", 1},
+                                              {"uchar", "unsigned char", "uchar", 1},
+                                              {"short", "short", "short", 2},
+                                              {"ushort", "unsigned short", "ushort", 2},
+                                              {"int", "int", "int", 4},
+                                              {"uint", "unsigned", "uint", 4},
+                                              {"int64", "long long", "", 8},
+                                              {"uint64", "unsigned long long", "", 8},
+                                              {"half", "__half", "", 2},
+                                              {"float", "float", "float", 4},
+                                              {"double", "double", "double", 8}}};
 
 const ScalarInfo& infoOf(Scalar scalar)
 {
@@ -81,7 +89,8 @@ std::string typeName(const Type& type)
     if (type.scalar == Scalar::None)
         return type.bytes == 0 ? text("void", star) : text("(a struct of ", type.bytes, " bytes)", star);
     const ScalarInfo& info = infoOf(type.scalar);
-    return type.lanes == 1 ? text(info.cuda, star) : text(*info.vector != 0 ? info.vector : info.name, type.lanes, star);
+    return type.lanes == 1 ? text(info.cuda, star)
+                           : text(*info.vector != 0 ? info.vector : info.name, type.lanes, star);
 }
 
 bool isFloating(Scalar scalar)

@@ -32,12 +32,16 @@ namespace {
 {
     const std::string start = text("GL renders on '", machine.glRenderer, "', ");
     if (machine.glVendor.find("NVIDIA") == std::string::npos)
-        fail(start, "which CUDA cannot share. To render on the NVIDIA GPU: on a hybrid laptop set __NV_PRIME_RENDER_OFFLOAD=1 and "
-                    "__GLX_VENDOR_LIBRARY_NAME=nvidia; without a window, install libEGL_nvidia (in a container, add 'graphics' to "
+        fail(start, "which CUDA cannot share. To render on the NVIDIA GPU: on a hybrid laptop set "
+                    "__NV_PRIME_RENDER_OFFLOAD=1 and "
+                    "__GLX_VENDOR_LIBRARY_NAME=nvidia; without a window, install libEGL_nvidia (in a container, add "
+                    "'graphics' to "
                     "NVIDIA_DRIVER_CAPABILITIES)");
     if (machine.visibleDevices)
-        fail(start, "which CUDA_VISIBLE_DEVICES='", *machine.visibleDevices, "' hides from CUDA; add that GPU to it, or unset it");
-    fail(start, "but CUDA does not find that GPU: ", machine.gpus.glAnswer, ". Remote GL, such as VirtualGL, cannot be shared");
+        fail(start, "which CUDA_VISIBLE_DEVICES='", *machine.visibleDevices,
+             "' hides from CUDA; add that GPU to it, or unset it");
+    fail(start, "but CUDA does not find that GPU: ", machine.gpus.glAnswer,
+         ". Remote GL, such as VirtualGL, cannot be shared");
 }
 
 /// The CUDA device for a backend. Throws Error if the backend is not worth attempting.
@@ -62,8 +66,10 @@ int deviceFor(Backend backend, int wanted, const Machine& machine)
 Choice chooseBackend(Backend wanted, int device, const Machine& machine, const Attempt& attempt)
 {
     if (const auto count = static_cast<int>(machine.gpus.devices.size()); wanted != Backend::Cpu && device >= count)
-        fail("there is no CUDA device ", device, ": ", machine.gpus.problem.empty() ? text("CUDA counts ", count) : machine.gpus.problem,
-             machine.visibleDevices && count > 0 ? text(" with CUDA_VISIBLE_DEVICES='", *machine.visibleDevices, "'") : "");
+        fail("there is no CUDA device ", device, ": ",
+             machine.gpus.problem.empty() ? text("CUDA counts ", count) : machine.gpus.problem,
+             machine.visibleDevices && count > 0 ? text(" with CUDA_VISIBLE_DEVICES='", *machine.visibleDevices, "'")
+                                                 : "");
 
     std::vector<std::string> reasons;
     for (const Backend backend : {Backend::Cuda, Backend::CudaCopy, Backend::Cpu}) {
@@ -72,7 +78,9 @@ Choice chooseBackend(Backend wanted, int device, const Machine& machine, const A
         try {
             const int chosen = deviceFor(backend, device, machine);
             attempt(backend, chosen);
-            return {backend, chosen, reasons.empty() ? "" : text("using the ", backendName(backend), " backend, since ", reasons.back())};
+            return {backend, chosen,
+                    reasons.empty() ? ""
+                                    : text("using the ", backendName(backend), " backend, since ", reasons.back())};
         } catch (const Error& error) {
             if (wanted != Backend::Auto)
                 fail("the ", backendName(backend), " backend cannot run: ", error.what());

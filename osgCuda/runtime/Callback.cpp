@@ -11,13 +11,17 @@ using Form = Argument::Form;
 class Context final : public PassContext
 {
 public:
-    Context(const Frame& frame, std::size_t call, std::shared_ptr<void>& state) : _frame(frame), _call(call), _state(state) {}
+    Context(const Frame& frame, std::size_t call, std::shared_ptr<void>& state)
+        : _frame(frame), _call(call), _state(state)
+    {
+    }
 
     CUstream_st* stream() const override { return _frame.device.stream(); }
 
     Image image(const std::string& name) const override
     {
-        const std::size_t index = declared(name, "an image", [](const Entry& e) { return e.kind == Entry::Kind::Image; }).index;
+        const std::size_t index =
+            declared(name, "an image", [](const Entry& e) { return e.kind == Entry::Kind::Image; }).index;
         const Shape& shape = _frame.plan.images[index].shape;
         Image image;
         image.width = shape.width;
@@ -41,7 +45,8 @@ public:
 
     Buffer buffer(const std::string& name) const override
     {
-        const std::size_t index = declared(name, "a buffer", [](const Entry& e) { return e.kind == Entry::Kind::Buffer; }).index;
+        const std::size_t index =
+            declared(name, "a buffer", [](const Entry& e) { return e.kind == Entry::Kind::Buffer; }).index;
         return {_frame.resources.bufferMemory(index), _frame.program().buffers[index].count};
     }
 

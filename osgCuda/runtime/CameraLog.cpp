@@ -18,7 +18,8 @@ void CameraLog::add(osgUtil::CullVisitor& visitor)
         return record.frameNumber + 2 < frameNumber || record.frameNumber > frameNumber || record.culler == &visitor;
     };
     _records.erase(std::remove_if(_records.begin(), _records.end(), outdated), _records.end());
-    _records.push_back({frameNumber, &visitor, visitor.getProjectionMatrix(), *visitor.getModelViewMatrix(), visitor.getCurrentRenderStage()});
+    _records.push_back({frameNumber, &visitor, visitor.getProjectionMatrix(), *visitor.getModelViewMatrix(),
+                        visitor.getCurrentRenderStage()});
 }
 
 std::optional<CameraLog::Record> CameraLog::find(unsigned frameNumber, const void* culler) const

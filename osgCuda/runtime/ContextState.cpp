@@ -114,7 +114,8 @@ std::optional<Format> draw(osg::State& state, const Snapshot& snapshot) noexcept
     Outcome outcome;
     try {
         // An idle node needs no backend; but one that is asked for by name must run or fail.
-        if (!error && (!program.calls.empty() || !program.results.empty() || program.display || snapshot.setup->settings.backend != Backend::Auto))
+        if (!error && (!program.calls.empty() || !program.results.empty() || program.display ||
+                       snapshot.setup->settings.backend != Backend::Auto))
             outcome = stateOf(state.getContextID()).run(state, snapshot, backend);
     } catch (const Error& thrown) {
         error = thrown;

@@ -31,10 +31,12 @@ Diagnosis diagnose(Backend backend, int device)
 
     const Machine machine = surveyMachine(Backend::Auto);
     const GpuSurvey& gpus = machine.gpus;
-    std::string report = text("GL:        ", machine.glRenderer, " (", machine.glVendor, "), version ", gl::string(GL_VERSION), "\n",
-                              "CUDA:      ", gpus.problem.empty() ? gpus.versions : gpus.problem, "\n");
+    std::string report =
+        text("GL:        ", machine.glRenderer, " (", machine.glVendor, "), version ", gl::string(GL_VERSION), "\n",
+             "CUDA:      ", gpus.problem.empty() ? gpus.versions : gpus.problem, "\n");
     for (std::size_t i = 0; i < gpus.devices.size(); ++i)
-        report += text("Device ", i, ":  ", gpus.devices[i], gpus.glDevice == static_cast<int>(i) ? ", which renders GL" : "", "\n");
+        report += text("Device ", i, ":  ", gpus.devices[i],
+                       gpus.glDevice == static_cast<int>(i) ? ", which renders GL" : "", "\n");
     try {
         report += "Compiler:  " + HostCompiler().program().string() + "\n";
     } catch (const Error& error) {
@@ -54,7 +56,8 @@ Diagnosis diagnose(Backend backend, int device)
     try {
         const Backend wanted = applyEnvironment(backend);
         const Choice choice = chooseBackend(wanted, device, machine, tryOut);
-        return {true, text(report, "\nBackend:   ", backendName(choice.backend), choice.device >= 0 ? text(" on device ", choice.device) : "",
+        return {true, text(report, "\nBackend:   ", backendName(choice.backend),
+                           choice.device >= 0 ? text(" on device ", choice.device) : "",
                            wanted == Backend::Auto ? ", chosen by auto\n" : ", as asked\n")};
     } catch (const Error& error) {
         return {false, text(report, "\nBackend:   none: ", error.what(), "\n")};

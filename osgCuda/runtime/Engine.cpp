@@ -20,12 +20,15 @@ Engine::Engine(Backend backend, int device)
     // Some drivers name a device for the context and then register nothing; find that out while `auto` can go on.
     const DeviceScope scope(*_device);
     if (backend == Backend::Cuda && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
-        fail("CUDA finds the GPU of '", gl::string(GL_RENDERER), "' but registers none of its textures, as under WSL2 or remote GL");
+        fail("CUDA finds the GPU of '", gl::string(GL_RENDERER),
+             "' but registers none of its textures, as under WSL2 or remote GL");
 }
 
 std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSource>& sources)
 {
-    _compilations.erase(std::remove_if(_compilations.begin(), _compilations.end(), [](const auto& c) { return c.expired(); }), _compilations.end());
+    _compilations.erase(
+        std::remove_if(_compilations.begin(), _compilations.end(), [](const auto& c) { return c.expired(); }),
+        _compilations.end());
     for (const auto& known : _compilations)
         if (auto compilation = known.lock(); compilation->sources == sources)
             return compilation;
@@ -41,7 +44,8 @@ std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSourc
 
 Machine surveyMachine(Backend wanted)
 {
-    Machine machine{wanted == Backend::Cpu ? GpuSurvey{} : surveyGpus(), gl::string(GL_VENDOR), gl::string(GL_RENDERER), {}};
+    Machine machine{
+        wanted == Backend::Cpu ? GpuSurvey{} : surveyGpus(), gl::string(GL_VENDOR), gl::string(GL_RENDERER), {}};
     if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES"))
         machine.visibleDevices = visible;
     return machine;
@@ -51,8 +55,9 @@ std::unique_ptr<Engine> startEngine(Backend wanted, int device)
 {
     wanted = applyEnvironment(wanted);
     std::unique_ptr<Engine> engine;
-    const Choice choice = chooseBackend(wanted, device, surveyMachine(wanted),
-                                        [&](Backend backend, int ordinal) { engine = std::make_unique<Engine>(backend, ordinal); });
+    const Choice choice = chooseBackend(wanted, device, surveyMachine(wanted), [&](Backend backend, int ordinal) {
+        engine = std::make_unique<Engine>(backend, ordinal);
+    });
 
     static std::mutex mutex;
     static std::set<std::string> said;

@@ -39,12 +39,14 @@ Value Frame::valueOf(const Entry& entry) const
     if (!entry.isMatrix())
         return fixedNumber(entry, program(), plan).value();
 
-    const std::optional<CameraLog::Record> record = sources[entry.index]->camera->find(snapshot.frameNumber, snapshot.culler);
+    const std::optional<CameraLog::Record> record =
+        sources[entry.index]->camera->find(snapshot.frameNumber, snapshot.culler);
     if (!record)
         refuse(entry.origin, "'", entry.name, "' is unknown, since that image's camera has not been drawn");
     if (entry.kind == Kind::View)
         return record->view;
-    return entry.kind == Kind::Projection ? osg::Matrixd(*record->projection) : osg::Matrixd::inverse(*record->projection);
+    return entry.kind == Kind::Projection ? osg::Matrixd(*record->projection)
+                                          : osg::Matrixd::inverse(*record->projection);
 }
 
 void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
@@ -55,7 +57,8 @@ void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
         const Module::Variable variable = module.constant(constant);
         const std::size_t bytes = frame.program().buffers[buffer.index].bytes();
         if (bytes > variable.bytes)
-            refuse(buffer.origin, pass.label, ": the buffer '", buffer.name, "' has ", bytes, " bytes, but its constant only ", variable.bytes);
+            refuse(buffer.origin, pass.label, ": the buffer '", buffer.name, "' has ", bytes,
+                   " bytes, but its constant only ", variable.bytes);
         frame.device.copy(variable.address, frame.resources.bufferMemory(buffer.index), bytes);
     }
 

@@ -34,7 +34,9 @@ void Mailbox::endDraw(const Snapshot& snapshot, bool settled, const std::optiona
     const bool news = error && std::none_of(_errors.begin(), _errors.end(), [&](const auto& known) {
                           return std::strcmp(known.second.what(), error->what()) == 0;
                       });
-    const auto outdated = [&](const auto& known) { return known.first.expired() || known.first.lock() == snapshot.view; };
+    const auto outdated = [&](const auto& known) {
+        return known.first.expired() || known.first.lock() == snapshot.view;
+    };
     _errors.erase(std::remove_if(_errors.begin(), _errors.end(), outdated), _errors.end());
     if (error)
         _errors.emplace_back(snapshot.view, *error);

@@ -25,7 +25,8 @@ const Source* findSource(const Snapshot& snapshot, const std::string& name)
 bool isWritten(const Program& program, std::size_t image)
 {
     const Entry entry = *program.find(program.images[image].name);
-    return std::any_of(program.calls.begin(), program.calls.end(), [&](const Program::Call& call) { return call.writes(entry); });
+    return std::any_of(program.calls.begin(), program.calls.end(),
+                       [&](const Program::Call& call) { return call.writes(entry); });
 }
 
 /// Whether something changed that a pass with raw access takes.
@@ -105,12 +106,17 @@ void Runner::adopt(const Snapshot& snapshot)
     for (std::size_t i = 0; i < program.images.size(); ++i) {
         const Program::Image& image = program.images[i];
         _sources[i] = findSource(snapshot, image.name);
-        const Source* source = program.display == i ? findSource(snapshot, displaySource) : image.bound ? _sources[i] : nullptr;
+        const Source* source = program.display == i ? findSource(snapshot, displaySource)
+                               : image.bound        ? _sources[i]
+                                                    : nullptr;
         if (source == nullptr || !(image.measured || image.name == "scene"))
             continue;
         const bool written = program.display == i || isWritten(program, i);
-        const auto same = std::find_if(old.begin(), old.end(), [&](const auto& slot) { return slot && slot->serves(image.name, *source, written); });
-        _slots[i] = same != old.end() ? std::move(*same) : std::make_unique<TextureSlot>(image.name, image.spec.origin, *source, written);
+        const auto same = std::find_if(old.begin(), old.end(), [&](const auto& slot) {
+            return slot && slot->serves(image.name, *source, written);
+        });
+        _slots[i] = same != old.end() ? std::move(*same)
+                                      : std::make_unique<TextureSlot>(image.name, image.spec.origin, *source, written);
     }
     _setup = snapshot.setup;
     _viewSources = snapshot.viewSources;
@@ -181,7 +187,8 @@ void Runner::execute(const Snapshot& snapshot)
                 (*_slots[i].*work)();
     };
     const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels;
-    const Frame frame{snapshot, *_plan, _sources, *_resources, _engine.device(), snapshot.time - _time.value_or(snapshot.time)};
+    const Frame frame{snapshot,    *_plan,           _sources,
+                      *_resources, _engine.device(), snapshot.time - _time.value_or(snapshot.time)};
     _time = snapshot.time;
 
     eachLinkedSlot(&TextureSlot::beforeKernels);

@@ -38,7 +38,8 @@ struct Source
 
     bool sameImage(const Source& o) const
     {
-        return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer && (!buffer || camera == o.camera);
+        return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer &&
+               (!buffer || camera == o.camera);
     }
 };
 

@@ -35,12 +35,14 @@ bool hasSubload(const osg::Texture& texture)
 bool lacksSize(const osg::Texture& texture, const Supplied& supplied)
 {
     const std::pair size(texture.getTextureWidth(), texture.getTextureHeight());
-    return !hasImage(texture) && (size.first == 0 || size.second == 0 || size == std::pair(supplied.width, supplied.height));
+    return !hasImage(texture) &&
+           (size.first == 0 || size.second == 0 || size == std::pair(supplied.width, supplied.height));
 }
 
 bool lacksFormat(const osg::Texture& texture, const Supplied& supplied)
 {
-    return !hasImage(texture) && (texture.getInternalFormat() == 0 || texture.getInternalFormat() == supplied.internalFormat);
+    return !hasImage(texture) &&
+           (texture.getInternalFormat() == 0 || texture.getInternalFormat() == supplied.internalFormat);
 }
 
 /// RenderStage has no getter for this.
@@ -58,8 +60,9 @@ SourceReader::SourceReader(Source source, bool written) : _source(std::move(sour
     const GLenum target = _source.texture->getTextureTarget();
     const bool layered = target == GL_TEXTURE_2D_ARRAY || target == GL_TEXTURE_CUBE_MAP;
     if (!layered && target != GL_TEXTURE_2D && target != GL_TEXTURE_RECTANGLE && target != GL_TEXTURE_2D_MULTISAMPLE)
-        refuse({}, "it is an osg::", _source.texture->className(), "; use a Texture2D, TextureRectangle or Texture2DMultisample, a layer of "
-                   "a Texture2DArray, or a face of a TextureCubeMap");
+        refuse({}, "it is an osg::", _source.texture->className(),
+               "; use a Texture2D, TextureRectangle or Texture2DMultisample, a layer of "
+               "a Texture2DArray, or a face of a TextureCubeMap");
     if (_source.layer < 0 || (!layered && _source.layer != 0) || (target == GL_TEXTURE_CUBE_MAP && _source.layer > 5))
         refuse({}, "an osg::", _source.texture->className(), " has no layer ", _source.layer);
 }
@@ -101,7 +104,8 @@ bool SourceReader::refreshTexture(osg::State& state)
     const osg::Texture::FilterMode filter = texture.getFilter(osg::Texture::MIN_FILTER);
     const bool wantsMipmaps = filter != osg::Texture::LINEAR && filter != osg::Texture::NEAREST;
     const bool uploads = imagesChanged() || hasSubload(texture);
-    if (_object && _object == texture.getTextureObject(state.getContextID()) && !uploads && wantsMipmaps == _wantsMipmaps)
+    if (_object && _object == texture.getTextureObject(state.getContextID()) && !uploads &&
+        wantsMipmaps == _wantsMipmaps)
         return false;
 
     // OSG may specify the storage anew at each upload, under the same name.
@@ -110,8 +114,8 @@ bool SourceReader::refreshTexture(osg::State& state)
     _wantsMipmaps = wantsMipmaps;
     const GlImage before = _texture;
     adopt(state);
-    return _unsteady != wasUnsteady || before.shape != _texture.shape || before.internalFormat != _texture.internalFormat ||
-           (!_unsteady && before.storage != _texture.storage);
+    return _unsteady != wasUnsteady || before.shape != _texture.shape ||
+           before.internalFormat != _texture.internalFormat || (!_unsteady && before.storage != _texture.storage);
 }
 
 void SourceReader::adopt(osg::State& state)
@@ -121,7 +125,8 @@ void SourceReader::adopt(osg::State& state)
     const gl::Binding restore(target, 0);
     const std::lock_guard lock(_source.supplied->mutex);
     // Only GL can tell what a format becomes, and the plan needs that before it can give a size.
-    if (_written && !hasImage(texture) && texture.getTextureWidth() == 0 && texture.getInternalFormat() != 0 && setSize(texture, 1, 1))
+    if (_written && !hasImage(texture) && texture.getTextureWidth() == 0 && texture.getInternalFormat() != 0 &&
+        setSize(texture, 1, 1))
         _source.supplied->width = _source.supplied->height = 1;
     texture.apply(state);
 
@@ -141,15 +146,18 @@ void SourceReader::adopt(osg::State& state)
     if (_texture.shape.empty() && !hasImage(texture) && (target == GL_TEXTURE_2D || target == GL_TEXTURE_RECTANGLE)) {
         // For some sized formats, OSG's allocation fails unless the application also gave a source format.
         glGetError();
-        gl::allocate(target, texture.getTextureWidth(), texture.getTextureHeight(), static_cast<GLenum>(texture.getInternalFormat()));
+        gl::allocate(target, texture.getTextureWidth(), texture.getTextureHeight(),
+                     static_cast<GLenum>(texture.getInternalFormat()));
         _texture = gl::describe(image);
     }
     if (_texture.shape.empty())
-        fail("GL cannot allocate ", texture.getTextureWidth(), "x", texture.getTextureHeight(), " in the internal format 0x", std::hex, texture.getInternalFormat());
+        fail("GL cannot allocate ", texture.getTextureWidth(), "x", texture.getTextureHeight(),
+             " in the internal format 0x", std::hex, texture.getInternalFormat());
 
     // Adding levels moves the storage, so it comes before any registration.
-    const bool filterable = _texture.aspect == Aspect::Colour && !_texture.compressed && !isInteger(_texture.shape.format.element) &&
-                            target != GL_TEXTURE_RECTANGLE && target != GL_TEXTURE_2D_MULTISAMPLE;
+    const bool filterable = _texture.aspect == Aspect::Colour && !_texture.compressed &&
+                            !isInteger(_texture.shape.format.element) && target != GL_TEXTURE_RECTANGLE &&
+                            target != GL_TEXTURE_2D_MULTISAMPLE;
     if (_wantsMipmaps && filterable && !gl::hasMipmaps(_texture))
         gl::generateMipmaps(_texture);
     _hasMipmaps = _wantsMipmaps && filterable && gl::hasMipmaps(_texture);
@@ -158,7 +166,8 @@ void SourceReader::adopt(osg::State& state)
     // the old name. With a profile that nothing asks for, the object can only be deleted, and that we notice.
     const osg::Texture::TextureProfile profile = object->_profile;
     if (!hasImage(texture) && !hasSubload(texture) && object->_set != nullptr)
-        object->setAllocated(profile._numMipmapLevels, profile._internalFormat, profile._width, profile._height, profile._depth, -1);
+        object->setAllocated(profile._numMipmapLevels, profile._internalFormat, profile._width, profile._height,
+                             profile._depth, -1);
     _object = object;
 }
 
@@ -170,7 +179,9 @@ bool SourceReader::supply(osg::State& state, const Shape& shape)
     {
         Supplied& supplied = *_source.supplied;
         const std::lock_guard lock(supplied.mutex);
-        const bool resize = lacksSize(texture, supplied) && (shape.width != supplied.width || shape.height != supplied.height || texture.getTextureWidth() == 0);
+        const bool resize =
+            lacksSize(texture, supplied) &&
+            (shape.width != supplied.width || shape.height != supplied.height || texture.getTextureWidth() == 0);
         const auto format = static_cast<GLint>(gl::internalFormatOf(shape.format));
         const bool reformat = lacksFormat(texture, supplied) && format != texture.getInternalFormat();
         if (format == 0 && lacksFormat(texture, supplied))
@@ -194,16 +205,19 @@ bool SourceReader::supply(osg::State& state, const Shape& shape)
     refreshTexture(state);
     _image = _texture;
     if (_image.shape != shape)
-        fail("it needs to be ", shape.width, "x", shape.height, " ", formatName(shape.format), ", but GL made it ", _image.shape.width, "x",
-             _image.shape.height, " ", formatName(_image.shape.format), "; give it a size and a format yourself");
+        fail("it needs to be ", shape.width, "x", shape.height, " ", formatName(shape.format), ", but GL made it ",
+             _image.shape.width, "x", _image.shape.height, " ", formatName(_image.shape.format),
+             "; give it a size and a format yourself");
     return true;
 }
 
 TextureFacts SourceReader::facts() const
 {
     TextureFacts facts{_image.shape.width, _image.shape.height, _image.shape.format, {}};
-    if (_source.buffer || _texture.target == GL_TEXTURE_2D_MULTISAMPLE || _image.aspect != Aspect::Colour || _image.compressed) {
-        facts.whyReadOnly = "camera buffers, depth, stencil, and compressed or multisampled textures can only be read; write a colour texture";
+    if (_source.buffer || _texture.target == GL_TEXTURE_2D_MULTISAMPLE || _image.aspect != Aspect::Colour ||
+        _image.compressed) {
+        facts.whyReadOnly = "camera buffers, depth, stencil, and compressed or multisampled textures can only be read; "
+                            "write a colour texture";
         return facts;
     }
 
@@ -225,7 +239,8 @@ gl::Region SourceReader::regionOfCamera(osg::State& state, const Snapshot& snaps
     if (!record || !record->stage.lock(stage) || stage->getViewport() == nullptr)
         refuse({}, "its camera has not been drawn");
     if (record->frameNumber == snapshot.frameNumber && !StageAccess::wasDrawn(*stage))
-        refuse({}, "the node runs before that camera draws; use setRenderOrder(osg::Camera::POST_RENDER) or setDrawCamera");
+        refuse({},
+               "the node runs before that camera draws; use setRenderOrder(osg::Camera::POST_RENDER) or setDrawCamera");
 
     const osg::Camera::BufferComponent buffer = *_source.buffer;
     const osg::Viewport& viewport = *stage->getViewport();
@@ -233,7 +248,9 @@ gl::Region SourceReader::regionOfCamera(osg::State& state, const Snapshot& snaps
     region.framebuffer = state.getGraphicsContext() != nullptr ? state.getGraphicsContext()->getDefaultFboId() : 0;
     if (const osg::FrameBufferObject* fbo = stage->getFrameBufferObject())
         region.framebuffer = fbo->getHandle(state.getContextID());
-    region.aspect = buffer >= osg::Camera::COLOR_BUFFER ? Aspect::Colour : buffer == osg::Camera::STENCIL_BUFFER ? Aspect::Stencil : Aspect::Depth;
+    region.aspect = buffer >= osg::Camera::COLOR_BUFFER     ? Aspect::Colour
+                    : buffer == osg::Camera::STENCIL_BUFFER ? Aspect::Stencil
+                                                            : Aspect::Depth;
     region.colourBuffer += static_cast<GLenum>(std::max(buffer - osg::Camera::COLOR_BUFFER0, 0));
     region.x = static_cast<int>(viewport.x());
     region.y = static_cast<int>(viewport.y());

@@ -13,7 +13,10 @@ class TextureSlot
 public:
     TextureSlot(std::string name, Origin origin, const Source& source, bool written);
 
-    bool serves(const std::string& name, const Source& source, bool written) const { return name == _name && written == _written && _reader->source().sameImage(source); }
+    bool serves(const std::string& name, const Source& source, bool written) const
+    {
+        return name == _name && written == _written && _reader->source().sameImage(source);
+    }
 
     /// Returns whether the plan must be made again.
     bool refresh(osg::State& state, const Snapshot& snapshot);

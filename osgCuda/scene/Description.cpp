@@ -14,7 +14,8 @@ void checkDistinct(const Sources& sources, const Origin& origin)
     for (auto a = sources.begin(); a != sources.end(); ++a)
         for (auto b = std::next(a); b != sources.end(); ++b)
             if (a->second.texture && a->second.sameImage(b->second))
-                refuse({origin.file, 0}, "'", a->first, "' and '", b->first, "' are bound to the same texture; use one name for both");
+                refuse({origin.file, 0}, "'", a->first, "' and '", b->first,
+                       "' are bound to the same texture; use one name for both");
 }
 
 Setup makeSetup(const Description& description)
@@ -74,10 +75,12 @@ void Publisher::noticeArrays(const Description& description)
         if (array == nullptr)
             continue;
         Copy& copy = _copies[name];
-        if (copy.array == array && copy.modifiedCount == array->getModifiedCount() && copy.size == array->getNumElements())
+        if (copy.array == array && copy.modifiedCount == array->getModifiedCount() &&
+            copy.size == array->getNumElements())
             continue;
         // New numbers change only the values, unless the old ones were the error.
-        if (!copy.array || copy.size != array->getNumElements() || copy.array->getType() != array->getType() || (_setup && _setup->error))
+        if (!copy.array || copy.size != array->getNumElements() || copy.array->getType() != array->getType() ||
+            (_setup && _setup->error))
             invalidateSetup();
         invalidateValues();
         copy = {array, array->getModifiedCount(), array->getNumElements(), Scalar::None, nullptr};
@@ -109,13 +112,16 @@ void check(const Setup& setup, const Values& values)
         throw Error(*setup.error);
     const Program& program = setup.program;
     const std::vector<Binary> binaries =
-        program.sources.empty() ? std::vector<Binary>() : compileAll(*compilerForChecking(setup.settings.backend), program.sources);
+        program.sources.empty() ? std::vector<Binary>()
+                                : compileAll(*compilerForChecking(setup.settings.backend), program.sources);
 
     PlanInputs inputs{{}, {}, 1280, 720, applyEnvironment(setup.settings.backend) == Backend::Cpu};
     for (const Program::Image& image : program.images) {
         const bool plane = setup.sources.count(image.name) == 0 && (image.name == "depth" || image.name == "stencil");
-        const Format format = plane ? Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R} : image.format.value_or(program.sceneFormat);
-        inputs.textures.push_back({inputs.viewportWidth, inputs.viewportHeight, format, plane ? "depth and stencil can only be read" : ""});
+        const Format format = plane ? Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R}
+                                    : image.format.value_or(program.sceneFormat);
+        inputs.textures.push_back(
+            {inputs.viewportWidth, inputs.viewportHeight, format, plane ? "depth and stencil can only be read" : ""});
     }
     for (const Program::Call& call : program.calls) {
         KernelFacts& kernel = inputs.kernels.emplace_back();

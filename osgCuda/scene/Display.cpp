@@ -45,19 +45,22 @@ void main()
 
 osg::ref_ptr<osg::Program> makeProgram(Element element)
 {
-    const char* sampler = isUnsignedInteger(element) ? "usampler2D" : isSignedInteger(element) ? "isampler2D" : "sampler2D";
+    const char* sampler = isUnsignedInteger(element) ? "usampler2D"
+                          : isSignedInteger(element) ? "isampler2D"
+                                                     : "sampler2D";
     osg::ref_ptr<osg::Program> program = new osg::Program;
     program->addShader(new osg::Shader(osg::Shader::VERTEX, vertexShader));
-    program->addShader(new osg::Shader(osg::Shader::FRAGMENT, text("#version 330\n#define SAMPLER ", sampler, "\n#define SCALE ",
-                                                                   isInteger(element) ? "255.0" : "1.0", fragmentShader)));
+    program->addShader(
+        new osg::Shader(osg::Shader::FRAGMENT, text("#version 330\n#define SAMPLER ", sampler, "\n#define SCALE ",
+                                                    isInteger(element) ? "255.0" : "1.0", fragmentShader)));
     return program;
 }
 
 } // namespace
 
 Display::Display(std::shared_ptr<const SceneTarget> target)
-    : _target(std::move(target)), _triangle(new osg::Geometry), _state(new osg::StateSet), _grey(new osg::Uniform("osgCuda_grey", false)),
-      _opaque(new osg::Uniform("osgCuda_opaque", true))
+    : _target(std::move(target)), _triangle(new osg::Geometry), _state(new osg::StateSet),
+      _grey(new osg::Uniform("osgCuda_grey", false)), _opaque(new osg::Uniform("osgCuda_opaque", true))
 {
     const std::array<osg::Vec2, 3> corners{osg::Vec2(0, 0), osg::Vec2(2, 0), osg::Vec2(0, 2)};
     _triangle->setUseDisplayList(false);
@@ -97,7 +100,8 @@ void Display::show(std::optional<Format> format)
     const std::pair shown(format.has_value(), format.value_or(_target->format));
     if (_shown == shown)
         return;
-    _state->setTextureAttribute(0, format ? _target->sources->at(displaySource).texture.get() : _target->colour.get(), on);
+    _state->setTextureAttribute(0, format ? _target->sources->at(displaySource).texture.get() : _target->colour.get(),
+                                on);
     _state->setAttribute(makeProgram(shown.second.element), on);
     _grey->set(shown.second.layout == Layout::R);
     _shown = shown;

@@ -34,11 +34,13 @@ KernelCamera::KernelCamera() : _callback(new Callback), _camera(new osg::Camera)
 
 KernelCamera::~KernelCamera() = default;
 
-void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement, AfterDraw afterDraw)
+void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
+                        AfterDraw afterDraw)
 {
     _callback->set(std::move(snapshot), std::move(afterDraw));
     // A nested camera has no stage of its own, and so no callbacks.
-    _camera->setRenderOrder(placement.order == osg::Camera::NESTED_RENDER ? osg::Camera::PRE_RENDER : placement.order, placement.number);
+    _camera->setRenderOrder(placement.order == osg::Camera::NESTED_RENDER ? osg::Camera::PRE_RENDER : placement.order,
+                            placement.number);
     _camera->accept(visitor);
 }
 

@@ -20,7 +20,8 @@ public:
     KernelCamera& operator=(const KernelCamera&) = delete;
     ~KernelCamera();
 
-    void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement, AfterDraw afterDraw = {});
+    void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
+              AfterDraw afterDraw = {});
 
 private:
     class Callback;

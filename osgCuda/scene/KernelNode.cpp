@@ -129,7 +129,8 @@ void KernelNode::setCamera(const std::string& name, osg::Camera* camera)
     description.cameras.erase(name);
     if (camera != nullptr)
         description.cameras[name] = std::make_shared<CameraWatch>(*camera);
-    else if (const auto source = description.sources.find(name); source != description.sources.end() && source->second.buffer)
+    else if (const auto source = description.sources.find(name);
+             source != description.sources.end() && source->second.buffer)
         description.sources.erase(source);
     changed();
 }
@@ -231,7 +232,8 @@ void KernelNode::releaseGLObjects(osg::State* state) const
 void KernelNode::keepUpdating(bool busy)
 {
     if (std::exchange(_updating, busy) != busy)
-        setNumChildrenRequiringUpdateTraversal(busy ? getNumChildrenRequiringUpdateTraversal() + 1 : getNumChildrenRequiringUpdateTraversal() - 1);
+        setNumChildrenRequiringUpdateTraversal(busy ? getNumChildrenRequiringUpdateTraversal() + 1
+                                                    : getNumChildrenRequiringUpdateTraversal() - 1);
 }
 
 void KernelNode::changed()

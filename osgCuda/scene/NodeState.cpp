@@ -6,7 +6,9 @@ namespace osgCuda::detail {
 
 std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
 {
-    const auto gone = [](const std::shared_ptr<View>& view) { return !view->identifier.valid() || !view->camera.valid(); };
+    const auto gone = [](const std::shared_ptr<View>& view) {
+        return !view->identifier.valid() || !view->camera.valid();
+    };
     _views.erase(std::remove_if(_views.begin(), _views.end(), gone), _views.end());
 
     const osg::Referenced* identifier = visitor.getIdentifier();
@@ -59,7 +61,8 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     snapshot.values = publisher.values();
     snapshot.view = view->key;
     view->slots.remove_if([](const Slot& slot) { return !slot.visitor.valid(); });
-    const auto found = std::find_if(view->slots.begin(), view->slots.end(), [&](const Slot& slot) { return slot.visitor == &visitor; });
+    const auto found = std::find_if(view->slots.begin(), view->slots.end(),
+                                    [&](const Slot& slot) { return slot.visitor == &visitor; });
     Slot& slot = found != view->slots.end() ? *found : view->slots.emplace_back();
     slot.visitor = &visitor;
     lock.unlock();
@@ -73,13 +76,15 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
         slot.kernels.cull(visitor, std::move(snapshot), description.placement);
 }
 
-void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const
+void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot,
+                          Snapshot snapshot) const
 {
     const Pipeline::Scene& scene = description.pipeline.scene;
     if (!view.display.texture)
         view.display.texture = makePlainTexture();
     if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
-        view.target = std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
+        view.target =
+            std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
     if (!slot.scene || slot.scene->target() != view.target) {
         slot.scene.emplace(view.target);
         slot.display = new Display(view.target);
@@ -92,9 +97,10 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
 
     snapshot.viewSources = view.target->sources;
     const bool ownTexture = snapshot.setup->program.display.has_value();
-    slot.kernels.cull(visitor, std::move(snapshot), {}, [display = slot.display, ownTexture](std::optional<Format> format) {
-        display->show(ownTexture ? format : std::nullopt);
-    });
+    slot.kernels.cull(visitor, std::move(snapshot), {},
+                      [display = slot.display, ownTexture](std::optional<Format> format) {
+                          display->show(ownTexture ? format : std::nullopt);
+                      });
     slot.display->cull(visitor, description.blends);
 }
 
@@ -108,7 +114,9 @@ void NodeState::deliverResults(bool wait) const
 void NodeState::release(const osg::State* state)
 {
     const std::lock_guard lock(_mutex);
-    const auto released = [&](const std::shared_ptr<View>& view) { return state == nullptr || view->contextID == state->getContextID(); };
+    const auto released = [&](const std::shared_ptr<View>& view) {
+        return state == nullptr || view->contextID == state->getContextID();
+    };
     _views.erase(std::remove_if(_views.begin(), _views.end(), released), _views.end());
 }
 

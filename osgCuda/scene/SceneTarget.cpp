@@ -32,8 +32,8 @@ osg::ref_ptr<osg::Texture2D> makePlainTexture()
 }
 
 SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, const Source& display)
-    : width(width), height(height), samples(scene.samples), formatName(scene.format), format(usableFormat(scene.format)),
-      colour(makePlainTexture()), depthStencil(makePlainTexture())
+    : width(width), height(height), samples(scene.samples), formatName(scene.format),
+      format(usableFormat(scene.format)), colour(makePlainTexture()), depthStencil(makePlainTexture())
 {
     colour->setTextureSize(width, height);
     colour->setInternalFormat(static_cast<GLint>(gl::internalFormatOf(format)));
@@ -51,8 +51,10 @@ SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, co
         made.camera = log;
         return made;
     };
-    sources = std::make_shared<Sources>(Sources{{"scene", source(colour, Aspect::Colour)}, {"depth", source(depthStencil, Aspect::Depth)},
-                                                {"stencil", source(depthStencil, Aspect::Stencil)}, {displaySource, display}});
+    sources = std::make_shared<Sources>(Sources{{"scene", source(colour, Aspect::Colour)},
+                                                {"depth", source(depthStencil, Aspect::Depth)},
+                                                {"stencil", source(depthStencil, Aspect::Stencil)},
+                                                {displaySource, display}});
 }
 
 bool SceneTarget::fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const
@@ -99,7 +101,8 @@ private:
     osgUtil::CullVisitor::value_type _far = 0;
 };
 
-SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target) : _target(std::move(target)), _callback(new Callback), _camera(new osg::Camera)
+SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target)
+    : _target(std::move(target)), _callback(new Callback), _camera(new osg::Camera)
 {
     const auto samples = static_cast<unsigned>(_target->samples > 1 ? _target->samples : 0);
     _camera->setName("osgCuda scene");

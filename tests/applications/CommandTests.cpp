@@ -65,9 +65,11 @@ offsets = { type = "float", values = [0] }
 pixel = "rintf(60000 * frame.time) + scene.x * gain.y + offsets[pixel.x] + 100 * frame.number"
 output = "result"
 )");
-    succeed({"render", file, "--input", "scene=" + folder / "scene.npy", "--input", "offsets=" + folder / "offsets.npy", "--set", "gain=0,2",
-             "--frames", "3", "--save", "result=" + folder / "r%02d.npy", "--save", "offsets=" + folder / "o.npy", "-o", folder / "shown.png"});
-    CHECK(folder.names() == Words{"a.osgcuda", "o.npy", "offsets.npy", "r00.npy", "r01.npy", "r02.npy", "scene.npy", "shown.png"});
+    succeed({"render", file, "--input", "scene=" + folder / "scene.npy", "--input", "offsets=" + folder / "offsets.npy",
+             "--set", "gain=0,2", "--frames", "3", "--save", "result=" + folder / "r%02d.npy", "--save",
+             "offsets=" + folder / "o.npy", "-o", folder / "shown.png"});
+    CHECK(folder.names() ==
+          Words{"a.osgcuda", "o.npy", "offsets.npy", "r00.npy", "r01.npy", "r02.npy", "scene.npy", "shown.png"});
     CHECK(pixelsOf<float>(folder / "r00.npy") == std::vector<float>{7, 20, 2e9F, 14, 26, 38});
     CHECK(pixelsOf<float>(folder / "r02.npy").at(0) == 2207);
     CHECK(valuesOf<float>(*osgCuda::readArray(folder / "o.npy")) == std::vector<float>{10, 20, 30});
@@ -77,7 +79,8 @@ output = "result"
 TEST_CASE("A saved scene and depth replay to the same picture")
 {
     const Folder folder;
-    const std::string file = folder.write("a.osgcuda", "[[pass]]\npixel = 'scene * depth.x + stencil.x'\noutput = 'result'");
+    const std::string file =
+        folder.write("a.osgcuda", "[[pass]]\npixel = 'scene * depth.x + stencil.x'\noutput = 'result'");
     Words save{"render", file, "--model", dataFile("harbour.osgt"), "--size", "97x61", "-o", folder / "first.npy"};
     Words replay{"render", file, "-o", folder / "second.npy"};
     for (const std::string name : {"scene", "depth", "stencil"}) {
@@ -136,7 +139,8 @@ TEST_CASE("A failure at run time ends with status 3, and an interrupted run leav
     CHECK(ran.status == 3);
     CHECK_THAT(ran.err, has("the cuda backend cannot run"));
 
-    Process process({"osgcuda", "render", dataFile("plain.osgcuda"), "--backend", "cpu", "--size", "64x64", "--frames", "1000000", "-o", folder / "%d.png"});
+    Process process({"osgcuda", "render", dataFile("plain.osgcuda"), "--backend", "cpu", "--size", "64x64", "--frames",
+                     "1000000", "-o", folder / "%d.png"});
     REQUIRE(eventually([&] { return !folder.names().empty(); }));
     process.signal(SIGINT);
     CHECK(process.wait() == 3);
@@ -148,7 +152,8 @@ TEST_CASE("auto falls back to cpu, and says why once")
     const Folder folder;
     const Variable hidden("CUDA_VISIBLE_DEVICES", "");
     const Variable unnamed("OSGCUDA_BACKEND", "");
-    const Ran ran = osgcuda({"render", dataFile("invert.osgcuda"), "--size", "8x8", "--frames", "3", "-o", folder / "a.png"});
+    const Ran ran =
+        osgcuda({"render", dataFile("invert.osgcuda"), "--size", "8x8", "--frames", "3", "-o", folder / "a.png"});
     CHECK(ran.status == 0);
     CHECK_THAT(ran.err, has("osgCuda: using the cpu backend, since "));
     CHECK(std::count(ran.err.begin(), ran.err.end(), '\n') == 1);
@@ -170,5 +175,6 @@ TEST_CASE("doctor names the devices and the backend")
     const Ran ran = osgcuda({"doctor"});
     CHECK(ran.status == 0);
     const std::string backend = osgCuda::backendName(backendUnderTest());
-    CHECK_THAT(ran.out, has("GL: ") && has("CUDA: ") && has("The " + backend + " backend works.") && has("Backend:   " + backend));
+    CHECK_THAT(ran.out, has("GL: ") && has("CUDA: ") && has("The " + backend + " backend works.") &&
+                            has("Backend:   " + backend));
 }

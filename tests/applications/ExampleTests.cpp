@@ -17,7 +17,8 @@ struct Shown
 
 Shown runExample(const std::string& name)
 {
-    const std::filesystem::path file = programFolder() / "../screenshots" / (osgCuda::backendName(backendUnderTest()) + ("-" + name) + ".png");
+    const std::filesystem::path file =
+        programFolder() / "../screenshots" / (osgCuda::backendName(backendUnderTest()) + ("-" + name) + ".png");
     std::filesystem::create_directories(file.parent_path());
     const Ran ran = run({"example_" + name, file});
     INFO(ran.err);
@@ -28,7 +29,8 @@ Shown runExample(const std::string& name)
 
 template <class Condition> double shareOf(const Shown& shown, Condition condition)
 {
-    return static_cast<double>(std::count_if(shown.pixels.begin(), shown.pixels.end(), condition)) / static_cast<double>(shown.pixels.size());
+    return static_cast<double>(std::count_if(shown.pixels.begin(), shown.pixels.end(), condition)) /
+           static_cast<double>(shown.pixels.size());
 }
 
 } // namespace

@@ -32,7 +32,8 @@ public:
         for (auto y = static_cast<std::size_t>(height); y-- > 0;)
             for (std::size_t x = 0; x < static_cast<std::size_t>(width); ++x)
                 for (const std::size_t channel : {2U, 1U, 0U})
-                    pixels.push_back(static_cast<unsigned char>(file.at(word(0) + 12 * word(19) + y * word(12) + 4 * x + channel)));
+                    pixels.push_back(
+                        static_cast<unsigned char>(file.at(word(0) + 12 * word(19) + y * word(12) + 4 * x + channel)));
         return makeImage(width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
     }
 
@@ -49,9 +50,12 @@ public:
 
 private:
     Folder _folder;
-    Process _server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", "-fbdir", _folder / ""}};
+    Process _server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", "-fbdir",
+                     _folder / ""}};
     std::optional<Variable> _display;
-    Variable _plugins{"OSG_LIBRARY_PATH", (programFolder() / "../lib").string() + ":" + (std::getenv("OSG_LIBRARY_PATH") != nullptr ? std::getenv("OSG_LIBRARY_PATH") : "")};
+    Variable _plugins{"OSG_LIBRARY_PATH",
+                      (programFolder() / "../lib").string() + ":" +
+                          (std::getenv("OSG_LIBRARY_PATH") != nullptr ? std::getenv("OSG_LIBRARY_PATH") : "")};
     // A GPU is not what Xvfb renders with, unless it is named.
     Variable _vendor{"__GLX_VENDOR_LIBRARY_NAME", backendUnderTest() == osgCuda::Backend::Cuda ? "nvidia" : "mesa"};
 };
@@ -59,7 +63,9 @@ private:
 Bytes headless(const std::string& pipeline, int width, int height)
 {
     const Folder folder;
-    REQUIRE(run({"osgcuda", "render", dataFile(pipeline), "--size", std::to_string(width) + "x" + std::to_string(height), "-o", folder / "a.png"}).status == 0);
+    REQUIRE(run({"osgcuda", "render", dataFile(pipeline), "--size",
+                 std::to_string(width) + "x" + std::to_string(height), "-o", folder / "a.png"})
+                .status == 0);
     return valuesOf<unsigned char>(*osgCuda::readImage(folder / "a.png"));
 }
 
@@ -87,13 +93,17 @@ TEST_CASE("osgviewer shows the processed scene, and follows its window's size an
     Process viewer(osgviewer(dataFile("invert.osgcuda")));
     REQUIRE(screen.shows("home", 640, 360, like(headless("invert.osgcuda", 640, 360))));
 
-    REQUIRE(run({"xdotool", "mousemove", "300", "200", "search", "--class", "osgViewer", "windowsize", "960", "540"}).status == 0);
+    REQUIRE(run({"xdotool", "mousemove", "300", "200", "search", "--class", "osgViewer", "windowsize", "960", "540"})
+                .status == 0);
     const auto atHome = like(headless("invert.osgcuda", 960, 540));
     REQUIRE(screen.shows("resized", 960, 540, atHome));
 
     // The sky is (0.80, 0.90, 0.96), and must still be inverted in the top left corner.
-    run({"xdotool", "mousedown", "1", "sleep", "0.2", "mousemove", "330", "210", "sleep", "0.2", "mousemove", "420", "230", "sleep", "0.5", "mouseup", "1"});
-    CHECK(screen.shows("turned", 960, 540, [&](const Bytes& seen) { return !atHome(seen) && seen.at(std::size_t{3} * 960 * 539) == 255 - 204; }));
+    run({"xdotool", "mousedown", "1", "sleep", "0.2", "mousemove", "330", "210", "sleep", "0.2", "mousemove", "420",
+         "230", "sleep", "0.5", "mouseup", "1"});
+    CHECK(screen.shows("turned", 960, 540, [&](const Bytes& seen) {
+        return !atHome(seen) && seen.at(std::size_t{3} * 960 * 539) == 255 - 204;
+    }));
     run({"xdotool", "key", "Escape"});
     CHECK(viewer.wait() == 0);
     CHECK(viewer.err().empty());
@@ -111,7 +121,8 @@ TEST_CASE("After a kernel that does not compile, osgviewer goes on showing the s
     CHECK(viewer.err().rfind(kernel + ":3: ") == 0);
 }
 
-TEST_CASE("B1: with GL on Mesa and CUDA present, auto gives the same picture through cuda-copy, and says why once", "[cuda]")
+TEST_CASE("B1: with GL on Mesa and CUDA present, auto gives the same picture through cuda-copy, and says why once",
+          "[cuda]")
 {
     const Bytes expected = headless("invert.osgcuda", 640, 360);
     const Screen screen;

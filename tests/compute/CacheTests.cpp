@@ -28,7 +28,8 @@ struct Fixture
     Folder folder;
     Variable home{"XDG_CACHE_HOME", folder / "cache"};
     CountingCompiler compiler;
-    KernelSource source{"#include \"a.h\"\n", {"k.cu", 1}, false, {}, {folder / "first", folder / "second"}, {{"k", {}}}, {}};
+    KernelSource source{"#include \"a.h\"\n", {"k.cu", 1}, false, {}, {folder / "first", folder / "second"},
+                        {{"k", {}}},          {}};
 
     /// Whether that took a compile. The result is right either way.
     bool compiles()
@@ -70,7 +71,8 @@ TEST_CASE_METHOD(Fixture, "A damaged entry costs one compile")
     compiles();
     const std::string entry = "cache/osgcuda/" + folder.names("cache/osgcuda").at(0);
     const std::string whole = contentOf(folder / entry);
-    for (const std::string& damaged : {std::string(), whole.substr(0, whole.size() - 1), whole.substr(0, whole.size() - 1) + "?"}) {
+    for (const std::string& damaged :
+         {std::string(), whole.substr(0, whole.size() - 1), whole.substr(0, whole.size() - 1) + "?"}) {
         folder.write(entry, damaged);
         CHECK(compiles());
         CHECK_FALSE(compiles());

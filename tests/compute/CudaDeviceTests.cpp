@@ -8,7 +8,13 @@ TEST_CASE("C1, C2: the device runs its own cubin, and PTX for an older architect
 {
     const std::shared_ptr<Device> gpu = openGpu(0);
     const DeviceScope scope(*gpu);
-    const KernelSource source{"__global__ void k(int* out) { out[threadIdx.x] = 3 * threadIdx.x; }", {"k.cu", 1}, false, {}, {"."}, {{"k", {}}}, {}};
+    const KernelSource source{"__global__ void k(int* out) { out[threadIdx.x] = 3 * threadIdx.x; }",
+                              {"k.cu", 1},
+                              false,
+                              {},
+                              {"."},
+                              {{"k", {}}},
+                              {}};
     const Binary cubin = gpu->compiler()->compile(source);
     CHECK(cubin.code.substr(1, 3) == "ELF");
     for (const Binary& binary : {cubin, Nvrtc("compute_75").compile(source)}) {

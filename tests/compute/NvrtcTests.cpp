@@ -39,11 +39,13 @@ struct Hit { float at[3]; };
 struct Opaque;
 enum class Mode : short {};
 namespace ns { template <class T> static __global__ void k(osgCuda::Input, osgCuda::Output, osgCuda::Matrix, T, T, const float3,
-    const uchar4* __restrict__, Hit*, void*, Opaque*, half*, cudaTextureObject_t, Mode, bool) {} })", "ns::k<int>"));
+    const uchar4* __restrict__, Hit*, void*, Opaque*, half*, cudaTextureObject_t, Mode, bool) {} })",
+                                                          "ns::k<int>"));
     std::string types;
     for (const Type& type : parseSignature(binary.signatures.at(0)))
         types += typeName(type) + ", ";
-    CHECK(types == "osgCuda::Input, osgCuda::Output, osgCuda::Matrix, int, int, float3, uchar4*, (a struct of 12 bytes)*, void*, void*, "
+    CHECK(types == "osgCuda::Input, osgCuda::Output, osgCuda::Matrix, int, int, float3, uchar4*, (a struct of 12 "
+                   "bytes)*, void*, void*, "
                    "__half*, unsigned long long, short, bool, ");
 }
 
@@ -53,15 +55,19 @@ TEST_CASE("C3: NVRTC takes the usual includes, and its errors name the user's fi
         return errorFrom([&] { Nvrtc("sm_80").compile(sourceOf(code, kernel)); });
     };
     std::string includes;
-    for (const char* name : {"cuda_fp16.h", "cuda_runtime.h", "cstdint", "stdint.h", "math.h", "cmath", "float.h", "stdio.h", "assert.h",
-                             "limits.h", "cooperative_groups.h", "cub/block/block_reduce.cuh", "cuda/std/limits"})
+    for (const char* name :
+         {"cuda_fp16.h", "cuda_runtime.h", "cstdint", "stdint.h", "math.h", "cmath", "float.h", "stdio.h", "assert.h",
+          "limits.h", "cooperative_groups.h", "cub/block/block_reduce.cuh", "cuda/std/limits"})
         includes += "#include <" + std::string(name) + ">\n";
-    CHECK(error(includes + "__global__ void k(std::uint8_t* p) { assert(p); *p = std::sqrt(M_PI) < FLT_MAX; }") == "no error");
+    CHECK(error(includes + "__global__ void k(std::uint8_t* p) { assert(p); *p = std::sqrt(M_PI) < FLT_MAX; }") ==
+          "no error");
     CHECK_THAT(error("\n\n__global__ void k() { oops; }"), has("user.cu:3: identifier \"oops\" is undefined"));
     CHECK_THAT(error("__global__ void k() {}", "kk"), has("user.osgcuda:9: ") && has("kk"));
-    CHECK_THAT(error("__global__ void k() {}\n__global__ void k(int) {}"), has("user.osgcuda:9: ") && has("overloaded"));
+    CHECK_THAT(error("__global__ void k() {}\n__global__ void k(int) {}"),
+               has("user.osgcuda:9: ") && has("overloaded"));
     CHECK_THAT(error("__device__ void k() {}"), has("user.osgcuda:9: "));
-    CHECK_THAT(error("__global__ void k() {}\nvoid run() { void* p; cudaMalloc(&p, 4); k<<<1, 1>>>(); }"), has("user.cu:2: ") && has("#ifndef __CUDACC_RTC__"));
+    CHECK_THAT(error("__global__ void k() {}\nvoid run() { void* p; cudaMalloc(&p, 4); k<<<1, 1>>>(); }"),
+               has("user.cu:2: ") && has("#ifndef __CUDACC_RTC__"));
 }
 
 TEST_CASE("Every shipped pipeline and kernel compiles for a GPU")

@@ -34,11 +34,13 @@ TEST_CASE("A .npy has its top row first, in either order and byte order")
 TEST_CASE("RGB keeps three channels, float64 becomes float32, and a buffer is flat")
 {
     const Folder folder;
-    for (const std::string& content : {npy("|u1", "False", "(1, 2, 3)", "abcdef"), npy("<i2", "False", "(2, 1, 2)", "abcdefgh")}) {
+    for (const std::string& content :
+         {npy("|u1", "False", "(1, 2, 3)", "abcdef"), npy("<i2", "False", "(2, 1, 2)", "abcdefgh")}) {
         writeImage(*readImage(folder.write("a.npy", content)), folder / "b.npy");
         CHECK(contentOf(folder / "b.npy") == content);
     }
-    CHECK(valuesOf<float>(*readImage(folder.write("c.npy", npy("<f8", "False", "(1, 1)", "\0\0\0\0\0\0\x04\x40"s)))) == std::vector{2.5F});
+    CHECK(valuesOf<float>(*readImage(folder.write("c.npy", npy("<f8", "False", "(1, 1)", "\0\0\0\0\0\0\x04\x40"s)))) ==
+          std::vector{2.5F});
 
     const std::string flat = npy("<i4", "False", "(2,)", "\xff\xff\xff\xff\2\0\0\0"s);
     const osg::ref_ptr<osg::Array> array = readArray(folder.write("d.npy", flat));
@@ -50,7 +52,9 @@ TEST_CASE("RGB keeps three channels, float64 becomes float32, and a buffer is fl
 TEST_CASE("A damaged .npy is refused")
 {
     const Folder folder;
-    const auto error = [&](const std::string& content) { return errorFrom([&] { readImage(folder.write("a.npy", content)); }); };
+    const auto error = [&](const std::string& content) {
+        return errorFrom([&] { readImage(folder.write("a.npy", content)); });
+    };
     CHECK_THAT(error(npy("<f4", "False", "(2, 2)", "short")), has("needs 16 bytes, but it has 5"));
     CHECK_THAT(error(npy("|u1", "False", "(4294967296, 4294967296)", "")), has("needs"));
     CHECK_THAT(error(npy("<c8", "False", "(1, 1)", "12345678")), has("no plain integers or floats"));
@@ -73,5 +77,6 @@ TEST_CASE("A picture holds values as they would be shown")
     writeImage(*makeImage(5, 3, GL_RGBA, GL_UNSIGNED_BYTE, colours.data()), folder / "b.PNG");
     CHECK(valuesOf<unsigned char>(*readImage(folder / "b.PNG")) == colours);
     CHECK_THAT(errorFrom([&] { writeImage(*readImage(folder / "a.png"), folder / "a.nope"); }), has("no plugin"));
-    CHECK_THAT(errorFrom([&] { writeImage(*readImage(folder / "a.png"), folder / "gone/a.png"); }), has("cannot write"));
+    CHECK_THAT(errorFrom([&] { writeImage(*readImage(folder / "a.png"), folder / "gone/a.png"); }),
+               has("cannot write"));
 }

@@ -45,7 +45,8 @@ return gain;'''
 output = "trail"
 )"));
     CHECK(pipeline.display == "edges");
-    CHECK(std::tie(pipeline.scene.model, pipeline.scene.format, pipeline.scene.samples) == std::tuple("cow.osgt", "rgba16f", 4));
+    CHECK(std::tie(pipeline.scene.model, pipeline.scene.format, pipeline.scene.samples) ==
+          std::tuple("cow.osgt", "rgba16f", 4));
     CHECK((pipeline.scene.clear == osg::Vec4(0, 0.5, 1, 1)));
     CHECK((pipeline.parameters.at("gain").value == 2.0));
     CHECK((pipeline.parameters.at("tint").value == osg::Vec3d(1, 0.9, 0.8)));
@@ -68,7 +69,8 @@ output = "trail"
     CHECK(pass.defines == std::map<std::string, std::string>{{"N", "3"}, {"F", "2.0"}, {"NAME", "x"}});
     CHECK(pass.includeDirs == Words{folder / "kernels"});
     const Sampling& sampling = pass.textures.at("edges");
-    CHECK((sampling.normalizedRead && sampling.linearFilter && sampling.normalizedCoordinates && sampling.wrap == Sampling::Wrap::Mirror));
+    CHECK((sampling.normalizedRead && sampling.linearFilter && sampling.normalizedCoordinates &&
+           sampling.wrap == Sampling::Wrap::Mirror));
     CHECK(pipeline.passes.at(1).spec().lines.at("code") == 33);
 }
 
@@ -102,6 +104,13 @@ TEST_CASE("A mistake in a file is reported at its line")
 TEST_CASE("A byte-order mark and CRLF load, and UTF-16 is named")
 {
     const Folder folder;
-    CHECK(readPipeline(folder.write("a.osgcuda", "\xEF\xBB\xBF" "display = 'a'\r\n[scene]\r\nsamples = 2.0\r\n")).scene.samples == 2);
-    CHECK_THAT(errorFrom([&] { readPipeline(folder.write("b.osgcuda", std::string("\xFF\xFE" "a\0=\0", 6))); }), has("UTF-16"));
+    CHECK(readPipeline(folder.write("a.osgcuda", "\xEF\xBB\xBF"
+                                                 "display = 'a'\r\n[scene]\r\nsamples = 2.0\r\n"))
+              .scene.samples == 2);
+    CHECK_THAT(errorFrom([&] {
+                   readPipeline(folder.write("b.osgcuda", std::string("\xFF\xFE"
+                                                                      "a\0=\0",
+                                                                      6)));
+               }),
+               has("UTF-16"));
 }

@@ -149,7 +149,10 @@ __global__ void k(osgCuda::Input depth, osgCuda::Output out, osgCuda::Matrix inv
     const int2 p = osgCuda::pixel();
     const float4 origin = projection * (view * make_float4(0, 0, 0, 1));
     out.write(p, make_float4(osgCuda::eyePosition(depth, p, inverse), origin.w));
-})", "k").args({"depth", "out", "depth.inverse_projection", "depth.projection", "depth.view"}).output("out"));
+})",
+                                      "k")
+                      .args({"depth", "out", "depth.inverse_projection", "depth.projection", "depth.view"})
+                      .output("out"));
     rig.add({camera, node});
     for (const double distance : {16.0, 40.0}) {
         camera->setViewMatrixAsLookAt({0, 0, distance}, {0, 0, 0}, {0, 1, 0});

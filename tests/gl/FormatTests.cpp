@@ -14,7 +14,10 @@ struct Format
     Number number;
     int bytes; ///< Of a channel.
 
-    int channels() const { return layout == GL_RGBA ? 4 : layout == GL_RGB ? 3 : layout == GL_RG || layout == GL_LUMINANCE_ALPHA ? 2 : 1; }
+    int channels() const
+    {
+        return layout == GL_RGBA ? 4 : layout == GL_RGB ? 3 : layout == GL_RG || layout == GL_LUMINANCE_ALPHA ? 2 : 1;
+    }
     bool isSigned() const { return number == Number::Snorm || number == Number::Int; }
 
     GLenum transfer() const
@@ -44,18 +47,39 @@ struct Format
 
 std::vector<Format> allFormats()
 {
-#define FAMILY(suffix, number, bytes) \
-    {GL_R##suffix, GL_RED, Number::number, bytes}, {GL_RG##suffix, GL_RG, Number::number, bytes}, \
-    {GL_RGB##suffix, GL_RGB, Number::number, bytes}, {GL_RGBA##suffix, GL_RGBA, Number::number, bytes}
-#define LEGACY(suffix, both, number, bytes) \
-    {GL_LUMINANCE##suffix, GL_LUMINANCE, Number::number, bytes}, {GL_ALPHA##suffix, GL_ALPHA, Number::number, bytes}, \
-    {GL_INTENSITY##suffix, GL_INTENSITY, Number::number, bytes}, {both, GL_LUMINANCE_ALPHA, Number::number, bytes}
-    return {FAMILY(8, Unorm, 1), FAMILY(16, Unorm, 2), FAMILY(8_SNORM, Snorm, 1), FAMILY(16_SNORM, Snorm, 2), FAMILY(16F, Float, 2),
-            FAMILY(32F, Float, 4), FAMILY(8UI, Uint, 1), FAMILY(16UI, Uint, 2), FAMILY(32UI, Uint, 4), FAMILY(8I, Int, 1),
-            FAMILY(16I, Int, 2), FAMILY(32I, Int, 4), LEGACY(8, GL_LUMINANCE8_ALPHA8, Unorm, 1), LEGACY(16, GL_LUMINANCE16_ALPHA16, Unorm, 2),
-            LEGACY(16F_ARB, GL_LUMINANCE_ALPHA16F_ARB, Float, 2), LEGACY(32F_ARB, GL_LUMINANCE_ALPHA32F_ARB, Float, 4),
-            {GL_LUMINANCE, GL_LUMINANCE, Number::Unorm, 1}, {GL_RGB, GL_RGB, Number::Unorm, 1}, {GL_RGBA, GL_RGBA, Number::Unorm, 1},
-            {GL_SRGB8, GL_RGB, Number::Srgb, 1}, {GL_SRGB8_ALPHA8, GL_RGBA, Number::Srgb, 1}};
+#define FAMILY(suffix, number, bytes)                                                                                  \
+    {GL_R##suffix, GL_RED, Number::number, bytes}, {GL_RG##suffix, GL_RG, Number::number, bytes},                      \
+        {GL_RGB##suffix, GL_RGB, Number::number, bytes},                                                               \
+    {                                                                                                                  \
+        GL_RGBA##suffix, GL_RGBA, Number::number, bytes                                                                \
+    }
+#define LEGACY(suffix, both, number, bytes)                                                                            \
+    {GL_LUMINANCE##suffix, GL_LUMINANCE, Number::number, bytes}, {GL_ALPHA##suffix, GL_ALPHA, Number::number, bytes},  \
+        {GL_INTENSITY##suffix, GL_INTENSITY, Number::number, bytes},                                                   \
+    {                                                                                                                  \
+        both, GL_LUMINANCE_ALPHA, Number::number, bytes                                                                \
+    }
+    return {FAMILY(8, Unorm, 1),
+            FAMILY(16, Unorm, 2),
+            FAMILY(8_SNORM, Snorm, 1),
+            FAMILY(16_SNORM, Snorm, 2),
+            FAMILY(16F, Float, 2),
+            FAMILY(32F, Float, 4),
+            FAMILY(8UI, Uint, 1),
+            FAMILY(16UI, Uint, 2),
+            FAMILY(32UI, Uint, 4),
+            FAMILY(8I, Int, 1),
+            FAMILY(16I, Int, 2),
+            FAMILY(32I, Int, 4),
+            LEGACY(8, GL_LUMINANCE8_ALPHA8, Unorm, 1),
+            LEGACY(16, GL_LUMINANCE16_ALPHA16, Unorm, 2),
+            LEGACY(16F_ARB, GL_LUMINANCE_ALPHA16F_ARB, Float, 2),
+            LEGACY(32F_ARB, GL_LUMINANCE_ALPHA32F_ARB, Float, 4),
+            {GL_LUMINANCE, GL_LUMINANCE, Number::Unorm, 1},
+            {GL_RGB, GL_RGB, Number::Unorm, 1},
+            {GL_RGBA, GL_RGBA, Number::Unorm, 1},
+            {GL_SRGB8, GL_RGB, Number::Srgb, 1},
+            {GL_SRGB8_ALPHA8, GL_RGBA, Number::Srgb, 1}};
 }
 
 /// Random channels that a float holds exactly and that GL keeps as they are: no NaN, subnormal or -128.
@@ -83,12 +107,17 @@ double valueOf(const Format& format, const unsigned char* channel, bool alpha)
     const double range = std::ldexp(1, 8 * format.bytes);
     const double number = format.isSigned() && bits >= range / 2 ? bits - range : bits;
     const int mantissa = format.bytes == 2 ? 10 : 23;
-    const auto exponent = static_cast<int>(std::fmod(bits, range / 2) / std::ldexp(1, mantissa)) - (format.bytes == 2 ? 15 : 127);
+    const auto exponent =
+        static_cast<int>(std::fmod(bits, range / 2) / std::ldexp(1, mantissa)) - (format.bytes == 2 ? 15 : 127);
     switch (format.number) {
     case Number::Unorm: return number / (range - 1);
     case Number::Snorm: return number / (range / 2 - 1);
-    case Number::Srgb: return alpha ? number / 255 : number / 255 <= 0.04045 ? number / 255 / 12.92 : std::pow((number / 255 + 0.055) / 1.055, 2.4);
-    case Number::Float: return (bits >= range / 2 ? -1 : 1) * std::ldexp(1 + std::fmod(std::ldexp(bits, -mantissa), 1), exponent);
+    case Number::Srgb:
+        return alpha                     ? number / 255
+               : number / 255 <= 0.04045 ? number / 255 / 12.92
+                                         : std::pow((number / 255 + 0.055) / 1.055, 2.4);
+    case Number::Float:
+        return (bits >= range / 2 ? -1 : 1) * std::ldexp(1 + std::fmod(std::ldexp(bits, -mantissa), 1), exponent);
     default: return number;
     }
 }
@@ -136,11 +165,15 @@ struct Copies
         const int height = in->getTextureHeight();
         node->setTexture("in", in);
         for (const char* way : {"accessors", "pointers", "objects"}) {
-            outputs[way] = rig.texture(width, height, static_cast<GLenum>(in->getInternalFormat()), in->getSourceFormat(), in->getSourceType());
+            outputs[way] = rig.texture(width, height, static_cast<GLenum>(in->getInternalFormat()),
+                                       in->getSourceFormat(), in->getSourceType());
             node->setTexture(way, outputs[way]);
         }
         const auto kernel = [&](const char* name) {
-            return osgCuda::kernelCode(copyKernels, name).define("STORED", stored).define("FETCHED", fetched).output(name);
+            return osgCuda::kernelCode(copyKernels, name)
+                .define("STORED", stored)
+                .define("FETCHED", fetched)
+                .output(name);
         };
         node->addPass(osgCuda::pixel("in").output("accessors"));
         node->addPass(kernel("pointers").args({"in", "pointers", "in.width"}));
@@ -169,7 +202,8 @@ void checkRoundTrip(Rig& rig, const Format& format, int width, int height)
     const Bytes data = randomChannels(format, pixels * format.channels());
     const Texture in = rig.texture(width, height, format.internal, format.transfer(), format.type(), data.data());
     for (const char* staging : {"", "shader", "pbo"}) {
-        INFO("format 0x" << std::hex << format.internal << std::dec << ", " << width << "x" << height << ", staging '" << staging << "'");
+        INFO("format 0x" << std::hex << format.internal << std::dec << ", " << width << "x" << height << ", staging '"
+                         << staging << "'");
         const Variable forced("OSGCUDA_STAGING", staging);
         const Copies copies(rig, in, format.pixelType(true), format.pixelType(false));
         for (const auto& [way, texture] : copies.outputs) {
@@ -204,18 +238,22 @@ TEST_CASE("Packed formats make the round trip as floats, or as integers")
 {
     const Variable forced("OSGCUDA_STAGING", GENERATE("", "pbo"));
     Rig rig;
-    for (const GLenum internal : {GL_RGB10_A2, GL_R11F_G11F_B10F, GL_RGB9_E5, GL_RGB565, GL_RGB5_A1, GL_RGBA4, GL_RGB10_A2UI})
+    for (const GLenum internal :
+         {GL_RGB10_A2, GL_R11F_G11F_B10F, GL_RGB9_E5, GL_RGB565, GL_RGB5_A1, GL_RGBA4, GL_RGB10_A2UI})
         for (const auto& [width, height] : sizes) {
             INFO("format 0x" << std::hex << internal << std::dec << ", " << width << "x" << height);
             const bool integer = internal == GL_RGB10_A2UI;
             const GLenum format = integer ? GL_RGBA_INTEGER : GL_RGBA;
             const Bytes data = randomBytes(std::size_t{4} * width * height);
-            const Texture in = rig.texture(width, height, internal, format, GL_UNSIGNED_INT_2_10_10_10_REV, data.data());
+            const Texture in =
+                rig.texture(width, height, internal, format, GL_UNSIGNED_INT_2_10_10_10_REV, data.data());
             GLint bits = 0;
             glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_RED_SIZE, &bits);
             const char* type = integer ? "ushort4" : bits == 8 ? "uchar4" : "float4"; // A driver may substitute RGBA8.
             const Copies copies(rig, in, type, type);
-            const auto content = [&](osg::Texture& texture) { return rig.read(texture, 4 * data.size(), format, integer ? GL_UNSIGNED_INT : GL_FLOAT); };
+            const auto content = [&](osg::Texture& texture) {
+                return rig.read(texture, 4 * data.size(), format, integer ? GL_UNSIGNED_INT : GL_FLOAT);
+            };
             const Bytes original = content(*in);
             for (const auto& [way, texture] : copies.outputs) {
                 INFO(way);

@@ -68,7 +68,8 @@ __global__ void halve(cudaTextureObject_t in, uchar* out, int pitch)
 TEST_CASE("D1: RGB reads with alpha 1, into RGB float targets")
 {
     Rig rig;
-    const Texture in = new osg::Texture2D(makeImage(5, 3, GL_RGB, GL_UNSIGNED_BYTE, repeated<unsigned char>({10, 20, 30}, 15).data()));
+    const Texture in =
+        new osg::Texture2D(makeImage(5, 3, GL_RGB, GL_UNSIGNED_BYTE, repeated<unsigned char>({10, 20, 30}, 15).data()));
     const Texture out = rig.texture(5, 3, GENERATE(GL_RGB32F, GL_RGB16F));
     rig.add({pixelNode(in, out, "floorf(in * 255 + 0.5f) + in.w")});
     rig.frames();
@@ -89,7 +90,8 @@ TEST_CASE("D2: values are exact, and the format is what GL made")
     const osgCuda::Results results = resultsOf(rig, *node, {"floats", "word", "unsized"});
     CHECK(valuesOf<float>(*results.images.at("floats")) == floats);
     CHECK(valuesOf<unsigned>(*results.images.at("word")).at(0) == word);
-    CHECK(valuesOf<std::uint16_t>(*results.images.at("unsized")) == std::vector<std::uint16_t>{0x4100, 0xbc00, 0x3000, 0x6400});
+    CHECK(valuesOf<std::uint16_t>(*results.images.at("unsized")) ==
+          std::vector<std::uint16_t>{0x4100, 0xbc00, 0x3000, 0x6400});
 
     const Messages quiet;
     node->addPass(osgCuda::kernelCode("__global__ void k(float4*) {}", "k").args({"bytes"}));
@@ -141,7 +143,8 @@ TEST_CASE("D5: an output takes the size and format that it lacks from the input,
     node->addPass(osgCuda::pixel("in").output("sized"));
     rig.add({node});
     for (const auto& [width, format] : {std::pair(7, GL_RG32F), std::pair(3, GL_RGBA16F), std::pair(7, GL_RG32F)}) {
-        node->setTexture("in", rig.texture(width, 5, format, GL_RG, GL_FLOAT, repeated<float>({-3, 8}, width * 5).data()));
+        node->setTexture("in",
+                         rig.texture(width, 5, format, GL_RG, GL_FLOAT, repeated<float>({-3, 8}, width * 5).data()));
         rig.frames();
         REQUIRE(errorOf(*node) == "no error");
         CHECK((bare->getInternalFormat() == format && sized->getInternalFormat() == format));
@@ -192,7 +195,10 @@ TEST_CASE("A rectangle, layers of an array and faces of a cube map work as input
     Rig rig;
     const Texture last = new osg::Texture2D;
     std::vector<std::pair<osg::ref_ptr<osg::Texture>, unsigned>> places{
-        {rig.texture(6, 6, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data()), 0}, {rectangle, 0}, {array, 2}, {array, 1}};
+        {rig.texture(6, 6, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data()), 0},
+        {rectangle, 0},
+        {array, 2},
+        {array, 1}};
     for (unsigned face = 0; face < 6; ++face)
         places.emplace_back(cube, face);
     places.emplace_back(last, 0);
@@ -208,7 +214,8 @@ TEST_CASE("A rectangle, layers of an array and faces of a cube map work as input
     const Bytes layers = rig.read(*array, 3 * pixels.size(), GL_RGBA, GL_UNSIGNED_BYTE);
     CHECK(Bytes(layers.begin() + static_cast<std::ptrdiff_t>(pixels.size()), layers.end()) == repeated(pixels, 2));
     for (unsigned face = 0; face < 6; ++face)
-        CHECK(rig.read(*cube, pixels.size(), GL_RGBA, GL_UNSIGNED_BYTE, GL_TEXTURE_CUBE_MAP_POSITIVE_X + face) == pixels);
+        CHECK(rig.read(*cube, pixels.size(), GL_RGBA, GL_UNSIGNED_BYTE, GL_TEXTURE_CUBE_MAP_POSITIVE_X + face) ==
+              pixels);
 }
 
 TEST_CASE("A compressed texture is an input, and no output")
@@ -217,7 +224,8 @@ TEST_CASE("A compressed texture is an input, and no output")
     // One DXT1 block between red and blue, whose bottom row is the first colour and the rest the second.
     Bytes block{0x00, 0xf8, 0x1f, 0x00, 0x00, 0x55, 0x55, 0x55};
     const osg::ref_ptr<osg::Image> image = new osg::Image;
-    image->setImage(4, 4, 1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_UNSIGNED_BYTE, block.data(), osg::Image::NO_DELETE);
+    image->setImage(4, 4, 1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_UNSIGNED_BYTE,
+                    block.data(), osg::Image::NO_DELETE);
     const Texture compressed = new osg::Texture2D(image);
     compressed->setFilter(osg::Texture::MIN_FILTER, osg::Texture::LINEAR);
     const Messages quiet;

@@ -7,7 +7,8 @@ namespace {
 std::string errorOfBody(const std::string& body)
 {
     return errorOfPipeline("[images]\nin = { size = [8, 4], initial = 1 }\nout = { size = [8, 4] }\n[[pass]]\n"
-                           "code = '''__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) { const int x = threadIdx.x, y = threadIdx.y;\n" +
+                           "code = '''__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) { const int x "
+                           "= threadIdx.x, y = threadIdx.y;\n" +
                            body + "\n}'''\nkernel = 'k'\nargs = ['in', 'out']\noutput = 'out'\nblock = [8, 4]");
 }
 
@@ -17,14 +18,16 @@ TEST_CASE("A surface access out of range names the pass and the pixel", "[cpu]")
 {
     for (const std::string barrier : {"", "__syncthreads();"})
         CHECK(errorOfBody(barrier + "surf2Dwrite(0u, out, 4 * x, y + (x == 5));") ==
-              "test.osgcuda:4: pass 1 (k): the thread for pixel (5, 3): a surface access at pixel (5, 4) is outside the 8x4 image");
+              "test.osgcuda:4: pass 1 (k): the thread for pixel (5, 3): a surface access at pixel (5, 4) is outside "
+              "the 8x4 image");
     CHECK_THAT(errorOfBody("surf2Dread<uchar4>(out, x, y);"), has("pixel (1, 0)") && has("x counts bytes"));
     CHECK_THAT(errorOfBody("surf2Dwrite(0u, in, 0, 0);"), has("a texture object is used as a surface"));
 }
 
 TEST_CASE("A tex2D type that does not fit the texture names the pass and the pixel", "[cpu]")
 {
-    CHECK_THAT(errorOfBody("tex2D<float4>(in, x, y);"), has("pass 1 (k)") && has("pixel (0, 0)") && has("4 x 8-bit integer") && has("normalized"));
+    CHECK_THAT(errorOfBody("tex2D<float4>(in, x, y);"),
+               has("pass 1 (k)") && has("pixel (0, 0)") && has("4 x 8-bit integer") && has("normalized"));
     CHECK_THAT(errorOfBody("tex2D<unsigned>(in, x, y);"), has("tex2D reads 1 x 32-bit integer"));
     CHECK(errorOfBody("tex2D<uchar4>(in, x, y);") == "no error");
 }
@@ -39,8 +42,8 @@ TEST_CASE("A failed assertion and a warp that cannot meet are errors, and the ne
 
 TEST_CASE("What is not covered is a compile error at the user's line", "[cpu]")
 {
-    for (const char* body : {"__activemask();", "volatile int v = 0;", "asm(\"exit;\");", "tex3D<float>(in, 0, 0, 0);", "clock64();",
-                             "#include <cub/cub.cuh>"})
+    for (const char* body : {"__activemask();", "volatile int v = 0;", "asm(\"exit;\");", "tex3D<float>(in, 0, 0, 0);",
+                             "clock64();", "#include <cub/cub.cuh>"})
         CHECK_THAT(errorOfBody(body), has("test.osgcuda:6: ") && has("cpu backend"));
 }
 

@@ -31,7 +31,8 @@ kernel = "k"
 args = ["out", "gain", "steps", "tint", "shift", "picture.width", "picture.height", "picture.pitch", "picture.count", "out.count",
         -5000000000, true, "frame.number", "frame.time", "frame.dt"]
 output = "out"
-)", 3) == std::vector<double>{2.5, -4, 2, 22, 5, 3, 20, 15, 14, -5e9, 1, 3, 3, 10});
+)",
+                           3) == std::vector<double>{2.5, -4, 2, 22, 5, 3, 20, 15, 14, -5e9, 1, 3, 3, 10});
 }
 
 TEST_CASE("Input clamps and samples, and Output ignores what is outside and can be read")
@@ -139,7 +140,8 @@ output = "out"
 )") == Floats{150, 15, 1.5});
 }
 
-TEST_CASE("C3, C4: a kernel includes the usual headers and its neighbours, and every kind of name resolves, from the cache too")
+TEST_CASE("C3, C4: a kernel includes the usual headers and its neighbours, and every kind of name resolves, from the "
+          "cache too")
 {
     const Folder folder;
     folder.write("beside.cuh", "#include \"more/deep.cuh\"\n");
@@ -162,7 +164,12 @@ int main() { blur<<<1, 1>>>(nullptr); }
         const Node node = new osgCuda::KernelNode;
         node->setBuffer("out", new osg::FloatArray(3));
         for (const std::string& name : kernels)
-            node->addPass(osgCuda::kernel(file, name, {"app.cpp", 12}).args({"out"}).output("out").block(1).grid({"1"}).includeDir(folder / "elsewhere"));
+            node->addPass(osgCuda::kernel(file, name, {"app.cpp", 12})
+                              .args({"out"})
+                              .output("out")
+                              .block(1)
+                              .grid({"1"})
+                              .includeDir(folder / "elsewhere"));
         rig.add({node});
         return valuesOf<float>(*resultsOf(rig, *node, {"out"}).buffers.at("out"));
     };
@@ -182,11 +189,17 @@ int main() { blur<<<1, 1>>>(nullptr); }
 
 TEST_CASE("Errors in code within a pipeline file name that file's lines")
 {
-    CHECK_THAT(errorOfPipeline("[[pass]]\noutput = 'out'\npixel = '''\nfloat a = 1;\nreturn a + nothing;\n'''"), has("test.osgcuda:5: ") && has("nothing"));
+    CHECK_THAT(errorOfPipeline("[[pass]]\noutput = 'out'\npixel = '''\nfloat a = 1;\nreturn a + nothing;\n'''"),
+               has("test.osgcuda:5: ") && has("nothing"));
     CHECK_THAT(errorOfPipeline("[[pass]]\npixel = '(1 + 2'\noutput = 'out'"), has("test.osgcuda:2: "));
-    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '''__global__ void k()\n{ oops(); }'''"), has("test.osgcuda:4: ") && has("oops"));
-    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '__global__ void k(int, int) {}'\nargs = [1,\n2.5]"), has("test.osgcuda:5: ") && has("2.5"));
-    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\nsource = 'gone.cu'"), has("test.osgcuda:3: cannot find the kernel file 'gone.cu'"));
-    CHECK_THAT(errorOfPipeline("[buffers]\nb = { type = 'int', values = [1, 2] }\n[[pass]]\nkernel = 'k'\nconstants = { c = 'b' }\n"
-                               "code = '__constant__ int c; __global__ void k() {}'"), has("test.osgcuda:5: ") && has("has 8 bytes"));
+    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '''__global__ void k()\n{ oops(); }'''"),
+               has("test.osgcuda:4: ") && has("oops"));
+    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '__global__ void k(int, int) {}'\nargs = [1,\n2.5]"),
+               has("test.osgcuda:5: ") && has("2.5"));
+    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\nsource = 'gone.cu'"),
+               has("test.osgcuda:3: cannot find the kernel file 'gone.cu'"));
+    CHECK_THAT(errorOfPipeline(
+                   "[buffers]\nb = { type = 'int', values = [1, 2] }\n[[pass]]\nkernel = 'k'\nconstants = { c = 'b' }\n"
+                   "code = '__constant__ int c; __global__ void k() {}'"),
+               has("test.osgcuda:5: ") && has("has 8 bytes"));
 }

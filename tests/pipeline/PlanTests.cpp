@@ -83,7 +83,8 @@ Pass call(std::vector<std::string> args, const char* written)
 TEST_CASE("Images are copied between array and memory, and cleared, only where a pass can tell")
 {
     CHECK(Case().add(call({"in", "out"}, "out"), {input, output}).steps() == "run 0; ");
-    CHECK(Case().add(call({"in", "out"}, "out"), {pointerTo("uchar4"), pointerTo("uint")}).steps() == "unpack in; unpack out; run 0; pack out; ");
+    CHECK(Case().add(call({"in", "out"}, "out"), {pointerTo("uchar4"), pointerTo("uint")}).steps() ==
+          "unpack in; unpack out; run 0; pack out; ");
 
     Case chain;
     chain.add(pixel("in").output("a"), {output, input})
@@ -128,7 +129,8 @@ TEST_CASE("A kernel with pointers gets exactly one thread for each pixel, at any
 TEST_CASE("block, grid and over override the launch")
 {
     CHECK(Case().add(call({"out"}, "out").block(100, 7), {output}).plan().launches[0].grid == Dim3{7, 69, 1});
-    CHECK(Case().add(call({"out"}, "out").block(64).grid({"in.height", "2"}), {output}).plan().launches[0].grid == Dim3{480, 2, 1});
+    CHECK(Case().add(call({"out"}, "out").block(64).grid({"in.height", "2"}), {output}).plan().launches[0].grid ==
+          Dim3{480, 2, 1});
     Case test;
     test.pipeline.buffers["bins"] = {"uint", 1000, 0, false, {}, nullptr, {}};
     const Launch launch = test.add(call({"out"}, "out").over("bins"), {output}).plan().launches[0];
@@ -145,9 +147,13 @@ TEST_CASE("What cannot work is refused at the pass's line, naming the argument a
         CHECK_THAT(error, has("app.cpp:7: "));
         return error;
     };
-    const auto argument = [&](const char* entry, const Type& type) { return refusal(call({entry, "out"}, "out"), {type, output}); };
-    CHECK_THAT(refusal(call({"out"}, "out"), {output, number("float")}), has("args has 1 entries, but the kernel takes 2 (osgCuda::Output, float)"));
-    CHECK_THAT(argument("in", pointerTo("float4")), has("argument 1 ('in' as float4*): the image is rgba8; declare uchar4*"));
+    const auto argument = [&](const char* entry, const Type& type) {
+        return refusal(call({entry, "out"}, "out"), {type, output});
+    };
+    CHECK_THAT(refusal(call({"out"}, "out"), {output, number("float")}),
+               has("args has 1 entries, but the kernel takes 2 (osgCuda::Output, float)"));
+    CHECK_THAT(argument("in", pointerTo("float4")),
+               has("argument 1 ('in' as float4*): the image is rgba8; declare uchar4*"));
     CHECK_THAT(argument("in", pointerTo("float")), has("raw:in"));
     CHECK_THAT(argument("in", output), has("list it in the pass's output"));
     CHECK_THAT(argument("in", number("int")), has("an image goes to"));
@@ -163,7 +169,8 @@ TEST_CASE("What cannot work is refused at the pass's line, naming the argument a
     CHECK_THAT(refusal(call({"out"}, "out").grid({"1", "70000"}), {output}), has("65535"));
     CHECK_THAT(refusal(call({"out"}, "out").sharedBytes(1U << 20U), {output}), has("shared memory"));
     CHECK_THAT(refusal(call({"in"}, "out"), {input}), has("its args do not pass it"));
-    CHECK_THAT(refusal(call({"in", "out"}, "out").texture("in", {false, true}), {number("uint64"), output}), has("read = \"normalized\""));
+    CHECK_THAT(refusal(call({"in", "out"}, "out").texture("in", {false, true}), {number("uint64"), output}),
+               has("read = \"normalized\""));
     CHECK_THAT(refusal(kernelCode("", "k(); evil", {"app.cpp", 7}), {}), has("is no name of a kernel"));
 }
 
@@ -192,5 +199,6 @@ TEST_CASE("A pixel pass takes the names that its code uses, and no others")
     Pipeline pipeline;
     pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
     pipeline.passes = {pixel("in.x * 1.e3f * in.width + frame.time // gain\n /* gain */").output("out")};
-    CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}).calls[0].pass.args == std::vector<std::string>{"out", "in", "in.width", "frame.time"});
+    CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}).calls[0].pass.args ==
+          std::vector<std::string>{"out", "in", "in.width", "frame.time"});
 }

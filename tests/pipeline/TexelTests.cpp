@@ -10,14 +10,16 @@ TEST_CASE("Every finite half has the value that IEEE 754 defines, and values bet
 {
     const auto valueOf = [](unsigned bits) {
         const int exponent = static_cast<int>(bits >> 10U);
-        return static_cast<float>(exponent == 0 ? std::ldexp(bits, -24) : std::ldexp(1024 + (bits & 1023U), exponent - 25));
+        return static_cast<float>(exponent == 0 ? std::ldexp(bits, -24)
+                                                : std::ldexp(1024 + (bits & 1023U), exponent - 25));
     };
     int wrong = 0;
     for (unsigned bits = 0; bits < 0x7c00; ++bits) {
         const float value = valueOf(bits);
         const float middle = (value + valueOf(bits + 1)) / 2;
-        const bool right = halfToFloat(bits) == value && halfToFloat(bits | 0x8000U) == -value && floatToHalf(value) == bits &&
-                           floatToHalf(middle) == bits + bits % 2 && floatToHalf(std::nextafter(middle, 0.0F)) == bits &&
+        const bool right = halfToFloat(bits) == value && halfToFloat(bits | 0x8000U) == -value &&
+                           floatToHalf(value) == bits && floatToHalf(middle) == bits + bits % 2 &&
+                           floatToHalf(std::nextafter(middle, 0.0F)) == bits &&
                            floatToHalf(std::nextafter(middle, 1e9F)) == bits + 1;
         wrong += right ? 0 : 1;
     }

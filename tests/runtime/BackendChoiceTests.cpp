@@ -30,7 +30,8 @@ TEST_CASE("B1: GL on another vendor's device gives cuda-copy, and a message with
     const Choice choice = chooseBackend(Backend::Auto, -1, laptop, works);
     CHECK((choice.backend == Backend::CudaCopy && choice.device == 0));
     CHECK_THAT(choice.notice, has("Mesa Intel(R) UHD") && has("__NV_PRIME_RENDER_OFFLOAD=1") && has("libEGL_nvidia"));
-    CHECK_THAT(errorOfChoice(Backend::Cuda, -1, laptop), has("the cuda backend cannot run") && has("Mesa Intel(R) UHD"));
+    CHECK_THAT(errorOfChoice(Backend::Cuda, -1, laptop),
+               has("the cuda backend cannot run") && has("Mesa Intel(R) UHD"));
 }
 
 TEST_CASE("B2: when the device is found but registration fails, auto tries once and goes on")
@@ -68,8 +69,9 @@ TEST_CASE("Without CUDA, auto takes cpu and says why, and a named backend fails"
     CHECK(chooseBackend(Backend::Auto, -1, machine, works).notice == "using the cpu backend, since no driver");
     CHECK(chooseBackend(Backend::Cpu, -1, machine, works).notice.empty());
     CHECK(errorOfChoice(Backend::CudaCopy, -1, machine) == "the cuda-copy backend cannot run: no driver");
-    CHECK(errorOfChoice(Backend::Auto, -1, machine, [](Backend, int) { throw Error(Error::Kind::Runtime, "no compiler"); }) ==
-          "no backend can run: no driver; and no compiler");
+    CHECK(errorOfChoice(Backend::Auto, -1, machine, [](Backend, int) {
+              throw Error(Error::Kind::Runtime, "no compiler");
+          }) == "no backend can run: no driver; and no compiler");
 }
 
 TEST_CASE("OSGCUDA_BACKEND decides for auto alone")

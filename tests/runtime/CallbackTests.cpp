@@ -20,8 +20,9 @@ TEST_CASE("Results come on the update thread, together, in order and none droppe
     const std::thread::id updater = std::this_thread::get_id();
     node->setResultCallback({"numbers", "picture"}, [&](const osgCuda::Results& results) {
         const std::vector<int> seen = valuesOf<int>(*results.buffers.at("numbers"));
-        const bool right = std::this_thread::get_id() == updater && results.images.at("picture")->data()[0] == seen.at(0) &&
-                           seen.size() == (seen.at(0) < 50 ? 1U : 3U) && results.frameNumber == static_cast<unsigned>(seen.at(0));
+        const bool right =
+            std::this_thread::get_id() == updater && results.images.at("picture")->data()[0] == seen.at(0) &&
+            seen.size() == (seen.at(0) < 50 ? 1U : 3U) && results.frameNumber == static_cast<unsigned>(seen.at(0));
         arrived.push_back(right ? seen.at(0) : -1);
     });
     rig.add({node});
@@ -50,12 +51,19 @@ TEST_CASE("A callback gets what it declares, at stable addresses, with state of 
     pipeline.buffers["sums"] = {"double", 3, 0, false, {}, nullptr, {}};
     pipeline.parameters["gain"].value = 2.5;
     pipeline.passes = {osgCuda::callback([&](PassContext& pass) {
-        const PassContext::Image grey = pass.image("grey");
-        addresses.insert({grey.pointer, pass.buffer("sums").pointer});
-        seen = {static_cast<double>(grey.pitch), static_cast<double>(grey.height), static_cast<double>(pass.buffer("sums").count),
-                pass.value("gain")[0], pass.value("frame.time")[0], static_cast<double>(++pass.state<Calls>().count),
-                grey.format == "r16" ? 1.0 : 0.0};
-    }).args({"gain", "frame.time"}).output({"grey", "sums"}).runsOnCpu()};
+                           const PassContext::Image grey = pass.image("grey");
+                           addresses.insert({grey.pointer, pass.buffer("sums").pointer});
+                           seen = {static_cast<double>(grey.pitch),
+                                   static_cast<double>(grey.height),
+                                   static_cast<double>(pass.buffer("sums").count),
+                                   pass.value("gain")[0],
+                                   pass.value("frame.time")[0],
+                                   static_cast<double>(++pass.state<Calls>().count),
+                                   grey.format == "r16" ? 1.0 : 0.0};
+                       })
+                           .args({"gain", "frame.time"})
+                           .output({"grey", "sums"})
+                           .runsOnCpu()};
     const Node node = new osgCuda::KernelNode;
     node->setPipeline(pipeline);
     Rig rig;
@@ -68,7 +76,9 @@ TEST_CASE("A callback gets what it declares, at stable addresses, with state of 
 TEST_CASE("On cpu, a callback works on host memory between kernels, if it says that it can", "[cpu]")
 {
     const Messages quiet;
-    osgCuda::Pass pass = osgCuda::callback([](PassContext& context) { ++*static_cast<unsigned char*>(context.image("out").pointer); }).output("out");
+    osgCuda::Pass pass = osgCuda::callback([](PassContext& context) {
+                             ++*static_cast<unsigned char*>(context.image("out").pointer);
+                         }).output("out");
     Rig rig;
     const Texture out = rig.texture(1, 1, GL_R8);
     const Node refused = pixelNode(nullptr, out, "0.2f");

@@ -20,7 +20,9 @@ std::string cubinIn(const Folder& folder)
 {
     cudaDeviceProp device{};
     REQUIRE(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
-    REQUIRE(run({"ptxas", "-arch=sm_" + std::to_string(10 * device.major + device.minor), programFolder() / "precompiled.ptx", "-o", folder / "k.cubin"}).status == 0);
+    REQUIRE(run({"ptxas", "-arch=sm_" + std::to_string(10 * device.major + device.minor),
+                 programFolder() / "precompiled.ptx", "-o", folder / "k.cubin"})
+                .status == 0);
     return folder / "k.cubin";
 }
 
@@ -42,7 +44,8 @@ TEST_CASE("B4: the application's cudaMalloc pointer is an argument, and its curr
         {
             const Node node = new osgCuda::KernelNode;
             node->setParameter("theirs", osgCuda::Value::devicePointer(memory));
-            node->addPass(osgCuda::kernelCode("__global__ void k(int* theirs) { *theirs += 7; }", "k").args({"theirs"}));
+            node->addPass(
+                osgCuda::kernelCode("__global__ void k(int* theirs) { *theirs += 7; }", "k").args({"theirs"}));
             Rig rig;
             rig.add({node});
             rig.frames(3);
@@ -60,20 +63,30 @@ TEST_CASE("B4: the application's cudaMalloc pointer is an argument, and its curr
 TEST_CASE("PTX, cubin and fatbin run, with each entry naming its type", "[cuda]")
 {
     const Folder folder;
-    for (const std::string& file : {(programFolder() / "precompiled.ptx").string(), (programFolder() / "precompiled.fatbin").string(), cubinIn(folder)}) {
+    for (const std::string& file : {(programFolder() / "precompiled.ptx").string(),
+                                    (programFolder() / "precompiled.fatbin").string(), cubinIn(folder)}) {
         INFO(file);
-        const std::string start = "[images]\nout = { format = 'r32f', size = [1, 1] }\n[buffers]\nvalues = { type = 'float', values = [1, 2] }\n"
-                                  "seven = { type = 'float', values = [7] }\n[[pass]]\nsource = \"" + file + "\"\noutput = 'values'\n";
-        const std::string paint = file.find("fatbin") == std::string::npos ? "ns::paint" : "_ZN2ns5paintEN7osgCuda6OutputEPKf";
-        CHECK(outputOf<float>(start + "kernel = 'scale'\nargs = ['pointer:values', 'float:10']\nconstants = { offset = 'seven' }\n[[pass]]\nsource = \"" +
-                              file + "\"\nkernel = '" + paint + "'\nargs = ['output:out', 'pointer:values']\noutput = 'out'") == std::vector{27.0F});
-        CHECK_THAT(errorOfPipeline(start + "kernel = 'scale'\nargs = ['values', 10]"), has("precompiled code has no types"));
-        CHECK_THAT(errorOfPipeline(start + "kernel = 'scale'\nargs = ['pointer:values', 'double:10']"), has("8 bytes, but the kernel takes 4"));
+        const std::string start = "[images]\nout = { format = 'r32f', size = [1, 1] }\n[buffers]\nvalues = { type = "
+                                  "'float', values = [1, 2] }\n"
+                                  "seven = { type = 'float', values = [7] }\n[[pass]]\nsource = \"" +
+                                  file + "\"\noutput = 'values'\n";
+        const std::string paint =
+            file.find("fatbin") == std::string::npos ? "ns::paint" : "_ZN2ns5paintEN7osgCuda6OutputEPKf";
+        CHECK(outputOf<float>(start +
+                              "kernel = 'scale'\nargs = ['pointer:values', 'float:10']\nconstants = { offset = 'seven' "
+                              "}\n[[pass]]\nsource = \"" +
+                              file + "\"\nkernel = '" + paint +
+                              "'\nargs = ['output:out', 'pointer:values']\noutput = 'out'") == std::vector{27.0F});
+        CHECK_THAT(errorOfPipeline(start + "kernel = 'scale'\nargs = ['values', 10]"),
+                   has("precompiled code has no types"));
+        CHECK_THAT(errorOfPipeline(start + "kernel = 'scale'\nargs = ['pointer:values', 'double:10']"),
+                   has("8 bytes, but the kernel takes 4"));
         CHECK_THAT(errorOfPipeline(start + "kernel = 'scale'\nargs = ['pointer:values']"), has("the kernel takes 2"));
         CHECK_THAT(errorOfPipeline(start + "kernel = 'scael'\nargs = ['pointer:values']"), has("has no 'scael'"));
 
         const std::string whole = contentOf(file);
-        const std::string cut = folder.write("cut" + std::filesystem::path(file).extension().string(), whole.substr(0, whole.size() - 40));
+        const std::string cut =
+            folder.write("cut" + std::filesystem::path(file).extension().string(), whole.substr(0, whole.size() - 40));
         CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'scale'\nsource = \"" + cut + "\""), has(cut + ": "));
     }
 }
@@ -87,13 +100,16 @@ TEST_CASE("A callback queues runtime API work on the pass's stream, on memory an
     node->setTexture("in", rig.texture(37, 19, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data()));
     node->setTexture("out", out);
     node->addPass(osgCuda::callback([](osgCuda::PassContext& pass) {
-        const osgCuda::PassContext::Image in = pass.image("in");
-        cudaResourceDesc resource{};
-        CHECK(cudaGetTextureObjectResourceDesc(&resource, in.object) == cudaSuccess);
-        CHECK(static_cast<void*>(resource.res.array.array) == in.array);
-        CHECK(cudaMemcpy2DToArrayAsync(reinterpret_cast<cudaArray_t>(pass.image("out").array), 0, 0, in.pointer, in.pitch, in.pitch, 19,
-                                       cudaMemcpyDeviceToDevice, pass.stream()) == cudaSuccess);
-    }).args({"in", "texture:in", "array:out"}).output("out"));
+                      const osgCuda::PassContext::Image in = pass.image("in");
+                      cudaResourceDesc resource{};
+                      CHECK(cudaGetTextureObjectResourceDesc(&resource, in.object) == cudaSuccess);
+                      CHECK(static_cast<void*>(resource.res.array.array) == in.array);
+                      CHECK(cudaMemcpy2DToArrayAsync(reinterpret_cast<cudaArray_t>(pass.image("out").array), 0, 0,
+                                                     in.pointer, in.pitch, in.pitch, 19, cudaMemcpyDeviceToDevice,
+                                                     pass.stream()) == cudaSuccess);
+                  })
+                      .args({"in", "texture:in", "array:out"})
+                      .output("out"));
     rig.add({node});
     rig.frames();
     CHECK(rig.read<unsigned char>(*out) == pixels);
@@ -101,9 +117,11 @@ TEST_CASE("A callback queues runtime API work on the pass's stream, on memory an
 
 TEST_CASE("A block beyond what the kernel allows, and memory beyond the device's, are errors", "[cuda]")
 {
-    CHECK_THAT(errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '__global__ __launch_bounds__(64) void k() {}'\nblock = [128]"),
-               has("test.osgcuda:4: ") && has("1 to 64 threads"));
-    CHECK_THAT(errorOfPipeline("[buffers]\nb = { type = 'double', count = 130000000000 }\n[[pass]]\npixel = '1'\noutput = 'out'"),
+    CHECK_THAT(
+        errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '__global__ __launch_bounds__(64) void k() {}'\nblock = [128]"),
+        has("test.osgcuda:4: ") && has("1 to 64 threads"));
+    CHECK_THAT(errorOfPipeline(
+                   "[buffers]\nb = { type = 'double', count = 130000000000 }\n[[pass]]\npixel = '1'\noutput = 'out'"),
                has("CUDA_ERROR_OUT_OF_MEMORY"));
 }
 
@@ -125,7 +143,8 @@ TEST_CASE("The shipped pipelines agree with the cpu backend within one step", "[
         const std::string cpu = contentOf(folder / "cpu.npy");
         int worst = 0;
         for (std::size_t i = 0; i < gpu.size(); ++i)
-            worst = std::max(worst, std::abs(static_cast<unsigned char>(gpu[i]) - static_cast<unsigned char>(cpu.at(i))));
+            worst =
+                std::max(worst, std::abs(static_cast<unsigned char>(gpu[i]) - static_cast<unsigned char>(cpu.at(i))));
         INFO(name);
         CHECK(worst <= 1);
     }

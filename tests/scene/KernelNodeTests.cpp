@@ -21,11 +21,13 @@ __global__ void k(osgCuda::Input radar, osgCuda::Output display, int stamp)
 
 } // namespace
 
-TEST_CASE("A1: with several cameras and contexts, frame N's colour goes through a kernel into frame N, under every threading model")
+TEST_CASE("A1: with several cameras and contexts, frame N's colour goes through a kernel into frame N, under every "
+          "threading model")
 {
     constexpr int frames = 300;
-    const Viewer::ThreadingModel threading = GENERATE(Viewer::SingleThreaded, Viewer::CullDrawThreadPerContext, Viewer::DrawThreadPerContext,
-                                                      Viewer::CullThreadPerCameraDrawThreadPerContext);
+    const Viewer::ThreadingModel threading =
+        GENERATE(Viewer::SingleThreaded, Viewer::CullDrawThreadPerContext, Viewer::DrawThreadPerContext,
+                 Viewer::CullThreadPerCameraDrawThreadPerContext);
     const Variable wait("OSGCUDA_WAIT", GENERATE("1", "0"));
     INFO("threading model " << threading);
     std::array<std::atomic<int>, 2> right{};
@@ -55,7 +57,8 @@ TEST_CASE("A1: with several cameras and contexts, frame N's colour goes through 
         }));
 
     for (int frame = 1; frame <= frames; ++frame) {
-        producer->setClearColor(osg::Vec4(static_cast<float>(frame % 256), static_cast<float>(frame >> 8), 0, 255) / 255);
+        producer->setClearColor(osg::Vec4(static_cast<float>(frame % 256), static_cast<float>(frame >> 8), 0, 255) /
+                                255);
         node->setParameter("stamp", frame);
         rig.frames();
     }
@@ -113,7 +116,9 @@ TEST_CASE("A mistake gives one message with the caller's line, the viewer goes o
     const Node node = new osgCuda::KernelNode;
     node->setTexture("out", out);
     const int line = __LINE__ + 1;
-    node->addPass(osgCuda::kernelCode("__global__ void k(unsigned* out, unsigned v) { *out = v; }", "k").args({"out", "v"}).output("out"));
+    node->addPass(osgCuda::kernelCode("__global__ void k(unsigned* out, unsigned v) { *out = v; }", "k")
+                      .args({"out", "v"})
+                      .output("out"));
     rig.add({node, showing(out)});
     rig.frames(3);
     REQUIRE(messages.all().size() == 1);
@@ -140,7 +145,8 @@ TEST_CASE("Each view has its own persistent state, which survives other changes 
     node->setPipeline(pipeline);
     node->setOncePerFrame(once);
     std::vector<float> counts;
-    node->setResultCallback({"count"}, [&](const osgCuda::Results& r) { counts.push_back(valuesOf<float>(*r.images.at("count")).at(0)); });
+    node->setResultCallback(
+        {"count"}, [&](const osgCuda::Results& r) { counts.push_back(valuesOf<float>(*r.images.at("count")).at(0)); });
 
     Rig rig;
     rig.add({node, node});
@@ -164,7 +170,8 @@ TEST_CASE("From the application's camera, the node runs after the FinalDrawCallb
     const osg::ref_ptr<osg::Camera> camera = clearing(in, 4, 4, {1, 0, 0, 1});
     std::vector<std::uint64_t> handoversSeen;
     const std::uint64_t start = osgCuda::getCounters().handovers;
-    camera->setFinalDrawCallback(calling([&](osg::RenderInfo&) { handoversSeen.push_back(osgCuda::getCounters().handovers - start); }));
+    camera->setFinalDrawCallback(
+        calling([&](osg::RenderInfo&) { handoversSeen.push_back(osgCuda::getCounters().handovers - start); }));
     const Node node = pixelNode(in, out, "make_float3(0, in.x, 0)");
     node->setDrawCamera(camera);
     Rig rig;
@@ -217,9 +224,11 @@ TEST_CASE("GL's state is as the node found it")
     const Variable forced("OSGCUDA_STAGING", GENERATE("", "shader", "pbo"));
     const auto state = [] {
         std::vector<GLint> values;
-        for (const GLenum name : {GL_TEXTURE_BINDING_2D, GL_ACTIVE_TEXTURE, GL_CURRENT_PROGRAM, GL_SAMPLER_BINDING, GL_PIXEL_PACK_BUFFER_BINDING,
-                                  GL_PIXEL_UNPACK_BUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING, GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_BUFFER,
-                                  GL_SCISSOR_TEST, GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS})
+        for (const GLenum name :
+             {GL_TEXTURE_BINDING_2D, GL_ACTIVE_TEXTURE, GL_CURRENT_PROGRAM, GL_SAMPLER_BINDING,
+              GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING,
+              GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_BUFFER, GL_SCISSOR_TEST, GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT,
+              GL_PACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS})
             glGetIntegerv(name, &values.emplace_back());
         values.push_back(static_cast<GLint>(glGetError()));
         return values;

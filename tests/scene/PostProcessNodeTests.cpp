@@ -46,7 +46,8 @@ TEST_CASE("It composes with its siblings by depth, with near and far computed fo
     Rig rig;
     rig.viewer.getCamera()->setComputeNearFarMode(osg::Camera::COMPUTE_NEAR_FAR_USING_BOUNDING_VOLUMES);
     rig.viewer.getCamera()->setViewMatrixAsLookAt({0, 0, 50}, {0, 0, 0}, {0, 1, 0});
-    rig.add({rectangle(0, 0, 0.25, 1, {0, 1, 0, 1}, 20), processing(inverting), rectangle(0.25, 0, 0.75, 1, {0, 0, 1, 1}, -0.5)});
+    rig.add({rectangle(0, 0, 0.25, 1, {0, 1, 0, 1}, 20), processing(inverting),
+             rectangle(0.25, 0, 0.75, 1, {0, 0, 1, 1}, -0.5)});
     rig.frames();
     CHECK(rig.pixel(1, 1) == Rgba{0, 255, 0, 255});
     CHECK(rig.pixel(6, 1) == cyan);
@@ -62,13 +63,18 @@ TEST_CASE("Any image can be shown: one channel as grey, another size stretched")
              {"display = 'scene'\n" + std::string(inverting), red},
              {"display = 'depth'", {128, 128, 128, 255}},
              {"display = 'a'\n[images]\na = { format = 'r8ui', size = [3, 3], initial = 9 }", {9, 9, 9, 255}},
-             {"[images]\na = { format = 'r16f', scale = 0.5 }\n[[pass]]\npixel = 'scene.x / 5 + stencil.x'\noutput = 'a'", {51, 51, 51, 255}},
-             {"[scene]\nformat = 'rgba16f'\n[[pass]]\npixel = 'scene * 8'\noutput = 'a'\n[[pass]]\npixel = 'a / 10'\noutput = 'b'", {204, 0, 0, 255}},
+             {"[images]\na = { format = 'r16f', scale = 0.5 }\n[[pass]]\npixel = 'scene.x / 5 + stencil.x'\noutput = "
+              "'a'",
+              {51, 51, 51, 255}},
+             {"[scene]\nformat = 'rgba16f'\n[[pass]]\npixel = 'scene * 8'\noutput = 'a'\n[[pass]]\npixel = 'a / "
+              "10'\noutput = 'b'",
+              {204, 0, 0, 255}},
          }) {
         INFO(text);
         Rig rig;
         const Node node = processing(text);
-        node->getChild(0)->asGeometry()->setVertexArray(rectangle(0, 0, 0.5, 0.5, {}, -0.004F)->getVertexArray()); // Depth 128 / 255.
+        node->getChild(0)->asGeometry()->setVertexArray(
+            rectangle(0, 0, 0.5, 0.5, {}, -0.004F)->getVertexArray()); // Depth 128 / 255.
         rig.add({node});
         rig.frames(2);
         CHECK(errorOf(*node) == "no error");
@@ -78,7 +84,8 @@ TEST_CASE("Any image can be shown: one channel as grey, another size stretched")
 
 TEST_CASE("With blending, what is behind shows through the result's alpha")
 {
-    const osg::ref_ptr<osgCuda::PostProcessNode> node = processing("[[pass]]\npixel = 'make_float4(0, 1, 0, scene.w * 0.2f)'\noutput = 'a'");
+    const osg::ref_ptr<osgCuda::PostProcessNode> node =
+        processing("[[pass]]\npixel = 'make_float4(0, 1, 0, scene.w * 0.2f)'\noutput = 'a'");
     node->setBlending(true);
     Rig rig;
     rig.viewer.getCamera()->setClearColor({1, 0, 0, 1});
@@ -91,7 +98,8 @@ TEST_CASE("With blending, what is behind shows through the result's alpha")
 TEST_CASE("Each view and each eye shows its own result")
 {
     Rig rig(32, 16);
-    rig.add({processing("[[pass]]\npixel = 'make_float3(scene.x, scene.width / 255.0f, scene.view.m[12] > 0)'\noutput = 'a'")});
+    rig.add({processing(
+        "[[pass]]\npixel = 'make_float3(scene.x, scene.width / 255.0f, scene.view.m[12] > 0)'\noutput = 'a'")});
     SECTION("two contexts")
     {
         const osg::ref_ptr<osg::Camera> second = new osg::Camera;
@@ -127,7 +135,9 @@ TEST_CASE("After any mistake in its file, a loaded node says so once and shows i
              {"pixel = '1'\nouptut = 'a'", "bad.osgcuda:6: "},
              {"source = 'gone.cu'\nkernel = 'k'", "bad.osgcuda:5: "},
          }) {
-        const Node node = osgDB::readRefFile<osgCuda::PostProcessNode>(folder.write("bad.osgcuda", "[scene]\nclear = [0, 0, 1]\nmodel = \"" + dataFile("harbour.osgt") + "\"\n[[pass]]\n" + pass));
+        const Node node = osgDB::readRefFile<osgCuda::PostProcessNode>(
+            folder.write("bad.osgcuda", "[scene]\nclear = [0, 0, 1]\nmodel = \"" + dataFile("harbour.osgt") +
+                                            "\"\n[[pass]]\n" + pass));
         REQUIRE(node);
         REQUIRE(node->getNumChildren() == 1);
         node->setChild(0, rectangle(0, 0, 0.5, 0.5, {1, 0, 0, 1}));
@@ -151,7 +161,8 @@ TEST_CASE("The plugin takes another model as an option, and refuses one that is 
     CHECK_THAT(registry.readNode(file, nullptr).message(), has(file + ":2: cannot load the model 'gone.osgt'"));
     const osg::ref_ptr<osgDB::Options> options = new osgDB::Options("model=\"" + dataFile("harbour.osgt") + "\"");
     CHECK(osgDB::readRefNodeFile(file, options)->getBound().radius() == Approx(62));
-    CHECK_THAT(registry.readNode(folder.write("b.osgcuda", "[scene]\nmodel = 'b.osgcuda'"), nullptr).message(), has("its own model"));
+    CHECK_THAT(registry.readNode(folder.write("b.osgcuda", "[scene]\nmodel = 'b.osgcuda'"), nullptr).message(),
+               has("its own model"));
 }
 
 TEST_CASE("Once its kernels have run, the node asks for no more frames")

@@ -88,9 +88,11 @@ Rgba readPixel(int x, int y)
     return {bytes[0], bytes[1], bytes[2], bytes[3]};
 }
 
-osg::ref_ptr<osg::Geometry> rectangle(float left, float bottom, float right, float top, const osg::Vec4& colour, float z)
+osg::ref_ptr<osg::Geometry> rectangle(float left, float bottom, float right, float top, const osg::Vec4& colour,
+                                      float z)
 {
-    osg::ref_ptr<osg::Geometry> quad = osg::createTexturedQuadGeometry({left, bottom, z}, {right - left, 0, 0}, {0, top - bottom, 0});
+    osg::ref_ptr<osg::Geometry> quad =
+        osg::createTexturedQuadGeometry({left, bottom, z}, {right - left, 0, 0}, {0, top - bottom, 0});
     quad->setColorArray(new osg::Vec4Array(1, &colour), osg::Array::BIND_OVERALL);
     quad->getOrCreateStateSet()->setMode(GL_LIGHTING, osg::StateAttribute::OFF);
     return quad;

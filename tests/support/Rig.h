@@ -20,7 +20,8 @@ using Texture = osg::ref_ptr<osg::Texture2D>;
 class Rig
 {
 public:
-    explicit Rig(int width = 16, int height = 16, osgViewer::Viewer::ThreadingModel threading = osgViewer::Viewer::SingleThreaded);
+    explicit Rig(int width = 16, int height = 16,
+                 osgViewer::Viewer::ThreadingModel threading = osgViewer::Viewer::SingleThreaded);
 
     void add(std::initializer_list<osg::ref_ptr<osg::Node>> nodes) const;
     /// A sixtieth of a second each.
@@ -30,15 +31,17 @@ public:
     osg::State& state();
     Rgba pixel(int x, int y);
     /// Allocates, and fills from packed rows unless `pixels` is null.
-    Texture texture(int width, int height, GLenum internalFormat, GLenum format = GL_RGBA, GLenum type = GL_UNSIGNED_BYTE,
-                    const void* pixels = nullptr);
+    Texture texture(int width, int height, GLenum internalFormat, GLenum format = GL_RGBA,
+                    GLenum type = GL_UNSIGNED_BYTE, const void* pixels = nullptr);
     Bytes read(osg::Texture& texture, std::size_t bytes, GLenum format, GLenum type, GLenum face = 0, int level = 0);
 
     template <class T> std::vector<T> read(osg::Texture& texture, int channels = 4, GLenum format = GL_RGBA)
     {
-        std::vector<T> values(static_cast<std::size_t>(texture.getTextureWidth()) * texture.getTextureHeight() * channels);
+        std::vector<T> values(static_cast<std::size_t>(texture.getTextureWidth()) * texture.getTextureHeight() *
+                              channels);
         const GLenum type = std::is_same_v<T, float> ? GL_FLOAT : sizeof(T) == 4 ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE;
-        std::memcpy(values.data(), read(texture, values.size() * sizeof(T), format, type).data(), values.size() * sizeof(T));
+        std::memcpy(values.data(), read(texture, values.size() * sizeof(T), format, type).data(),
+                    values.size() * sizeof(T));
         return values;
     }
 
@@ -53,7 +56,8 @@ private:
 Rgba readPixel(int x, int y);
 
 /// An unlit rectangle at height z.
-osg::ref_ptr<osg::Geometry> rectangle(float left, float bottom, float right, float top, const osg::Vec4& colour, float z = 0);
+osg::ref_ptr<osg::Geometry> rectangle(float left, float bottom, float right, float top, const osg::Vec4& colour,
+                                      float z = 0);
 /// A strip of the view that shows a texture.
 osg::ref_ptr<osg::Geometry> showing(osg::Texture* texture, float left = 0, float right = 1);
 

@@ -33,7 +33,8 @@ int run(int argc, char** argv)
     if (const std::string why = backendUnderTest() == osgCuda::Backend::Cpu ? "" : obstacle(); !why.empty()) {
         const char* required = std::getenv("OSGCUDA_REQUIRE_GPU");
         const bool fails = required != nullptr && std::string(required) == "1";
-        std::cout << (fails ? "Failed, since OSGCUDA_REQUIRE_GPU=1" : "Skipped") << ": these tests need a GPU.\n" << why;
+        std::cout << (fails ? "Failed, since OSGCUDA_REQUIRE_GPU=1" : "Skipped") << ": these tests need a GPU.\n"
+                  << why;
         return fails ? 1 : skipped;
     }
     // Catch counts failures in the status, which must not read as a skip.

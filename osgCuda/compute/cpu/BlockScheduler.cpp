@@ -25,7 +25,8 @@ public:
 
     context::stack_context allocate() const
     {
-        void* base = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        void* base = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
         if (base == MAP_FAILED) // NOLINT(performance-no-int-to-ptr): the system's macro.
             fail("there is no memory for the stacks of a block's threads");
         // Where a process may have no more mappings, the stack goes unguarded.
@@ -36,7 +37,10 @@ public:
         return stack;
     }
 
-    static void deallocate(context::stack_context& stack) noexcept { munmap(static_cast<char*>(stack.sp) - stack.size, bytes); }
+    static void deallocate(context::stack_context& stack) noexcept
+    {
+        munmap(static_cast<char*>(stack.sp) - stack.size, bytes);
+    }
 
 private:
     static constexpr std::size_t bytes = std::size_t{640} * 1024;
@@ -68,7 +72,8 @@ public:
         if (_failure[0] != '\0')
             fail(_failure.data());
         if (_stuck)
-            fail("in block ", block, ", a warp operation waits for lanes that never reach it; its mask must name only those that do");
+            fail("in block ", block,
+                 ", a warp operation waits for lanes that never reach it; its mask must name only those that do");
     }
 
 private:
@@ -85,13 +90,15 @@ private:
     void addThread()
     {
         const auto index = static_cast<unsigned>(_threads.size());
-        context::fiber fiber(std::allocator_arg, LazyStack(index), [this, index](context::fiber&& caller) -> context::fiber {
-            for (_caller = std::move(caller);; suspend(State::Done)) {
-                std::array<char, cpuMessageBytes> message; // Written only on failure.
-                if (!_kernel->runThread(*_launch, _block, index, &Scheduler::wait, this, message.data()) && _failure[0] == '\0')
-                    _failure = message;
-            }
-        });
+        context::fiber fiber(
+            std::allocator_arg, LazyStack(index), [this, index](context::fiber&& caller) -> context::fiber {
+                for (_caller = std::move(caller);; suspend(State::Done)) {
+                    std::array<char, cpuMessageBytes> message; // Written only on failure.
+                    if (!_kernel->runThread(*_launch, _block, index, &Scheduler::wait, this, message.data()) &&
+                        _failure[0] == '\0')
+                        _failure = message;
+                }
+            });
         _threads.push_back({std::move(fiber)});
     }
 

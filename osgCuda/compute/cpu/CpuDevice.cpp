@@ -15,7 +15,8 @@ Memory allocateAligned(std::size_t bytes)
 {
     // As cuMemAlloc aligns. The system may grant more than it has, and then kill the process at the first write.
     constexpr std::size_t alignment = 256;
-    const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const auto physical =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     void* memory = bytes < physical ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment) : nullptr;
     if (memory == nullptr)
         fail("out of memory: cannot allocate ", bytes, " bytes");
@@ -41,7 +42,8 @@ private:
     unsigned long long object(bool surface, const Sampling& s)
     {
         CpuObject& object = _objects[{surface, s.normalizedRead, s.linearFilter, s.wrap, s.normalizedCoordinates}];
-        object = {input(), surface, s.normalizedRead, s.linearFilter, s.normalizedCoordinates, static_cast<CpuWrap>(s.wrap)};
+        object = {
+            input(), surface, s.normalizedRead, s.linearFilter, s.normalizedCoordinates, static_cast<CpuWrap>(s.wrap)};
         return reinterpret_cast<unsigned long long>(&object);
     }
 
@@ -55,7 +57,10 @@ public:
     bool isCpu() const override { return true; }
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
 
-    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& /*source*/) override { return std::make_unique<CpuModule>(binary); }
+    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& /*source*/) override
+    {
+        return std::make_unique<CpuModule>(binary);
+    }
     std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
     Memory allocate(std::size_t bytes) override { return allocateAligned(bytes); }
     Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
@@ -68,7 +73,10 @@ public:
     void copy(Array& to, const void* from) override { copy(to.hostPixels(), from, to.shape().bytes()); }
     void copy(void* to, Array& from) override { copy(to, from.hostPixels(), from.shape().bytes()); }
 
-    void fill(Array& array, const PixelBits& pattern) override { fill(array.hostPixels(), array.shape().bytes(), pattern); }
+    void fill(Array& array, const PixelBits& pattern) override
+    {
+        fill(array.hostPixels(), array.shape().bytes(), pattern);
+    }
 
     void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override
     {

@@ -12,9 +12,11 @@
 
 namespace osgCuda::detail {
 
-CpuModule::CpuModule(const Binary& binary) : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures)
+CpuModule::CpuModule(const Binary& binary)
+    : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures)
 {
-    const bool written = write(_file, binary.code.data(), binary.code.size()) == static_cast<ssize_t>(binary.code.size());
+    const bool written =
+        write(_file, binary.code.data(), binary.code.size()) == static_cast<ssize_t>(binary.code.size());
     _library = written ? dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
     if (_library == nullptr) {
         const std::string reason = written ? dlerror() : std::generic_category().message(errno);
@@ -65,7 +67,8 @@ void CpuModule::launch(std::size_t kernel, const Launch& launch, std::size_t /*s
     parallelFor(rows * piecesPerRow, [&, width = std::size_t{gridX}](std::size_t piece) {
         const std::size_t x = piece % piecesPerRow * length;
         std::array<char, cpuMessageBytes> message{};
-        if (!chosen.runBlocks(cpu, piece / piecesPerRow * width + x, static_cast<unsigned>(std::min(length, width - x)), message.data()))
+        if (!chosen.runBlocks(cpu, piece / piecesPerRow * width + x, static_cast<unsigned>(std::min(length, width - x)),
+                              message.data()))
             fail(message.data());
     });
 }

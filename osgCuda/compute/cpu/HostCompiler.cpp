@@ -38,7 +38,8 @@ std::vector<Symbol> symbolsOf(const std::string& object)
             Elf64_Sym symbol{};
             read(symbol, table.sh_offset + at);
             read(names, header.e_shoff + table.sh_link * sizeof names);
-            symbols.push_back({&object.at(names.sh_offset + symbol.st_name), symbol.st_shndx != SHN_UNDEF, ELF64_ST_TYPE(symbol.st_info) == STT_TLS});
+            symbols.push_back({&object.at(names.sh_offset + symbol.st_name), symbol.st_shndx != SHN_UNDEF,
+                               ELF64_ST_TYPE(symbol.st_info) == STT_TLS});
         }
     }
     return symbols;
@@ -72,9 +73,21 @@ HostCompiler::HostCompiler()
 
     // No system headers: a kernel sees what it sees under NVRTC, and compiles in a fraction of the time. Device code
     // puns types freely, and CUDA fuses multiply-adds.
-    _options = {"-std=c++17", "-O3", "-nostdinc", "-fPIC", "-fvisibility=hidden", "-fdata-sections", "-ffunction-sections",
-                "-fno-strict-aliasing", "-ffp-contract=fast", "-fno-math-errno", "-fno-trapping-math", "-fsigned-char",
-                "-Werror=return-type", "-Wno-narrowing", "-fdiagnostics-color=never"};
+    _options = {"-std=c++17",
+                "-O3",
+                "-nostdinc",
+                "-fPIC",
+                "-fvisibility=hidden",
+                "-fdata-sections",
+                "-ffunction-sections",
+                "-fno-strict-aliasing",
+                "-ffp-contract=fast",
+                "-fno-math-errno",
+                "-fno-trapping-math",
+                "-fsigned-char",
+                "-Werror=return-type",
+                "-Wno-narrowing",
+                "-fdiagnostics-color=never"};
     std::error_code ignored;
     if (fs::canonical(_program, ignored).filename().string().find("g++") != std::string::npos &&
         fs::canonical(_program, ignored).filename().string().find("clang") == std::string::npos)
@@ -90,7 +103,8 @@ std::string HostCompiler::identity() const
     // From the file, since asking the compiler would cost a warm start a process.
     std::error_code ignored;
     const fs::path file = fs::canonical(_program, ignored);
-    return text(file, fs::file_size(file, ignored), ' ', fs::last_write_time(file, ignored).time_since_epoch().count(), listed(_options));
+    return text(file, fs::file_size(file, ignored), ' ', fs::last_write_time(file, ignored).time_since_epoch().count(),
+                listed(_options));
 }
 
 Binary HostCompiler::compile(const KernelSource& source) const
@@ -103,14 +117,20 @@ Binary HostCompiler::compile(const KernelSource& source) const
     for (const auto& [name, content] : embeddedFiles())
         folder.write("include/" + name, content);
     // The toolkit's headers that kernels include out of habit, or for what the look-alike has too.
-    for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "vector_types.h", "vector_functions.h"})
+    for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
+                             "vector_types.h", "vector_functions.h"})
         folder.write(text("include/", name), "");
     folder.write("include/cuda_fp16.h", "#include <osgCuda/kernels/cpu/Half.h>\n");
     folder.write("include/cooperative_groups.h", "#include <osgCuda/kernels/cpu/Groups.h>\n");
 
     const std::string object = folder.path() / "kernel.o";
-    std::vector<std::string> words{_program, "-c", folder.write("kernel.cpp", translationUnit(source) + exportsOf(source)),
-                                   "-o", object, "-I", folder.path() / "include"};
+    std::vector<std::string> words{_program,
+                                   "-c",
+                                   folder.write("kernel.cpp", translationUnit(source) + exportsOf(source)),
+                                   "-o",
+                                   object,
+                                   "-I",
+                                   folder.path() / "include"};
     for (const std::string& includeDir : source.includeDirs)
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
@@ -119,7 +139,9 @@ Binary HostCompiler::compile(const KernelSource& source) const
 
     const std::string library = folder.path() / "kernel.so";
     words = {_program, "-shared", object, "-o", library, "-s", "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
-    Binary binary{{}, std::vector<std::string>(source.kernels.size()), std::vector<std::string>(source.kernels.size()),
+    Binary binary{{},
+                  std::vector<std::string>(source.kernels.size()),
+                  std::vector<std::string>(source.kernels.size()),
                   std::vector<std::string>(source.constants.size())};
     const std::string signature = "_Z17osgcuda_signatureILi";
     for (const Symbol& symbol : symbolsOf(readFile(object, {}))) {

@@ -39,7 +39,10 @@ public:
     using Destroy = CUresult (*)(Object);
 
     Handle() = default;
-    Handle(ContextPtr context, Object object, Destroy destroy) : _context(std::move(context)), _object(object), _destroy(destroy) {}
+    Handle(ContextPtr context, Object object, Destroy destroy)
+        : _context(std::move(context)), _object(object), _destroy(destroy)
+    {
+    }
     Handle(Handle&& other) noexcept { *this = std::move(other); }
 
     Handle& operator=(Handle&& other) noexcept

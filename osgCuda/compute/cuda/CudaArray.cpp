@@ -29,11 +29,13 @@ CUaddress_mode addressMode(Sampling::Wrap wrap)
 CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(context, shape, nullptr)
 {
     const CUDA_ARRAY3D_DESCRIPTOR descriptor = describe(shape);
-    check(cuda().cuArray3DCreate(&_array, &descriptor), text("allocate an image of ", shape.width, "x", shape.height).c_str());
+    check(cuda().cuArray3DCreate(&_array, &descriptor),
+          text("allocate an image of ", shape.width, "x", shape.height).c_str());
     _owned = {context, _array, cuda().cuArrayDestroy};
 }
 
-CudaArray::CudaArray(ContextPtr context, const Shape& shape, CUarray mapped) : Array(shape), _context(std::move(context)), _array(mapped)
+CudaArray::CudaArray(ContextPtr context, const Shape& shape, CUarray mapped)
+    : Array(shape), _context(std::move(context)), _array(mapped)
 {
 }
 
@@ -70,7 +72,8 @@ ImageView CudaArray::output()
 
 unsigned long long CudaArray::texture(const Sampling& sampling)
 {
-    Handle<CUtexObject>& cached = _textures[{sampling.normalizedRead, sampling.linearFilter, sampling.wrap, sampling.normalizedCoordinates}];
+    Handle<CUtexObject>& cached =
+        _textures[{sampling.normalizedRead, sampling.linearFilter, sampling.wrap, sampling.normalizedCoordinates}];
     if (!cached) {
         CUDA_TEXTURE_DESC description{};
         std::fill_n(description.addressMode, 3, addressMode(sampling.wrap));

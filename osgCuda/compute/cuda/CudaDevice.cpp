@@ -66,14 +66,16 @@ std::unique_ptr<Array> CudaDevice::createArray(const Shape& shape)
 Memory CudaDevice::allocate(std::size_t bytes)
 {
     CUdeviceptr address = 0;
-    check(cuda().cuMemAlloc(&address, patternsIn(bytes) * sizeof(PixelBits)), text("allocate ", bytes, " bytes").c_str());
+    check(cuda().cuMemAlloc(&address, patternsIn(bytes) * sizeof(PixelBits)),
+          text("allocate ", bytes, " bytes").c_str());
     return {std::make_shared<Handle<CUdeviceptr>>(_context, address, cuda().cuMemFree), toPointer(address)};
 }
 
 Memory CudaDevice::allocateHost(std::size_t bytes)
 {
     void* address = nullptr;
-    check(cuda().cuMemAllocHost(&address, std::max<std::size_t>(bytes, 1)), text("pin ", bytes, " bytes of host memory").c_str());
+    check(cuda().cuMemAllocHost(&address, std::max<std::size_t>(bytes, 1)),
+          text("pin ", bytes, " bytes of host memory").c_str());
     return {std::make_shared<Handle<void*>>(_context, address, cuda().cuMemFreeHost), address};
 }
 
@@ -117,14 +119,16 @@ void CudaDevice::fill(void* memory, std::size_t bytes, const PixelBits& pattern)
     std::size_t count = patternsIn(bytes);
     PixelBits bits = pattern;
     std::array<void*, 3> arguments{&memory, &count, &bits};
-    _transfers->launch(static_cast<std::size_t>(Transfer::FillMemory), {{}, {blocksFor(count, 256), 1, 1}, {256, 1, 1}}, 0, arguments.data());
+    _transfers->launch(static_cast<std::size_t>(Transfer::FillMemory), {{}, {blocksFor(count, 256), 1, 1}, {256, 1, 1}},
+                       0, arguments.data());
 }
 
 void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)
 {
     ImageView view = array.output();
     const Dim3 block{32, 8, 1};
-    const Dim3 grid{blocksFor(static_cast<std::size_t>(view.width), block[0]), blocksFor(static_cast<std::size_t>(view.height), block[1]), 1};
+    const Dim3 grid{blocksFor(static_cast<std::size_t>(view.width), block[0]),
+                    blocksFor(static_cast<std::size_t>(view.height), block[1]), 1};
     std::array<void*, 2> arguments{&view, const_cast<void*>(argument)};
     _transfers->launch(static_cast<std::size_t>(kernel), {{}, grid, block}, 0, arguments.data());
 }

@@ -11,13 +11,15 @@ void readParameterSizes(CUfunction function, KernelFacts& facts)
     facts.hasSignature = cuda().getParamInfo != nullptr;
     std::size_t offset = 0;
     Type type;
-    while (facts.hasSignature && cuda().getParamInfo(function, facts.signature.size(), &offset, &type.bytes) == CUDA_SUCCESS)
+    while (facts.hasSignature &&
+           cuda().getParamInfo(function, facts.signature.size(), &offset, &type.bytes) == CUDA_SUCCESS)
         facts.signature.push_back(type);
 }
 
 } // namespace
 
-CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSource& source) : _context(std::move(context))
+CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSource& source)
+    : _context(std::move(context))
 {
     std::array<char, 4096> log{};
     std::array<CUjit_option, 2> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -25,7 +27,8 @@ CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSou
     CUmodule module = nullptr;
     const CUresult result = cuda().cuModuleLoadDataEx(&module, binary.code.c_str(), 2, options.data(), values.data());
     if (source.precompiled && result >= CUDA_ERROR_INVALID_IMAGE && result <= CUDA_ERROR_INVALID_SOURCE)
-        refuse({source.origin.file, 0}, "this GPU and driver cannot load it: ", cuda().describe(result), " ", log.data());
+        refuse({source.origin.file, 0}, "this GPU and driver cannot load it: ", cuda().describe(result), " ",
+               log.data());
     check(result, "load the kernel");
     _module = {_context, module, cuda().cuModuleUnload};
 
@@ -59,8 +62,9 @@ CudaModule::Kernel CudaModule::describe(CUfunction function) const
     };
     Kernel kernel{function, {}, attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)};
     kernel.facts.maxThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    kernel.facts.maxSharedBytes = static_cast<unsigned>(_context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) -
-                                  attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    kernel.facts.maxSharedBytes =
+        static_cast<unsigned>(_context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) -
+        attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     return kernel;
 }
 
@@ -68,12 +72,14 @@ void CudaModule::launch(std::size_t kernel, const Launch& launch, std::size_t sh
 {
     Kernel& chosen = _kernels[kernel];
     if (sharedBytes > chosen.sharedBytesAllowed) {
-        check(cuda().cuFuncSetAttribute(chosen.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(sharedBytes)),
+        check(cuda().cuFuncSetAttribute(chosen.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        static_cast<int>(sharedBytes)),
               "allow that much shared memory");
         chosen.sharedBytesAllowed = sharedBytes;
     }
-    check(cuda().cuLaunchKernel(chosen.function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                                launch.block[2], static_cast<unsigned>(sharedBytes), _context->stream(), arguments, nullptr),
+    check(cuda().cuLaunchKernel(chosen.function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                                launch.block[1], launch.block[2], static_cast<unsigned>(sharedBytes),
+                                _context->stream(), arguments, nullptr),
           "launch the kernel");
 }
 

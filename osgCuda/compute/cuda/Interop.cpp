@@ -26,7 +26,8 @@ public:
     void refresh()
     {
         CUarray mapped = nullptr;
-        check(cuda().cuGraphicsSubResourceGetMappedArray(&mapped, resource(), static_cast<unsigned>(_image.layer), 0), "reach a mapped texture");
+        check(cuda().cuGraphicsSubResourceGetMappedArray(&mapped, resource(), static_cast<unsigned>(_image.layer), 0),
+              "reach a mapped texture");
         if (!_array || _array->cudaArray() != mapped)
             _array = std::make_unique<CudaArray>(_context, _image.shape, mapped);
     }
@@ -73,7 +74,9 @@ public:
                 std::find(_mapped.begin(), _mapped.end(), resource) == _mapped.end())
                 _mapped.push_back(resource);
         if (!_mapped.empty())
-            check(cuda().cuGraphicsMapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(), _context->stream()), "take the textures from GL");
+            check(cuda().cuGraphicsMapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(),
+                                                _context->stream()),
+                  "take the textures from GL");
         try {
             for (Link* link : links)
                 static_cast<InteropLink*>(link)->refresh();
@@ -101,8 +104,10 @@ private:
             return found->second.lock();
 
         CUgraphicsResource resource = nullptr;
-        const CUresult result = cuda().cuGraphicsGLRegisterImage(&resource, image.name, image.target, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
-        if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_NOT_SUPPORTED || result == CUDA_ERROR_INVALID_IMAGE)
+        const CUresult result = cuda().cuGraphicsGLRegisterImage(&resource, image.name, image.target,
+                                                                 CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+        if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_NOT_SUPPORTED ||
+            result == CUDA_ERROR_INVALID_IMAGE)
             return nullptr;
         check(result, "register a texture");
         ++counters().registrations;
@@ -114,7 +119,8 @@ private:
     CUresult unmap()
     {
         const CUresult result = _mapped.empty() ? CUDA_SUCCESS
-            : cuda().cuGraphicsUnmapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(), _context->stream());
+                                                : cuda().cuGraphicsUnmapResources(static_cast<unsigned>(_mapped.size()),
+                                                                                  _mapped.data(), _context->stream());
         _mapped.clear();
         return result;
     }

@@ -19,9 +19,11 @@ namespace fs = std::filesystem;
 struct Library : SharedLibrary
 {
     Library()
-        : SharedLibrary({text("libnvrtc.so.", CUDA_VERSION / 1000), text(OSGCUDA_TOOLKIT_LIBRARIES "/libnvrtc.so.", CUDA_VERSION / 1000),
-                         "libnvrtc.so.13", "libnvrtc.so.12"},
-                        "NVRTC (libnvrtc.so) does not load; install CUDA Toolkit 12 or 13, or put its libraries on LD_LIBRARY_PATH")
+        : SharedLibrary({text("libnvrtc.so.", CUDA_VERSION / 1000),
+                         text(OSGCUDA_TOOLKIT_LIBRARIES "/libnvrtc.so.", CUDA_VERSION / 1000), "libnvrtc.so.13",
+                         "libnvrtc.so.12"},
+                        "NVRTC (libnvrtc.so) does not load; install CUDA Toolkit 12 or 13, or put its libraries on "
+                        "LD_LIBRARY_PATH")
     {
     }
 
@@ -58,7 +60,8 @@ fs::path libraryFile()
 {
     Dl_info info{};
     std::error_code ignored;
-    return dladdr(reinterpret_cast<void*>(nvrtc().nvrtcVersion), &info) != 0 ? fs::canonical(info.dli_fname, ignored) : fs::path();
+    return dladdr(reinterpret_cast<void*>(nvrtc().nvrtcVersion), &info) != 0 ? fs::canonical(info.dli_fname, ignored)
+                                                                             : fs::path();
 }
 
 /// Where cuda_fp16.h and the like are: preferably beside the NVRTC that was loaded, so that the versions match.
@@ -66,8 +69,9 @@ fs::path toolkitIncludes()
 {
     const char* home = std::getenv("CUDA_HOME");
     std::error_code ignored;
-    for (const fs::path& folder : {libraryFile().parent_path().parent_path() / "include",
-                                   fs::path(home != nullptr ? home : "/usr/local/cuda") / "include", fs::path(OSGCUDA_TOOLKIT_INCLUDES)})
+    for (const fs::path& folder :
+         {libraryFile().parent_path().parent_path() / "include",
+          fs::path(home != nullptr ? home : "/usr/local/cuda") / "include", fs::path(OSGCUDA_TOOLKIT_INCLUDES)})
         if (fs::exists(folder / "cuda_fp16.h", ignored))
             return folder;
     return {};
@@ -90,14 +94,16 @@ std::string chooseTarget(int device, const std::vector<int>& known)
     for (const int architecture : known)
         best = architecture <= device ? std::max(best, architecture) : best;
     if (best == 0)
-        fail("this NVRTC cannot compile for a GPU of compute capability ", device / 10, '.', device % 10, "; install an older CUDA Toolkit");
+        fail("this NVRTC cannot compile for a GPU of compute capability ", device / 10, '.', device % 10,
+             "; install an older CUDA Toolkit");
     return text(best == device ? "sm_" : "compute_", best);
 }
 
 Nvrtc::Nvrtc(std::string target) : _cubin(target.rfind("sm_", 0) == 0)
 {
     // Line information costs no speed, and lets compute-sanitizer and profilers name the user's lines.
-    _options = {"--gpu-architecture=" + std::move(target), "--std=c++17", "--device-as-default-execution-space", "--generate-line-info"};
+    _options = {"--gpu-architecture=" + std::move(target), "--std=c++17", "--device-as-default-execution-space",
+                "--generate-line-info"};
     if (const fs::path includes = toolkitIncludes(); !includes.empty())
         for (const fs::path& folder : {includes, includes / "cccl"})
             _options.push_back("--include-path=" + folder.string());
@@ -138,8 +144,8 @@ Binary Nvrtc::compile(const KernelSource& source) const
         headers.push_back(content);
     }
     nvrtcProgram program = nullptr;
-    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(source).c_str(), "osgcuda.cu", static_cast<int>(headers.size()),
-                                     headers.data(), headerNames.data()));
+    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(source).c_str(), "osgcuda.cu",
+                                     static_cast<int>(headers.size()), headers.data(), headerNames.data()));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 
     // Each list starts as name expressions, and ends as their symbols.

@@ -31,7 +31,8 @@ bool isWhole(const std::string& code)
     constexpr std::uint32_t fatbinMagic = 0xBA55ED50;
 
     if (const auto fatbin = headerOf<Fatbin>(code); fatbin.magic == fatbinMagic)
-        return code.size() >= sizeof fatbin && fatbin.bytes <= code.size() && fatbin.headerBytes + fatbin.bytes <= code.size();
+        return code.size() >= sizeof fatbin && fatbin.bytes <= code.size() &&
+               fatbin.headerBytes + fatbin.bytes <= code.size();
     if (const auto elf = headerOf<Elf64_Ehdr>(code); code.rfind(ELFMAG, 0) == 0)
         return code.size() >= sizeof elf && elf.e_shoff + elf.e_shnum * sizeof(Elf64_Shdr) <= code.size() &&
                elf.e_phoff + elf.e_phnum * sizeof(Elf64_Phdr) <= code.size();
@@ -52,7 +53,8 @@ std::string symbolFor(const KernelSource& source, const KernelSource::Symbol& wa
     std::string found;
     for (std::size_t at = code.find("_Z"); at != std::string::npos; at = code.find("_Z", at + 2)) {
         const std::string symbol = code.substr(at, code.find_first_not_of(letters, at) - at);
-        const std::unique_ptr<char, decltype(&std::free)> readable(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+        const std::unique_ptr<char, decltype(&std::free)> readable(
+            abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
         std::string name = readable ? readable.get() : "";
         if (name.find(")::") != std::string::npos) // A function's own __shared__ variable.
             continue;
@@ -60,7 +62,8 @@ std::string symbolFor(const KernelSource& source, const KernelSource::Symbol& wa
         if (symbol == found || withoutSpaces(name) != withoutSpaces(wanted.name))
             continue;
         if (!found.empty())
-            refuse(wanted.origin, "'", wanted.name, "' is overloaded in ", source.origin.file, "; name ", found, " or ", symbol);
+            refuse(wanted.origin, "'", wanted.name, "' is overloaded in ", source.origin.file, "; name ", found, " or ",
+                   symbol);
         found = symbol;
     }
     return found.empty() ? wanted.name : found;

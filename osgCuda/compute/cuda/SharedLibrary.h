@@ -9,7 +9,8 @@
 #define OSGCUDA_QUOTE(name) #name
 
 /// A member that is named like a library's function and points to it, in a class derived from SharedLibrary.
-#define OSGCUDA_IMPORT(function) decltype(&::function) function = symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
+#define OSGCUDA_IMPORT(function)                                                                                       \
+    decltype(&::function) function = symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
 
 namespace osgCuda::detail {
 

@@ -4,7 +4,6 @@
 
 #include <string>
 
-
 namespace osgCuda {
 
 /// Where kernels run. A backend that is named runs or fails; only Auto falls back.

@@ -33,9 +33,10 @@ public:
     KernelNode(const KernelNode& other, const osg::CopyOp& copy = osg::CopyOp::SHALLOW_COPY);
     META_Node(osgCuda, KernelNode)
 
-    void setPipeline(Pipeline pipeline);
+        void setPipeline(Pipeline pipeline);
     const Pipeline& getPipeline() const;
-    /// Reads a .osgcuda file. If that fails, it returns false; the node then has the error, and the file's [scene] alone.
+    /// Reads a .osgcuda file. If that fails, it returns false; the node then has the error, and the file's [scene]
+    /// alone.
     bool loadPipeline(const std::string& file, const osgDB::Options* options = nullptr);
 
     void addPass(Pass pass);

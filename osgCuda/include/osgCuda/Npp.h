@@ -16,7 +16,8 @@ inline NppStreamContext nppContext(const PassContext& pass)
     npp.hStream = pass.stream();
     const auto check = [](cudaError_t result) {
         if (result != cudaSuccess)
-            throw Error(Error::Kind::Runtime, std::string("NPP's context cannot be filled: ") + cudaGetErrorString(result));
+            throw Error(Error::Kind::Runtime,
+                        std::string("NPP's context cannot be filled: ") + cudaGetErrorString(result));
     };
     const auto attribute = [&](cudaDeviceAttr which) {
         int value = 0;

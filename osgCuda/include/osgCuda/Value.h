@@ -19,8 +19,8 @@ public:
     Value(const osg::Matrixd& matrix);
 
     /// Any of osg::Vec2f to osg::Vec4i.
-    template <class Vector, std::size_t Size = Vector::num_components> Value(const Vector& vector)
-        : Value(std::vector<double>(vector.ptr(), vector.ptr() + Size))
+    template <class Vector, std::size_t Size = Vector::num_components>
+    Value(const Vector& vector) : Value(std::vector<double>(vector.ptr(), vector.ptr() + Size))
     {
     }
 

@@ -47,7 +47,8 @@ struct CpuKernel
 {
     /// Runs `count` blocks of one row of the grid in a plain loop. Only for kernels that never wait.
     bool (*runBlocks)(const CpuLaunch& launch, unsigned long long first, unsigned count, char* message);
-    bool (*runThread)(const CpuLaunch& launch, unsigned long long block, unsigned thread, CpuWait wait, void* scheduler, char* message);
+    bool (*runThread)(const CpuLaunch& launch, unsigned long long block, unsigned thread, CpuWait wait, void* scheduler,
+                      char* message);
     void (*signature)(); ///< Keeps the symbol that spells the parameter types.
 };
 

@@ -1,4 +1,5 @@
-// The cpu's half of kernels/Access.cuh. RGBA8 is inline, in a form that vectorizes across threads; other formats share one call.
+// The cpu's half of kernels/Access.cuh. RGBA8 is inline, in a form that vectorizes across threads; other formats share
+// one call.
 #pragma once
 
 namespace osgCuda::detail {
@@ -23,7 +24,10 @@ inline float4 load(const ImageView& image, int2 p)
     return {channel(0), channel(8), channel(16), channel(24)};
 }
 
-inline float4 fetch(const ImageView& image, int2 p) { return load(image, p); }
+inline float4 fetch(const ImageView& image, int2 p)
+{
+    return load(image, p);
+}
 
 inline void store(const ImageView& image, int2 p, float4 value)
 {
@@ -35,7 +39,8 @@ inline void store(const ImageView& image, int2 p, float4 value)
         v = v > 0 ? v : 0;
         return bitCast<unsigned>((v < 255 ? v : 255) + 0x1p23F) & 0xff;
     };
-    *reinterpret_cast<unsigned*>(pixelAddress(image, p.x, p.y, 4)) = byte(value.x) | byte(value.y) << 8 | byte(value.z) << 16 | byte(value.w) << 24;
+    *reinterpret_cast<unsigned*>(pixelAddress(image, p.x, p.y, 4)) =
+        byte(value.x) | byte(value.y) << 8 | byte(value.z) << 16 | byte(value.w) << 24;
 }
 
 } // namespace osgCuda::detail

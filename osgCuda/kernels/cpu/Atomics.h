@@ -7,24 +7,34 @@ template <class T, class Change> T atomicUpdate(T* address, Change change)
 {
     T old;
     __atomic_load(address, &old, __ATOMIC_RELAXED);
-    for (T next = change(old); !__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);)
+    for (T next = change(old);
+         !__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);)
         next = change(old);
     return old;
 }
 
 } // namespace osgCuda::detail
 
-#define OSGCUDA_ATOMIC(T, name, expression) \
-    inline T name(T* address, T value) { return osgCuda::detail::atomicUpdate(address, [value]([[maybe_unused]] T old) -> T { return expression; }); }
+#define OSGCUDA_ATOMIC(T, name, expression)                                                                            \
+    inline T name(T* address, T value)                                                                                 \
+    {                                                                                                                  \
+        return osgCuda::detail::atomicUpdate(address, [value]([[maybe_unused]] T old) -> T { return expression; });    \
+    }
 
-#define OSGCUDA_INTEGER_ATOMICS(T) \
-    inline T atomicAdd(T* address, T value) { return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST); } \
-    inline T atomicCAS(T* address, T expected, T value) { return __sync_val_compare_and_swap(address, expected, value); } \
-    OSGCUDA_ATOMIC(T, atomicExch, value) \
-    OSGCUDA_ATOMIC(T, atomicMin, min(old, value)) \
-    OSGCUDA_ATOMIC(T, atomicMax, max(old, value)) \
-    OSGCUDA_ATOMIC(T, atomicAnd, old & value) \
-    OSGCUDA_ATOMIC(T, atomicOr, old | value) \
+#define OSGCUDA_INTEGER_ATOMICS(T)                                                                                     \
+    inline T atomicAdd(T* address, T value)                                                                            \
+    {                                                                                                                  \
+        return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);                                                   \
+    }                                                                                                                  \
+    inline T atomicCAS(T* address, T expected, T value)                                                                \
+    {                                                                                                                  \
+        return __sync_val_compare_and_swap(address, expected, value);                                                  \
+    }                                                                                                                  \
+    OSGCUDA_ATOMIC(T, atomicExch, value)                                                                               \
+    OSGCUDA_ATOMIC(T, atomicMin, min(old, value))                                                                      \
+    OSGCUDA_ATOMIC(T, atomicMax, max(old, value))                                                                      \
+    OSGCUDA_ATOMIC(T, atomicAnd, old& value)                                                                           \
+    OSGCUDA_ATOMIC(T, atomicOr, old | value)                                                                           \
     OSGCUDA_ATOMIC(T, atomicXor, old ^ value)
 
 OSGCUDA_INTEGER_ATOMICS(int)
@@ -42,6 +52,15 @@ OSGCUDA_ATOMIC(float, atomicExch, value)
 #undef OSGCUDA_INTEGER_ATOMICS
 #undef OSGCUDA_ATOMIC
 
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-inline void __threadfence_system() { __threadfence(); }
-inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+inline void __threadfence()
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+inline void __threadfence_system()
+{
+    __threadfence();
+}
+inline void __threadfence_block()
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}

@@ -37,8 +37,10 @@ int printf(const char*, ...);
 #include <osgCuda/kernels/cpu/Sync.h>
 #include <osgCuda/kernels/cpu/Textures.h>
 
-#define assert(condition) ((condition) ? void() : osgCuda::detail::stop("%s:%d: assertion '%s' failed", __FILE__, __LINE__, #condition))
+#define assert(condition)                                                                                              \
+    ((condition) ? void() : osgCuda::detail::stop("%s:%d: assertion '%s' failed", __FILE__, __LINE__, #condition))
 
 // These would compile and then give wrong results: threads here do not run in lockstep or at the same time.
-#define volatile _Pragma("GCC error \"the cpu backend does not cover volatile; use __syncwarp, __syncthreads or atomics\"")
+#define volatile                                                                                                       \
+    _Pragma("GCC error \"the cpu backend does not cover volatile; use __syncwarp, __syncthreads or atomics\"")
 #define asm _Pragma("GCC error \"the cpu backend does not cover inline PTX\"") __asm__

@@ -16,7 +16,13 @@ public:
     static dim3 group_dim() { return blockDim; }
 };
 
-inline thread_block this_thread_block() { return {}; }
-inline void sync(const thread_block& block) { block.sync(); }
+inline thread_block this_thread_block()
+{
+    return {};
+}
+inline void sync(const thread_block& block)
+{
+    block.sync();
+}
 
 } // namespace cooperative_groups

@@ -5,11 +5,30 @@
 
 #define OSGCUDA_EXPORT extern "C" __attribute__((visibility("default")))
 
+namespace osgCuda::detail {
+
+/// Three numbers, kept apart: were they stored as one vector, g++ would believe that pointers can reach them.
+struct Index
+{
+    alignas(32) unsigned x;
+    alignas(32) unsigned y;
+    alignas(32) unsigned z;
+
+    __attribute__((always_inline)) operator uint3() const { return {x, y, z}; }
+    __attribute__((always_inline)) operator dim3() const { return {x, y, z}; }
+
+    __attribute__((always_inline)) void set(uint3 v)
+    {
+        x = v.x;
+        y = v.y;
+        z = v.z;
+    }
+};
+
+} // namespace osgCuda::detail
+
 // Static, so that the compiler knows that no pointer reaches them and keeps them in registers.
-static thread_local uint3 threadIdx;
-static thread_local uint3 blockIdx;
-static thread_local dim3 blockDim;
-static thread_local dim3 gridDim;
+static thread_local osgCuda::detail::Index threadIdx, blockIdx, blockDim, gridDim;
 constexpr int warpSize = 32;
 
 extern "C" {
@@ -36,8 +55,8 @@ template <class... Values> [[noreturn]] __attribute__((cold, noinline)) void sto
     char cause[cpuMessageBytes - 64];
     snprintf(cause, sizeof cause, format, values...);
     Failure failure;
-    snprintf(failure.message, sizeof failure.message, "the thread for pixel (%u, %u): %s", blockIdx.x * blockDim.x + threadIdx.x,
-             blockIdx.y * blockDim.y + threadIdx.y, cause);
+    snprintf(failure.message, sizeof failure.message, "the thread for pixel (%u, %u): %s",
+             blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, cause);
     throw failure;
 }
 
@@ -46,30 +65,27 @@ static thread_local void* hostScheduler;
 
 inline uint3 unflatten(unsigned long long index, const unsigned (&extent)[3])
 {
-    return {unsigned(index % extent[0]), unsigned(index / extent[0] % extent[1]), unsigned(index / extent[0] / extent[1])};
-}
-
-/// Member by member: after an assignment of the whole, g++ believes that a kernel's pointers can reach threadIdx.
-inline void setThread(uint3 index)
-{
-    threadIdx.x = index.x;
-    threadIdx.y = index.y;
-    threadIdx.z = index.z;
+    return {unsigned(index % extent[0]), unsigned(index / extent[0] % extent[1]),
+            unsigned(index / extent[0] / extent[1])};
 }
 
 /// Calls `use` with the launch's arguments as the kernel's parameter types.
-template <class Use, class... Loaded> void withArguments(void (*)(), void**, Use use, Loaded... loaded) { use(loaded...); }
+template <class Use, class... Loaded> void withArguments(void (*)(), void**, Use use, Loaded... loaded)
+{
+    use(loaded...);
+}
 
 template <class First, class... Rest, class Use, class... Loaded>
 void withArguments(void (*)(First, Rest...), void** arguments, Use use, Loaded... loaded)
 {
-    withArguments(static_cast<void (*)(Rest...)>(nullptr), arguments + 1, use, loaded..., *static_cast<First*>(*arguments));
+    withArguments(static_cast<void (*)(Rest...)>(nullptr), arguments + 1, use, loaded...,
+                  *static_cast<First*>(*arguments));
 }
 
 template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run run)
 {
-    gridDim = {launch.grid[0], launch.grid[1], launch.grid[2]};
-    blockDim = {launch.block[0], launch.block[1], launch.block[2]};
+    gridDim.set({launch.grid[0], launch.grid[1], launch.grid[2]});
+    blockDim.set({launch.block[0], launch.block[1], launch.block[2]});
     try {
         run();
         return true;
@@ -106,19 +122,18 @@ template <class T> T asRgba8(T argument)
 template <auto Kernel, bool Fast, class... Arguments>
 __attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned end, Arguments... arguments)
 {
-    // These masks change nothing. They tell the compiler that a thread's column cannot overflow.
-    if (Fast)
-        size.x &= 0x7ff;
-    blockDim = size;
-    blockIdx = first;
+    blockDim.set(size);
+    blockIdx.set(first);
     for (unsigned z = 0; z < size.z; ++z)
         for (unsigned y = 0; y < size.y; ++y)
             for (unsigned block = first.x; block < end; ++block) {
-                blockIdx.x = Fast ? block & 0x7ffff : block;
+                blockIdx.x = block;
+                // The kernel's usual sum folds to `column`, which being signed cannot wrap: its accesses are in a row.
+                const unsigned start = Fast ? block * size.x : 0;
 #pragma GCC ivdep
-                for (unsigned x = 0; x < size.x; ++x) {
-                    setThread({x, y, z});
-                    insideColumn = Fast ? int(blockIdx.x * blockDim.x + threadIdx.x) : 0;
+                for (int column = int(start), last = int(start + size.x); column < last; ++column) {
+                    threadIdx.set({unsigned(column) - start, y, z});
+                    insideColumn = Fast ? column : 0;
                     Kernel((Fast ? asRgba8(arguments) : arguments)...);
                 }
             }
@@ -131,7 +146,7 @@ template <auto Kernel> bool runBlocks(const CpuLaunch& launch, unsigned long lon
         withArguments(Kernel, launch.arguments, [&](auto... arguments) {
             uint3 block = unflatten(first, launch.grid);
             const unsigned end = block.x + count;
-            unsigned fastEnd = end <= 0x7ffff ? end : block.x;
+            unsigned fastEnd = 1ULL * end * blockDim.x <= 0x7fffffff ? end : block.x;
             while (fastEnd > block.x && !(isCommonCase(arguments, 1ULL * fastEnd * blockDim.x) && ...))
                 --fastEnd;
             runRows<Kernel, true>(blockDim, block, fastEnd, arguments...);
@@ -142,14 +157,15 @@ template <auto Kernel> bool runBlocks(const CpuLaunch& launch, unsigned long lon
 }
 
 template <auto Kernel>
-bool runThread(const CpuLaunch& launch, unsigned long long block, unsigned thread, CpuWait wait, void* scheduler, char* message)
+bool runThread(const CpuLaunch& launch, unsigned long long block, unsigned thread, CpuWait wait, void* scheduler,
+               char* message)
 {
     if (thread == 0) {
         hostWait = wait;
         hostScheduler = scheduler;
-        blockIdx = unflatten(block, launch.grid);
+        blockIdx.set(unflatten(block, launch.grid));
     }
-    setThread(unflatten(thread, launch.block));
+    threadIdx.set(unflatten(thread, launch.block));
     return guarded(launch, message, [&] { withArguments(Kernel, launch.arguments, Kernel); });
 }
 
@@ -160,4 +176,7 @@ template <auto Kernel> constexpr CpuKernel exportKernel(void (*signature)())
 
 } // namespace osgCuda::detail
 
-[[noreturn]] inline void __trap() { osgCuda::detail::stop("%s", "__trap() was called"); }
+[[noreturn]] inline void __trap()
+{
+    osgCuda::detail::stop("%s", "__trap() was called");
+}

@@ -4,20 +4,29 @@
 #include <osgCuda/kernels/cpu/Module.h>
 
 /// Left undefined, so that the object file shows whether any kernel waits. The linker makes it the function below.
-OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait(bool wholeBlock, unsigned mask, unsigned long long value);
+OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait(bool wholeBlock, unsigned mask,
+                                                               unsigned long long value);
 
-OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait_for_host(bool wholeBlock, unsigned mask, unsigned long long value)
+OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait_for_host(bool wholeBlock, unsigned mask,
+                                                                        unsigned long long value)
 {
-    const uint3 mine{threadIdx.x, threadIdx.y, threadIdx.z}; // The block's other threads run meanwhile.
-    const osgCuda::detail::CpuMeeting* meeting = osgCuda::detail::hostWait(osgCuda::detail::hostScheduler, wholeBlock, mask, value);
-    osgCuda::detail::setThread(mine);
+    const uint3 mine = threadIdx; // The block's other threads run meanwhile.
+    const osgCuda::detail::CpuMeeting* meeting =
+        osgCuda::detail::hostWait(osgCuda::detail::hostScheduler, wholeBlock, mask, value);
+    threadIdx.set(mine);
     return meeting;
 }
 
 namespace osgCuda::detail {
 
-inline unsigned threadRank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
-inline int lane() { return int(threadRank() % warpSize); }
+inline unsigned threadRank()
+{
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+inline int lane()
+{
+    return int(threadRank() % warpSize);
+}
 
 template <class T> const CpuMeeting& meetWarp(unsigned mask, T value)
 {
@@ -49,11 +58,26 @@ template <class T, class Combine> T reduceWarp(unsigned mask, T value, Combine c
 
 } // namespace osgCuda::detail
 
-inline void __syncthreads() { osgcuda_wait(true, 0, 0); }
-inline int __syncthreads_count(int predicate) { return int(osgcuda_wait(true, 0, predicate != 0)->votes); }
-inline int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
-inline int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
-inline void __syncwarp(unsigned mask = ~0U) { osgCuda::detail::meetWarp(mask, 0); }
+inline void __syncthreads()
+{
+    osgcuda_wait(true, 0, 0);
+}
+inline int __syncthreads_count(int predicate)
+{
+    return int(osgcuda_wait(true, 0, predicate != 0)->votes);
+}
+inline int __syncthreads_or(int predicate)
+{
+    return __syncthreads_count(predicate) != 0;
+}
+inline int __syncthreads_and(int predicate)
+{
+    return __syncthreads_count(!predicate) == 0;
+}
+inline void __syncwarp(unsigned mask = ~0U)
+{
+    osgCuda::detail::meetWarp(mask, 0);
+}
 
 template <class T> T __shfl_sync(unsigned mask, T value, int source, int width = warpSize)
 {
@@ -90,8 +114,11 @@ template <class T> unsigned __match_any_sync(unsigned mask, T value)
     return same & meeting.lanes;
 }
 
-#define OSGCUDA_REDUCE(T, name, expression) \
-    inline T __reduce_##name##_sync(unsigned mask, T value) { return osgCuda::detail::reduceWarp(mask, value, [](T a, T b) -> T { return expression; }); }
+#define OSGCUDA_REDUCE(T, name, expression)                                                                            \
+    inline T __reduce_##name##_sync(unsigned mask, T value)                                                            \
+    {                                                                                                                  \
+        return osgCuda::detail::reduceWarp(mask, value, [](T a, T b) -> T { return expression; });                     \
+    }
 
 OSGCUDA_REDUCE(int, add, unsigned(a) + unsigned(b))
 OSGCUDA_REDUCE(int, min, min(a, b))
@@ -99,11 +126,20 @@ OSGCUDA_REDUCE(int, max, max(a, b))
 OSGCUDA_REDUCE(unsigned, add, a + b)
 OSGCUDA_REDUCE(unsigned, min, min(a, b))
 OSGCUDA_REDUCE(unsigned, max, max(a, b))
-OSGCUDA_REDUCE(unsigned, and, a & b)
+OSGCUDA_REDUCE(unsigned, and, a& b)
 OSGCUDA_REDUCE(unsigned, or, a | b)
 OSGCUDA_REDUCE(unsigned, xor, a ^ b)
 #undef OSGCUDA_REDUCE
 
-inline unsigned __ballot_sync(unsigned mask, int predicate) { return __reduce_or_sync(mask, unsigned(predicate != 0) << osgCuda::detail::lane()); }
-inline int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
-inline int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
+inline unsigned __ballot_sync(unsigned mask, int predicate)
+{
+    return __reduce_or_sync(mask, unsigned(predicate != 0) << osgCuda::detail::lane());
+}
+inline int __any_sync(unsigned mask, int predicate)
+{
+    return __ballot_sync(mask, predicate) != 0;
+}
+inline int __all_sync(unsigned mask, int predicate)
+{
+    return __ballot_sync(mask, !predicate) == 0;
+}

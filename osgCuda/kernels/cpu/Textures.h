@@ -34,8 +34,9 @@ inline const CpuObject& objectOf(unsigned long long handle, bool surface)
 {
     const auto& object = *reinterpret_cast<const CpuObject*>(handle);
     if (object.isSurface != surface)
-        stop("%s", surface ? "a texture object is used as a surface; list the image as output, or pass it as surface:NAME"
-                           : "a surface object is used as a texture; pass the image as texture:NAME, and write another");
+        stop("%s", surface
+                       ? "a texture object is used as a surface; list the image as output, or pass it as surface:NAME"
+                       : "a surface object is used as a texture; pass the image as texture:NAME, and write another");
     return object;
 }
 
@@ -78,10 +79,12 @@ __attribute__((noinline)) inline Texel sampleFloats(const CpuObject& texture, lo
     for (int corner = 0; corner < (texture.linearFilter ? 4 : 1); ++corner) {
         const long right = corner % 2;
         const long up = corner / 2;
-        const long weight = texture.linearFilter ? (right ? x & 255 : 256 - (x & 255)) * (up ? y & 255 : 256 - (y & 255)) : 65536;
+        const long weight =
+            texture.linearFilter ? (right ? x & 255 : 256 - (x & 255)) * (up ? y & 255 : 256 - (y & 255)) : 65536;
         const PixelBits bits = texelBits(texture, (x >> 8) + right, (y >> 8) + up);
         for (int i = 0; i < storedChannels(texture.image.format.layout) && weight != 0; ++i)
-            sum.channel[i] += decodeChannel(channelBits(bits, elementBytes(element), i), element) * (float(weight) / 65536);
+            sum.channel[i] +=
+                decodeChannel(channelBits(bits, elementBytes(element), i), element) * (float(weight) / 65536);
     }
     return sum;
 }
@@ -110,7 +113,8 @@ template <class T> T* surfaceAddress(cudaSurfaceObject_t surface, int x, int y, 
         stop("a surface access of %d bytes at x = %d is misaligned; x counts bytes, not pixels", size, x);
     if (x < 0 || x > pitch - size || y < 0 || y >= image.height) {
         if (mode == cudaBoundaryModeTrap)
-            stop("a surface access at pixel (%d, %d) is outside the %dx%d image", x / pixelBytes(image.format), y, image.width, image.height);
+            stop("a surface access at pixel (%d, %d) is outside the %dx%d image", x / pixelBytes(image.format), y,
+                 image.width, image.height);
         if (mode == cudaBoundaryModeZero || pitch < size)
             return nullptr;
         x = max(0, min(x, (pitch / size - 1) * size));
@@ -149,9 +153,13 @@ template <class T> T tex2D(cudaTextureObject_t object, float x, float y)
     return result;
 }
 
-template <class T> void tex2D(T* result, cudaTextureObject_t object, float x, float y) { *result = tex2D<T>(object, x, y); }
+template <class T> void tex2D(T* result, cudaTextureObject_t object, float x, float y)
+{
+    *result = tex2D<T>(object, x, y);
+}
 
-template <class T> T surf2Dread(cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
+template <class T>
+T surf2Dread(cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
 {
     T value{};
     if (const void* address = osgCuda::detail::surfaceAddress<T>(surface, x, y, mode))
@@ -159,12 +167,16 @@ template <class T> T surf2Dread(cudaSurfaceObject_t surface, int x, int y, cudaS
     return value;
 }
 
-template <class T> void surf2Dread(T* value, cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
+template <class T>
+void surf2Dread(T* value, cudaSurfaceObject_t surface, int x, int y,
+                cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
 {
     *value = surf2Dread<T>(surface, x, y, mode);
 }
 
-template <class T> void surf2Dwrite(T value, cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
+template <class T>
+void surf2Dwrite(T value, cudaSurfaceObject_t surface, int x, int y,
+                 cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap)
 {
     if (void* address = osgCuda::detail::surfaceAddress<T>(surface, x, y, mode))
         memcpy(address, &value, sizeof value);
