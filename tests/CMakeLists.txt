@@ -43,7 +43,7 @@ endforeach()
 # One suite through the public API, for every backend.
 set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cpp gl/TextureTests.cpp
     gl/DepthStencilTests.cpp runtime/CallbackTests.cpp scene/KernelNodeTests.cpp scene/PostProcessNodeTests.cpp
-    applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp)
+    scene/ChangeTests.cpp applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)

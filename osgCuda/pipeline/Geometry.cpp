@@ -29,6 +29,25 @@ const Entry* domainOf(const Program::Call& call)
     return call.outputs.empty() ? nullptr : &call.outputs.front();
 }
 
+/// A kernel that gets pointers and a count of pixels, but no width, can only be numbering its threads in one row.
+bool isFlat(const Launch& launch)
+{
+    const auto any = [&](auto condition) { return std::any_of(launch.arguments.begin(), launch.arguments.end(), condition); };
+    return any([](const Argument& a) { return a.entry.kind == Kind::PixelCount; }) && !any([](const Argument& a) {
+        return a.entry.kind == Kind::Width || a.entry.kind == Kind::Height || a.entry.kind == Kind::Pitch ||
+               (a.entry.kind == Kind::Image && a.storage() == Storage::Array);
+    });
+}
+
+/// The buffer's elements, or fewer if the kernel takes them several at a time.
+std::size_t elementsOf(const Program::Buffer& buffer, const Entry& entry, const Launch& launch)
+{
+    std::size_t bytes = buffer.type.bytes;
+    for (const Argument& argument : launch.arguments)
+        bytes = argument.entry.sameTarget(entry) ? std::max(bytes, argument.type.bytes) : bytes;
+    return buffer.bytes() / bytes;
+}
+
 /// The block that wastes the fewest lanes among those that divide the extent, since many kernels check no bounds.
 Dim3 dividingBlock(const Extent& extent, unsigned threads)
 {
@@ -72,12 +91,14 @@ void chooseGeometry(Launch& launch, const Program& program, const Plan& plan, co
 {
     Extent extent{1, 1, 1};
     const Entry* domain = domainOf(call);
-    const bool image = domain != nullptr && domain->kind == Kind::Image;
-    if (image) {
-        const Shape& shape = plan.images[domain->index].shape;
+    const bool pixels = domain != nullptr && (domain->kind == Kind::Image || domain->kind == Kind::PixelCount);
+const bool image = pixels && domain->kind == Kind::Image && (call.over || !isFlat(launch));
+    if (pixels) {
+const Shape& shape = plan.images[domain->index].shape;
         extent = {static_cast<std::size_t>(shape.width), static_cast<std::size_t>(shape.height), 1};
+extent = image ? extent : Extent{extent[0] * extent[1], 1, 1};
     } else if (domain != nullptr) {
-        extent[0] = program.buffers[domain->index].count;
+        extent[0] = elementsOf(program.buffers[domain->index], *domain, launch);
     }
 
     const unsigned threads = std::min(256U, kernel.maxThreads);

@@ -29,6 +29,7 @@ struct KernelSource
     std::vector<std::string> includeDirs;
     std::vector<Symbol> kernels;
     std::vector<Symbol> constants;
+unsigned long revision = 0; ///< Of the pipeline. With a new one, the includes may have changed.
 
     bool sameUnit(const KernelSource& o) const
     {
@@ -38,7 +39,7 @@ struct KernelSource
 
     bool operator==(const KernelSource& o) const
     {
-        return sameUnit(o) && kernels == o.kernels && constants == o.constants;
+        return sameUnit(o) && kernels == o.kernels && constants == o.constants && revision == o.revision;
     }
 };
 

@@ -33,25 +33,33 @@ std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const std::str
     return findOrAdd(symbols, {name, origin}, [&](const KernelSource::Symbol& symbol) { return symbol.name == name; });
 }
 
-KernelSource loadSource(const Pass::Spec& pass)
+const KernelSource& readOnce(const Pass::Spec& pass, KernelFiles& files)
+{
+    if (const auto known = files.byName.find(pass.source); known != files.byName.end())
+        return known->second;
+    const std::string path = osgDB::findDataFile(pass.source);
+    if (path.empty())
+        refuse(originOf(pass, "source"), "cannot find the kernel file '", pass.source, "'");
+    const std::string extension = osgDB::getLowerCaseFileExtension(path);
+    KernelSource source;
+    source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
+    source.code = (source.precompiled ? readFile : readTextFile)(path, originOf(pass, "source"));
+    source.origin = {path, 1};
+    return files.byName[pass.source] = std::move(source);
+}
+
+KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
 {
     KernelSource source;
+    source.code = pass.code;
+    source.origin = originOf(pass, "code");
+    if (!pass.source.empty())
+        source = readOnce(pass, files);
+    source.revision = files.revision;
     source.defines = pass.defines;
     for (const auto& [macro, value] : pass.defines)
         if (!isIdentifier(macro) || value.find_first_of("\r\n") != std::string::npos)
             refuse(originOf(pass, "defines"), "the define '", macro, "' needs a C identifier and a value on one line");
-
-    source.code = pass.code;
-    source.origin = originOf(pass, "code");
-    if (!pass.source.empty()) {
-        const std::string path = osgDB::findDataFile(pass.source);
-        if (path.empty())
-            refuse(originOf(pass, "source"), "cannot find the kernel file '", pass.source, "'");
-        const std::string extension = osgDB::getLowerCaseFileExtension(path);
-        source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
-        source.code = (source.precompiled ? readFile : readTextFile)(path, originOf(pass, "source"));
-        source.origin = {path, 1};
-    }
 
     const std::string folder = osgDB::getFilePath(source.origin.file);
     source.includeDirs = {folder.empty() ? "." : folder};
@@ -91,13 +99,16 @@ void resolveEntries(Program::Call& call, const Program& program)
         if (const Entry entry = resolveResource(program, texture.first, originOf(pass, "textures")); !inArgs(entry))
             refuse(entry.origin, call.label, " sets texture options for '", entry.name,
                    "', but its args do not pass it");
-    if (!pass.over.empty())
-        call.over = resolveResource(program, pass.over, originOf(pass, "over"));
+    if (!pass.over.empty()) {
+call.over = program.resolve(pass.over, originOf(pass, "over"));
+if (!call.over->isResource() && call.over->kind != Kind::PixelCount && call.over->kind != Kind::ElementCount)
+refuse(call.over->origin, "over takes an image, a buffer or NAME.count, not '", pass.over, "'");
+}
     for (const std::string& entry : pass.grid)
         call.grid.push_back(program.resolve(entry, originOf(pass, "grid")));
 }
 
-void addCall(Program& program, const Pass::Spec& pass)
+void addCall(Program& program, const Pass::Spec& pass, KernelFiles& files)
 {
     Program::Call call;
     call.pass = pass;
@@ -117,7 +128,7 @@ void addCall(Program& program, const Pass::Spec& pass)
         if (!pass.callback)
             refuse(pass.origin, call.label, " has no function");
     } else {
-        const KernelSource loaded = loadSource(call.pass);
+        const KernelSource loaded = loadSource(call.pass, files);
         call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
         KernelSource& source = program.sources[call.source];
         call.kernel = addSymbol(source.kernels, call.pass.kernel, originOf(pass, "kernel"));
@@ -153,7 +164,7 @@ void checkHasContent(const Program& program, const Entry& entry, std::size_t rea
            "file or initial value");
 }
 
-void chooseDisplay(Program& program, const Pipeline& pipeline)
+void chooseDisplay(Program& program, const Pipeline& pipeline, KernelFiles& files)
 {
     std::string name = "scene";
     for (const Program::Call& call : program.calls)
@@ -174,7 +185,7 @@ void chooseDisplay(Program& program, const Pipeline& pipeline)
             Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
         program.display = program.images.size() - 1;
         const std::string code = shown.name == "stencil" ? "stencil / 255" : shown.name;
-        addCall(program, osgCuda::pixel(code, pipeline.origin).output(copy.name).spec());
+        addCall(program, osgCuda::pixel(code, pipeline.origin).output(copy.name).spec(), files);
     }
 }
 
@@ -188,15 +199,16 @@ void markUse(Program& program, const Entry& entry)
 
 } // namespace
 
-Program makeProgram(const Pipeline& pipeline, const Environment& environment)
+Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
 {
-    Program program;
+Program program;
+program.revision = files.revision;
     program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
     declareNames(program, pipeline, environment);
     for (const Pass& pass : pipeline.passes)
-        addCall(program, pass.spec());
+        addCall(program, pass.spec(), files);
     if (environment.displays)
-        chooseDisplay(program, pipeline);
+        chooseDisplay(program, pipeline, files);
 
     for (std::size_t i = 0; i < program.calls.size(); ++i) {
         const Program::Call& call = program.calls[i];
@@ -208,7 +220,7 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment)
             checkHasContent(program, constant.second, i);
         for (const Entry& entry : call.grid)
             markUse(program, entry);
-        if (call.over && call.over->kind == Kind::Image)
+        if (call.over && (call.over->kind == Kind::Image || call.over->kind == Kind::PixelCount))
             program.images[call.over->index].measured = true;
     }
     for (const std::string& name : environment.results)

@@ -43,6 +43,13 @@ struct Entry
     bool sameTarget(const Entry& other) const { return kind == other.kind && index == other.index; }
 };
 
+/// The kernel files of one revision of a pipeline's passes. They are read once, however often the rest changes.
+struct KernelFiles
+{
+    unsigned long revision = 0; ///< Unique in the process.
+    std::map<std::string, KernelSource> byName;
+};
+
 /// What a node adds to its pipeline.
 struct Environment
 {
@@ -112,6 +119,7 @@ struct Program
     std::vector<Entry> results;
     std::optional<std::size_t> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
     Format sceneFormat;
+unsigned long revision = 0;
 
     /// The image, buffer or parameter of that name.
     std::optional<Entry> find(const std::string& name) const;
@@ -121,7 +129,7 @@ struct Program
 };
 
 /// Throws Error. Reads the kernels' files, but compiles nothing.
-Program makeProgram(const Pipeline& pipeline, const Environment& environment);
+Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files);
 
 /// The place of one of a pass's keys.
 Origin originOf(const Pass::Spec& pass, const std::string& key);

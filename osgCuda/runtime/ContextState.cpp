@@ -107,7 +107,7 @@ ContextState& stateOf(unsigned contextID)
 
 std::optional<Format> draw(osg::State& state, const Snapshot& snapshot) noexcept
 {
-    snapshot.mailbox->beginDraw();
+    snapshot.mailbox->beginDraw(snapshot);
     const Program& program = snapshot.setup->program;
     std::optional<Error> error = snapshot.setup->error;
     Backend backend = Backend::Auto;

@@ -27,6 +27,14 @@ void pack(const Frame& frame, const Argument& argument, void* slot)
 
 } // namespace
 
+CameraLog::Record recordOf(const Entry& matrix, const Source& source, const Snapshot& snapshot)
+{
+    const std::optional<CameraLog::Record> record = source.camera->find(snapshot.frameNumber, snapshot.culler);
+    if (!record)
+        refuse(matrix.origin, "'", matrix.name, "' is unknown, since that image's camera has not been drawn");
+    return *record;
+}
+
 Value Frame::valueOf(const Entry& entry) const
 {
     switch (entry.kind) {
@@ -39,14 +47,12 @@ Value Frame::valueOf(const Entry& entry) const
     if (!entry.isMatrix())
         return fixedNumber(entry, program(), plan).value();
 
-    const std::optional<CameraLog::Record> record =
-        sources[entry.index]->camera->find(snapshot.frameNumber, snapshot.culler);
-    if (!record)
-        refuse(entry.origin, "'", entry.name, "' is unknown, since that image's camera has not been drawn");
+    const CameraLog::Record record = recordOf(entry, *sources[entry.index], snapshot);
+    
     if (entry.kind == Kind::View)
-        return record->view;
-    return entry.kind == Kind::Projection ? osg::Matrixd(*record->projection)
-                                          : osg::Matrixd::inverse(*record->projection);
+        return record.view;
+    return entry.kind == Kind::Projection ? osg::Matrixd(*record.projection)
+                                          : osg::Matrixd::inverse(*record.projection);
 }
 
 void Launcher::launch(const Frame& frame, std::size_t call, Module& module)

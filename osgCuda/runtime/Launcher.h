@@ -20,6 +20,9 @@ struct Frame
     Value valueOf(const Entry& entry) const;
 };
 
+/// How the camera of a matrix entry was culled. Throws Error if it was not.
+CameraLog::Record recordOf(const Entry& matrix, const Source& source, const Snapshot& snapshot);
+
 /// Starts passes. It keeps its scratch memory, so that a steady frame allocates nothing.
 class Launcher
 {

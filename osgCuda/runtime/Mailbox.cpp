@@ -15,16 +15,20 @@ void announce(const Error& error)
 
 } // namespace
 
-void Mailbox::expect()
+void Mailbox::expect(const Snapshot& snapshot)
 {
     const std::lock_guard lock(_mutex);
-    ++_expected;
+    // Drawing lags by a frame at most, so anything older was dropped.
+const auto dropped = [&](const auto& e) { return e.second + 2 < snapshot.frameNumber || e.second > snapshot.frameNumber; };
+_expected.erase(std::remove_if(_expected.begin(), _expected.end(), dropped), _expected.end());
+_expected.emplace_back(snapshot.view.get(), snapshot.frameNumber);
 }
 
-void Mailbox::beginDraw()
+void Mailbox::beginDraw(const Snapshot& snapshot)
 {
     const std::lock_guard lock(_mutex);
-    _expected -= _expected > 0 ? 1 : 0;
+    const auto past = [&](const auto& e) { return e.first == snapshot.view.get() && e.second <= snapshot.frameNumber; };
+_expected.erase(std::remove_if(_expected.begin(), _expected.end(), past), _expected.end());
     ++_drawing;
 }
 
@@ -108,9 +112,9 @@ void Mailbox::waitForDraws()
     // A viewer that stops may drop a culled frame, so a draw that has not begun gets only so long.
     constexpr std::chrono::seconds patience(10);
     std::unique_lock lock(_mutex);
-    while (_expected > 0 || _drawing > 0)
+    while (!_expected.empty() || _drawing > 0)
         if (_progress.wait_for(lock, patience) == std::cv_status::timeout && _drawing == 0)
-            _expected = 0;
+            _expected.clear();
 }
 
 } // namespace osgCuda::detail

@@ -13,8 +13,8 @@ class Mailbox
 {
 public:
     /// A snapshot has been taken, and will be drawn soon.
-    void expect();
-    void beginDraw();
+    void expect(const Snapshot& snapshot);
+void beginDraw(const Snapshot& snapshot);
     /// Without `settled`, kernels are still compiling. An error that no view has yet goes to osg::notify.
     void endDraw(const Snapshot& snapshot, bool settled, const std::optional<Error>& error, Backend backend);
 
@@ -34,7 +34,7 @@ public:
 private:
     mutable std::mutex _mutex;
     std::condition_variable _progress;
-    unsigned _expected = 0;
+    std::vector<std::pair<const ViewKey*, unsigned>> _expected; ///< With the frame's number.
     unsigned _drawing = 0;
     std::vector<std::pair<std::weak_ptr<const ViewKey>, Error>> _errors;
     std::optional<Error> _lostResults;

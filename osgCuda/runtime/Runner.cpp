@@ -51,23 +51,30 @@ Outcome Runner::run(osg::State& state, const Snapshot& snapshot)
         adopt(snapshot);
     const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
     changed = std::exchange(_viewport, viewport) != viewport || changed;
-    if (changed)
+    const auto startOver = [this] {
         _plan.reset();
+        _failure.reset();
+    };
+    if (changed)
+        startOver();
     for (const auto& slot : _slots)
-        if (slot && slot->refresh(state, snapshot)) {
-            _plan.reset();
-            changed = true;
-        }
+        if (slot && slot->refresh(state, snapshot))
+            startOver();
 
     if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
-        changed = changed || (_failure && _failure->kind() == Error::Kind::Input);
+        if (_failure && _failure->kind() == Error::Kind::Input)
+_failure.reset();
         if (_plan && endangers(*_plan, *before, *_values))
             _unprovenFrames = framesToProve;
     }
-    if (changed)
-        _failure.reset();
+    
     if (_failure)
         throw Error(*_failure);
+    // A camera may begin to draw at any frame, so this is no failure to remember.
+    for (const Program::Call& call : _setup->program.calls)
+        for (const Entry& entry : call.args)
+            if (entry.isMatrix())
+                recordOf(entry, *_sources[entry.index], snapshot);
 
     try {
         const osg::GraphicsContext* context = state.getGraphicsContext();
@@ -91,8 +98,9 @@ void Runner::adopt(const Snapshot& snapshot)
 {
     const Program& program = snapshot.setup->program;
     _plan.reset();
-    if (snapshot.setup != _setup)
-        _callbackStates.assign(program.calls.size(), nullptr);
+    if (std::exchange(_revision, program.revision) != program.revision)
+_callbackStates.clear();
+_callbackStates.resize(program.calls.size());
     _setup = nullptr; // If a slot throws, the next frame starts over.
     if (!_compilation || _compilation->sources != program.sources) {
         _modules.clear();

@@ -9,7 +9,7 @@
 #include <osgCuda/Backend.h>
 
 #include <osg/Camera>
-#include <osg/Texture>
+#include <osg/Texture2D>
 
 #include <memory>
 
@@ -35,6 +35,14 @@ struct Source
     std::shared_ptr<Supplied> supplied = std::make_shared<Supplied>();
     std::optional<osg::Camera::BufferComponent> buffer;
     std::shared_ptr<const CameraLog> camera;
+
+    /// Whether the draw reads pixels that the update traversal may change.
+    bool hasHostPixels() const
+    {
+        const auto* plain = dynamic_cast<const osg::Texture2D*>(texture.get());
+        return (plain != nullptr && plain->getSubloadCallback() != nullptr) ||
+               (texture && static_cast<unsigned>(layer) < texture->getNumImages() && texture->getImage(static_cast<unsigned>(layer)) != nullptr);
+    }
 
     bool sameImage(const Source& o) const
     {

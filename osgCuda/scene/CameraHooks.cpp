@@ -8,6 +8,11 @@
 namespace osgCuda::detail {
 namespace {
 
+bool isInChain(const osg::Callback* first, const osg::Callback* wanted)
+{
+    return first != nullptr && (first == wanted || isInChain(first->getNestedCallback(), wanted));
+}
+
 class LogCallback final : public osg::NodeCallback
 {
 public:
@@ -28,9 +33,17 @@ private:
 
 CameraWatch::CameraWatch(osg::Camera& camera) : _camera(&camera), _callback(new LogCallback(_log))
 {
+    install();
+}
+
+void CameraWatch::install()
+{
+    osg::ref_ptr<osg::Camera> camera;
+    if (!_camera.lock(camera) || isInChain(camera->getCullCallback(), _callback))
+        return;
     // First in the chain, since the application's own callback need not pass the call on.
-    _callback->setNestedCallback(camera.getCullCallback());
-    camera.setCullCallback(_callback);
+    _callback->setNestedCallback(camera->getCullCallback());
+    camera->setCullCallback(_callback);
 }
 
 CameraWatch::~CameraWatch()
@@ -99,6 +112,16 @@ osg::ref_ptr<osg::Camera> DrawHook::camera() const
     osg::ref_ptr<osg::Camera> camera;
     _camera.lock(camera);
     return camera;
+}
+
+bool DrawHook::install(const osg::NodeVisitor& visitor)
+{
+    const osg::ref_ptr<osg::Camera> owner = camera();
+    if (owner && !isInChain(owner->getFinalDrawCallback(), _callback)) {
+        _callback = new Callback; // The old one still leads to the callbacks that were replaced with it.
+        owner->addFinalDrawCallback(_callback);
+    }
+    return owner && visitor.validNodeMask(*owner);
 }
 
 void DrawHook::submit(Snapshot snapshot, const osg::State* state)

@@ -17,6 +17,9 @@ public:
 
     const std::shared_ptr<CameraLog>& log() const { return _log; }
 
+    /// Puts the callback on the camera, unless it is there. The application's setCullCallback removes it.
+    void install();
+
 private:
     osg::observer_ptr<osg::Camera> _camera;
     std::shared_ptr<CameraLog> _log = std::make_shared<CameraLog>();
@@ -33,6 +36,9 @@ public:
     ~DrawHook();
 
     osg::ref_ptr<osg::Camera> camera() const;
+
+    /// As CameraWatch::install(). Returns false if the camera is gone or masked off, and so will not call.
+    bool install(const osg::NodeVisitor& visitor);
 
     /// From cull: for the camera's draw of the same frame on the same context.
     void submit(Snapshot snapshot, const osg::State* state);

@@ -6,6 +6,8 @@
 #include "runtime/Engine.h"
 #include "scene/CameraHooks.h"
 
+#include <atomic>
+
 namespace osgCuda::detail {
 namespace {
 
@@ -18,7 +20,7 @@ void checkDistinct(const Sources& sources, const Origin& origin)
                        "' are bound to the same texture; use one name for both");
 }
 
-Setup makeSetup(const Description& description)
+Setup makeSetup(const Description& description, KernelFiles& files)
 {
     Setup setup{description.loadError, {}, description.sources, description.settings};
     const char* wait = std::getenv("OSGCUDA_WAIT");
@@ -38,7 +40,7 @@ Setup makeSetup(const Description& description)
     try {
         checkDistinct(setup.sources, description.pipeline.origin);
         if (!setup.error)
-            setup.program = makeProgram(description.pipeline, environment);
+            setup.program = makeProgram(description.pipeline, environment, files);
     } catch (const Error& error) {
         setup.error = error;
     } catch (const std::exception& exception) {
@@ -49,11 +51,17 @@ Setup makeSetup(const Description& description)
 
 } // namespace
 
+void Publisher::invalidatePasses()
+{
+    static std::atomic<unsigned long> revisions{0};
+    _files = {++revisions, {}};
+}
+
 void Publisher::refresh(const Description& description)
 {
     noticeArrays(description);
     if (!_setup) {
-        _setup = std::make_shared<Setup>(makeSetup(description));
+        _setup = std::make_shared<Setup>(makeSetup(description, _files));
         _valuesStale = true;
     }
     if (!std::exchange(_valuesStale, false))

@@ -23,11 +23,15 @@ public:
     void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
               AfterDraw afterDraw = {});
 
+/// Makes a threaded viewer's next update wait until the cameras culled so far at that place have drawn.
+    void holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement);
+
 private:
     class Callback;
 
     osg::ref_ptr<Callback> _callback;
     osg::ref_ptr<osg::Camera> _camera;
+osg::ref_ptr<osg::Camera> _holder;
 };
 
 } // namespace osgCuda::detail

@@ -3,6 +3,8 @@
 #include "files/PipelineReader.h"
 #include "scene/NodeState.h"
 
+#include <algorithm>
+
 namespace osgCuda {
 namespace {
 
@@ -20,7 +22,11 @@ void bind(Description& description, const std::string& name, osg::Texture* textu
     source.texture = texture;
     source.layer = static_cast<int>(layer);
     source.aspect = aspect;
-    description.sources[name] = std::move(source);
+    auto& known = description.supplied;
+known.erase(std::remove_if(known.begin(), known.end(), [](const auto& k) { return !k.first.valid(); }), known.end());
+const auto found = std::find_if(known.begin(), known.end(), [&](const auto& k) { return k.first == texture; });
+source.supplied = found != known.end() ? found->second : known.emplace_back(texture, source.supplied).second;
+description.sources[name] = std::move(source);
 }
 
 } // namespace
@@ -49,6 +55,7 @@ void KernelNode::setPipeline(Pipeline pipeline)
 {
     _state->description.pipeline = std::move(pipeline);
     _state->description.loadError.reset();
+_state->publisher.invalidatePasses();
     changed();
 }
 
@@ -75,6 +82,7 @@ bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* opt
 void KernelNode::addPass(Pass pass)
 {
     _state->description.pipeline.passes.push_back(std::move(pass));
+_state->publisher.invalidatePasses();
     changed();
 }
 

@@ -13,7 +13,9 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
 
     const osg::Referenced* identifier = visitor.getIdentifier();
     identifier = identifier != nullptr ? identifier : &visitor;
-    osg::Camera* camera = visitor.getCurrentCamera();
+    const osg::Camera* current = visitor.getCurrentCamera();
+const osg::Referenced* token = current != nullptr ? dynamic_cast<const ViewToken*>(current->getUserData()) : nullptr;
+const osg::Referenced* camera = token != nullptr ? token : current != nullptr ? current : identifier;
     const unsigned contextID = visitor.getState() != nullptr ? visitor.getState()->getContextID() : 0;
     const bool once = description.placement.oncePerFrame && !description.displays;
 
@@ -65,15 +67,24 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
                                     [&](const Slot& slot) { return slot.visitor == &visitor; });
     Slot& slot = found != view->slots.end() ? *found : view->slots.emplace_back();
     slot.visitor = &visitor;
+    for (const auto& camera : description.cameras)
+        camera.second->install();
+    const bool hooked = drawHook && !description.displays;
+    if (hooked && !drawHook->install(visitor))
+        return;
     lock.unlock();
 
-    mailbox->expect();
+    mailbox->expect(snapshot);
+    const Description::Placement placement = description.displays ? Description::Placement{}
+        : hooked ? Description::Placement{osg::Camera::POST_RENDER} : description.placement;
     if (description.displays)
         cullScene(visitor, node, *view, slot, std::move(snapshot));
-    else if (drawHook)
+    else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
     else
-        slot.kernels.cull(visitor, std::move(snapshot), description.placement);
+        slot.kernels.cull(visitor, std::move(snapshot), placement);
+    if (std::any_of(description.sources.begin(), description.sources.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
+        slot.kernels.holdFrame(visitor, placement);
 }
 
 void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot,
@@ -86,7 +97,7 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
         view.target =
             std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
     if (!slot.scene || slot.scene->target() != view.target) {
-        slot.scene.emplace(view.target);
+        slot.scene.emplace(view.target, view.token);
         slot.display = new Display(view.target);
     }
 

@@ -45,11 +45,12 @@ private:
     struct View
     {
         osg::observer_ptr<const osg::Referenced> identifier;
-        osg::observer_ptr<osg::Camera> camera;
+        osg::observer_ptr<const osg::Referenced> camera; ///< Or its ViewToken.
         unsigned contextID = 0;
         std::optional<unsigned> lastFrame;
         std::shared_ptr<const ViewKey> key = std::make_shared<ViewKey>();
-        Source display;
+        osg::ref_ptr<ViewToken> token = new ViewToken;
+Source display;
         std::shared_ptr<const SceneTarget> target;
         std::list<Slot> slots;
     };

@@ -101,7 +101,7 @@ private:
     osgUtil::CullVisitor::value_type _far = 0;
 };
 
-SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target)
+SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target, ViewToken* view)
     : _target(std::move(target)), _callback(new Callback), _camera(new osg::Camera)
 {
     const auto samples = static_cast<unsigned>(_target->samples > 1 ? _target->samples : 0);
@@ -111,8 +111,7 @@ SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target)
     _camera->setViewport(0, 0, _target->width, _target->height);
     _camera->setClearMask(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     _camera->setColorMask(true, true, true, true);
-    _camera->setDrawBuffer(GL_COLOR_ATTACHMENT0);
-    _camera->setReadBuffer(GL_COLOR_ATTACHMENT0);
+    _camera->setUserData(view);
     _camera->attach(osg::Camera::COLOR_BUFFER0, _target->colour, 0, 0, false, samples, samples);
     _camera->attach(osg::Camera::PACKED_DEPTH_STENCIL_BUFFER, _target->depthStencil, 0, 0, false, samples, samples);
     _camera->setCullCallback(_callback);

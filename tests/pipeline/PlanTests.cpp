@@ -30,6 +30,7 @@ struct Case
     TextureFacts in{640, 480, Format{}, {}};
     TextureFacts out = in;
     Program program;
+KernelFiles files;
 
     Case& add(Pass pass, Signature signature)
     {
@@ -40,7 +41,7 @@ struct Case
 
     Plan plan()
     {
-        program = makeProgram(pipeline, {{"in", "out"}, {}, {}, false});
+        program = makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files);
         PlanInputs inputs{{}, kernels, 100, 100, false};
         for (const Program::Image& image : program.images)
             inputs.textures.push_back(image.name == "in" ? in : out);
@@ -126,6 +127,18 @@ TEST_CASE("A kernel with pointers gets exactly one thread for each pixel, at any
     CHECK(Case().add(call({"out"}, "out"), {pointerTo("uint")}).plan().launches[0].block[0] % 32 == 0);
 }
 
+TEST_CASE("A kernel with a count and no width gets its threads in one row, and a buffer taken as vectors gets fewer")
+{
+    const auto threads = [](const Launch& launch) { return std::pair(launch.grid[0] * launch.block[0], launch.grid[1] * launch.block[1]); };
+    CHECK(threads(Case().add(call({"out", "out.count"}, "out"), {pointerTo("uint"), number("int")}).plan().launches[0]) == std::pair(640U * 480, 1U));
+    CHECK(threads(Case().add(call({"out"}, "out").over("in.count"), {pointerTo("uint")}).plan().launches[0]) == std::pair(640U * 480, 1U));
+    Case test;
+    test.pipeline.buffers["values"] = {"float", 12, 0, false, {}, nullptr, {}};
+    CHECK(threads(test.add(call({"values"}, "values"), {pointerTo("float4")}).plan().launches[0]) == std::pair(3U, 1U));
+    test.pipeline.buffers["values"].count = 13;
+    CHECK_THAT(test.error(), has("the buffer holds float"));
+}
+
 TEST_CASE("block, grid and over override the launch")
 {
     CHECK(Case().add(call({"out"}, "out").block(100, 7), {output}).plan().launches[0].grid == Dim3{7, 69, 1});
@@ -196,9 +209,10 @@ TEST_CASE("Names are unique identifiers, and nothing reads what nothing writes")
 
 TEST_CASE("A pixel pass takes the names that its code uses, and no others")
 {
-    Pipeline pipeline;
-    pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
+    KernelFiles files;
+Pipeline pipeline;
+pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
     pipeline.passes = {pixel("in.x * 1.e3f * in.width + frame.time // gain\n /* gain */").output("out")};
-    CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}).calls[0].pass.args ==
+    CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files).calls[0].pass.args ==
           std::vector<std::string>{"out", "in", "in.width", "frame.time"});
 }

@@ -48,7 +48,7 @@ public:
     virtual Value value(const std::string& entry) const = 0;
 
     /// The pass's own object for this graphics context and view, made at the first call; always ask for one type.
-    /// It is destroyed on the draw thread, with the CUDA context current, when the pipeline changes or goes.
+    /// It is destroyed on the draw thread, with the CUDA context current, when the passes change or the node goes.
     template <class State> State& state()
     {
         std::shared_ptr<void>& slot = stateSlot();
