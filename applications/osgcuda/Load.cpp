@@ -129,6 +129,10 @@ osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job)
 
     osg::ref_ptr<osgCuda::PostProcessNode> node = new osgCuda::PostProcessNode;
     const std::string model = job.model.empty() ? pipeline.scene.model : job.model;
+    if (model.empty() && pipeline.passes.empty() && pipeline.images.empty() && pipeline.buffers.empty() &&
+        !pipeline.scene.clear)
+        throw osgCuda::Error(osgCuda::Error::Kind::Input, "there is nothing to render: no model, image or pass",
+                             {job.file, 0});
     if (!model.empty() && needsModel(pipeline)) {
         osgDB::ReaderWriter::ReadResult result = osgDB::Registry::instance()->readNode(model, nullptr);
         if (!result.validNode())

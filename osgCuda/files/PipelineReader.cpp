@@ -171,7 +171,7 @@ public:
         const auto source = table.find("source");
         const auto code = table.find("code");
         const auto pixel = table.find("pixel");
-        if (int{source.has_value()} + int{code.has_value()} + int{pixel.has_value()} != 1)
+        if ((source ? 1 : 0) + (code ? 1 : 0) + (pixel ? 1 : 0) != 1)
             refuse(table.origin(), "a pass has exactly one of source, code and pixel");
         if (pixel.has_value() == table.find("kernel").has_value())
             refuse(table.origin(), pixel ? "a pixel pass names no kernel"

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int groupWidth = 32;
 constexpr int groupHeight = 8;
+// One pixel each would make starting the groups cost more than the copy.
+constexpr int rowsPerThread = 4;
 
 const char* typePrefix(Format format)
 {
@@ -110,9 +112,10 @@ CopyShader::CopyShader(const GlImage& from, const GlImage& to)
              "layout(binding = 0) writeonly uniform ", typePrefix(to.stored),
              to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", " target;\n",
              "void main() { const ivec2 size = ivec2(", from.shape.width, ", ", from.shape.height, ");\n",
-             "ivec2 p = ivec2(gl_GlobalInvocationID.xy); if (p.x >= size.x || p.y >= size.y) return;\n",
-             "vec2 c = (vec2(p) + 0.5) / vec2(size) * 2 - 1;\n", typePrefix(from.stored), "vec4 v = ", fetch, ";\n",
-             conversionOf(from.stored, to.stored), "}\n");
+             "for (int row = 0; row < ", rowsPerThread, "; ++row) {\n",
+             "ivec2 p = ivec2(gl_GlobalInvocationID.x, gl_GlobalInvocationID.y * ", rowsPerThread, " + row);\n",
+             "if (p.x >= size.x || p.y >= size.y) return;\n", "vec2 c = (vec2(p) + 0.5) / vec2(size) * 2 - 1;\n",
+             typePrefix(from.stored), "vec4 v = ", fetch, ";\n", conversionOf(from.stored, to.stored), "} }\n");
 
     const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     const char* source = code.c_str();
@@ -157,7 +160,7 @@ void CopyShader::run(const GlImage& from, const GlImage& to) const
     glBindSampler(unit, _sampler.name());
     glBindImageTexture(0, to.name, 0, GL_FALSE, to.layer, GL_WRITE_ONLY, to.internalFormat);
     glDispatchCompute(static_cast<GLuint>((from.shape.width + groupWidth - 1) / groupWidth),
-                      static_cast<GLuint>((from.shape.height + groupHeight - 1) / groupHeight), 1);
+                      static_cast<GLuint>((from.shape.height - 1) / (groupHeight * rowsPerThread) + 1), 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
 
     glBindImageTexture(0, static_cast<GLuint>(image[0]), image[1], static_cast<GLboolean>(image[2]), image[3],

@@ -145,7 +145,7 @@ private:
                                            numberType(element.scalar).bytes != numberType(_type->scalar).bytes
                                      : structs && element.bytes != _type->bytes;
         const bool ragged = _type->bytes != 0 && _program.buffers[_entry.index].bytes() % _type->bytes != 0;
-if ((misread || ragged) && !untyped())
+        if ((misread || ragged) && !untyped())
             reject("the buffer holds ", typeName(element), "; declare that, or pass \"raw:", _entry.name,
                    "\" to take the bytes as they are");
         return Form::BufferMemory;

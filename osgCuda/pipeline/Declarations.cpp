@@ -45,7 +45,7 @@ Type bufferType(const std::string& name, const Pipeline::Buffer& spec)
 {
     if ((spec.type == "struct") != (spec.stride != 0))
         refuse(spec.origin, "buffer '", name, "': the type \"struct\" and a stride go together");
-    if (spec.type == "struct")
+    if (spec.stride != 0)
         return {TypeKind::Other, Scalar::None, 0, spec.stride};
     if (spec.type.empty() && spec.data)
         return elementTypeOf(*spec.data);
@@ -58,7 +58,8 @@ Type bufferType(const std::string& name, const Pipeline::Buffer& spec)
 
 Program::Buffer makeBuffer(const std::string& name, const Pipeline::Buffer& spec)
 {
-    Program::Buffer buffer{name, spec, bufferType(name, spec), spec.count, {}};
+    Program::Buffer buffer{name, spec, {}, spec.count, {}};
+    buffer.type = bufferType(name, spec);
     if (spec.data) {
         const std::size_t bytes = toBytes(*spec.data, buffer.type, spec.origin).size();
         buffer.count = bytes / buffer.type.bytes;

@@ -15,6 +15,8 @@ using Extent = std::array<std::size_t, 3>;
 constexpr Extent maxBlock{1024, 1024, 64};
 constexpr Extent maxGrid{2147483647, 65535, 65535};
 constexpr unsigned warp = 32;
+// A GPU hardly minds, and the cpu's loop over a block's row starts half as often as with one warp.
+constexpr unsigned preferredWidth = 2 * warp;
 
 const Entry* domainOf(const Program::Call& call)
 {
@@ -32,11 +34,13 @@ const Entry* domainOf(const Program::Call& call)
 /// A kernel that gets pointers and a count of pixels, but no width, can only be numbering its threads in one row.
 bool isFlat(const Launch& launch)
 {
-    const auto any = [&](auto condition) { return std::any_of(launch.arguments.begin(), launch.arguments.end(), condition); };
+    const auto any = [&](auto condition) {
+        return std::any_of(launch.arguments.begin(), launch.arguments.end(), condition);
+    };
     return any([](const Argument& a) { return a.entry.kind == Kind::PixelCount; }) && !any([](const Argument& a) {
-        return a.entry.kind == Kind::Width || a.entry.kind == Kind::Height || a.entry.kind == Kind::Pitch ||
-               (a.entry.kind == Kind::Image && a.storage() == Storage::Array);
-    });
+               return a.entry.kind == Kind::Width || a.entry.kind == Kind::Height || a.entry.kind == Kind::Pitch ||
+                      (a.entry.kind == Kind::Image && a.storage() == Storage::Array);
+           });
 }
 
 /// The buffer's elements, or fewer if the kernel takes them several at a time.
@@ -60,7 +64,7 @@ Dim3 dividingBlock(const Extent& extent, unsigned threads)
             // Full warps first; then enough of them to fill a multiprocessor; then rows that coalesce.
             const double score =
                 static_cast<double>(size) / (warps * warp) * std::min(warps + 4, 8U) * std::min(x + warp, 2 * warp) +
-                size * 1e-3;
+                size * 1e-3 + (x == preferredWidth ? 1e-4 : 0);
             if (extent[1] % y == 0 && score > bestScore) {
                 best = {x, y, 1};
                 bestScore = score;
@@ -92,11 +96,11 @@ void chooseGeometry(Launch& launch, const Program& program, const Plan& plan, co
     Extent extent{1, 1, 1};
     const Entry* domain = domainOf(call);
     const bool pixels = domain != nullptr && (domain->kind == Kind::Image || domain->kind == Kind::PixelCount);
-const bool image = pixels && domain->kind == Kind::Image && (call.over || !isFlat(launch));
+    const bool image = pixels && domain->kind == Kind::Image && (call.over || !isFlat(launch));
     if (pixels) {
-const Shape& shape = plan.images[domain->index].shape;
+        const Shape& shape = plan.images[domain->index].shape;
         extent = {static_cast<std::size_t>(shape.width), static_cast<std::size_t>(shape.height), 1};
-extent = image ? extent : Extent{extent[0] * extent[1], 1, 1};
+        extent = image ? extent : Extent{extent[0] * extent[1], 1, 1};
     } else if (domain != nullptr) {
         extent[0] = elementsOf(program.buffers[domain->index], *domain, launch);
     }
@@ -107,7 +111,7 @@ extent = image ? extent : Extent{extent[0] * extent[1], 1, 1};
     else if (launch.raw || !image)
         launch.block = dividingBlock(extent, threads);
     else
-        launch.block = {std::min(warp, threads), std::max(threads / warp, 1U), 1};
+        launch.block = {std::min(preferredWidth, threads), std::max(threads / preferredWidth, 1U), 1};
 
     const Origin gridOrigin = originOf(call.pass, "grid");
     if (call.grid.size() > 3)

@@ -29,7 +29,7 @@ struct KernelSource
     std::vector<std::string> includeDirs;
     std::vector<Symbol> kernels;
     std::vector<Symbol> constants;
-unsigned long revision = 0; ///< Of the pipeline. With a new one, the includes may have changed.
+    unsigned long revision = 0; ///< Of the pipeline. With a new one, the includes may have changed.
 
     bool sameUnit(const KernelSource& o) const
     {

@@ -100,10 +100,10 @@ void resolveEntries(Program::Call& call, const Program& program)
             refuse(entry.origin, call.label, " sets texture options for '", entry.name,
                    "', but its args do not pass it");
     if (!pass.over.empty()) {
-call.over = program.resolve(pass.over, originOf(pass, "over"));
-if (!call.over->isResource() && call.over->kind != Kind::PixelCount && call.over->kind != Kind::ElementCount)
-refuse(call.over->origin, "over takes an image, a buffer or NAME.count, not '", pass.over, "'");
-}
+        call.over = program.resolve(pass.over, originOf(pass, "over"));
+        if (!call.over->isResource() && call.over->kind != Kind::PixelCount && call.over->kind != Kind::ElementCount)
+            refuse(call.over->origin, "over takes an image, a buffer or NAME.count, not '", pass.over, "'");
+    }
     for (const std::string& entry : pass.grid)
         call.grid.push_back(program.resolve(entry, originOf(pass, "grid")));
 }
@@ -201,8 +201,8 @@ void markUse(Program& program, const Entry& entry)
 
 Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
 {
-Program program;
-program.revision = files.revision;
+    Program program;
+    program.revision = files.revision;
     program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
     declareNames(program, pipeline, environment);
     for (const Pass& pass : pipeline.passes)

@@ -119,7 +119,7 @@ struct Program
     std::vector<Entry> results;
     std::optional<std::size_t> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
     Format sceneFormat;
-unsigned long revision = 0;
+    unsigned long revision = 0;
 
     /// The image, buffer or parameter of that name.
     std::optional<Entry> find(const std::string& name) const;

@@ -48,7 +48,7 @@ Value Frame::valueOf(const Entry& entry) const
         return fixedNumber(entry, program(), plan).value();
 
     const CameraLog::Record record = recordOf(entry, *sources[entry.index], snapshot);
-    
+
     if (entry.kind == Kind::View)
         return record.view;
     return entry.kind == Kind::Projection ? osg::Matrixd(*record.projection)

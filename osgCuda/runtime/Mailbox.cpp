@@ -19,16 +19,18 @@ void Mailbox::expect(const Snapshot& snapshot)
 {
     const std::lock_guard lock(_mutex);
     // Drawing lags by a frame at most, so anything older was dropped.
-const auto dropped = [&](const auto& e) { return e.second + 2 < snapshot.frameNumber || e.second > snapshot.frameNumber; };
-_expected.erase(std::remove_if(_expected.begin(), _expected.end(), dropped), _expected.end());
-_expected.emplace_back(snapshot.view.get(), snapshot.frameNumber);
+    const auto dropped = [&](const auto& e) {
+        return e.second + 2 < snapshot.frameNumber || e.second > snapshot.frameNumber;
+    };
+    _expected.erase(std::remove_if(_expected.begin(), _expected.end(), dropped), _expected.end());
+    _expected.emplace_back(snapshot.view.get(), snapshot.frameNumber);
 }
 
 void Mailbox::beginDraw(const Snapshot& snapshot)
 {
     const std::lock_guard lock(_mutex);
     const auto past = [&](const auto& e) { return e.first == snapshot.view.get() && e.second <= snapshot.frameNumber; };
-_expected.erase(std::remove_if(_expected.begin(), _expected.end(), past), _expected.end());
+    _expected.erase(std::remove_if(_expected.begin(), _expected.end(), past), _expected.end());
     ++_drawing;
 }
 

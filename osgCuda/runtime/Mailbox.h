@@ -14,7 +14,7 @@ class Mailbox
 public:
     /// A snapshot has been taken, and will be drawn soon.
     void expect(const Snapshot& snapshot);
-void beginDraw(const Snapshot& snapshot);
+    void beginDraw(const Snapshot& snapshot);
     /// Without `settled`, kernels are still compiling. An error that no view has yet goes to osg::notify.
     void endDraw(const Snapshot& snapshot, bool settled, const std::optional<Error>& error, Backend backend);
 

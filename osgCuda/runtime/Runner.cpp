@@ -63,11 +63,11 @@ Outcome Runner::run(osg::State& state, const Snapshot& snapshot)
 
     if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
         if (_failure && _failure->kind() == Error::Kind::Input)
-_failure.reset();
+            _failure.reset();
         if (_plan && endangers(*_plan, *before, *_values))
             _unprovenFrames = framesToProve;
     }
-    
+
     if (_failure)
         throw Error(*_failure);
     // A camera may begin to draw at any frame, so this is no failure to remember.
@@ -99,8 +99,8 @@ void Runner::adopt(const Snapshot& snapshot)
     const Program& program = snapshot.setup->program;
     _plan.reset();
     if (std::exchange(_revision, program.revision) != program.revision)
-_callbackStates.clear();
-_callbackStates.resize(program.calls.size());
+        _callbackStates.clear();
+    _callbackStates.resize(program.calls.size());
     _setup = nullptr; // If a slot throws, the next frame starts over.
     if (!_compilation || _compilation->sources != program.sources) {
         _modules.clear();

@@ -41,7 +41,7 @@ private:
     std::shared_ptr<const Values> _values;
     std::pair<int, int> _viewport;
     std::optional<double> _time;
-unsigned long _revision = 0;
+    unsigned long _revision = 0;
 
     std::shared_ptr<const Compilation> _compilation;
     std::vector<std::unique_ptr<Module>> _modules;

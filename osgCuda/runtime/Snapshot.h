@@ -41,7 +41,8 @@ struct Source
     {
         const auto* plain = dynamic_cast<const osg::Texture2D*>(texture.get());
         return (plain != nullptr && plain->getSubloadCallback() != nullptr) ||
-               (texture && static_cast<unsigned>(layer) < texture->getNumImages() && texture->getImage(static_cast<unsigned>(layer)) != nullptr);
+               (texture && static_cast<unsigned>(layer) < texture->getNumImages() &&
+                texture->getImage(static_cast<unsigned>(layer)) != nullptr);
     }
 
     bool sameImage(const Source& o) const

@@ -21,8 +21,8 @@ struct Description
     Pipeline pipeline;
     std::optional<Error> loadError;
     Sources sources;
-/// For every texture that was ever bound and still lives, since it may be bound again.
-std::vector<std::pair<osg::observer_ptr<osg::Texture>, std::shared_ptr<Supplied>>> supplied;
+    /// For every texture that was ever bound and still lives, since it may be bound again.
+    std::vector<std::pair<osg::observer_ptr<osg::Texture>, std::shared_ptr<Supplied>>> supplied;
     std::map<std::string, std::shared_ptr<CameraWatch>> cameras;
     Settings settings;
     Placement placement;
@@ -38,8 +38,8 @@ class Publisher
 {
 public:
     /// The passes have changed, so their files and includes are read again.
-void invalidatePasses();
-void invalidateSetup() { _setup = nullptr; }
+    void invalidatePasses();
+    void invalidateSetup() { _setup = nullptr; }
     void invalidateValues() { _valuesStale = true; }
 
     void refresh(const Description& description);
@@ -64,7 +64,7 @@ private:
     std::shared_ptr<const Setup> _setup;
     std::shared_ptr<const Values> _values;
     bool _valuesStale = true;
-KernelFiles _files;
+    KernelFiles _files;
     std::map<std::string, Copy> _copies;
 };
 

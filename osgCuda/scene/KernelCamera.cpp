@@ -29,7 +29,8 @@ osg::ref_ptr<osg::Camera> makeIdleCamera(const char* name)
 void cullAt(osgUtil::CullVisitor& visitor, osg::Camera& camera, const Description::Placement& placement)
 {
     // A nested camera has no stage of its own, and so no callbacks.
-    camera.setRenderOrder(placement.order == osg::Camera::NESTED_RENDER ? osg::Camera::PRE_RENDER : placement.order, placement.number);
+    camera.setRenderOrder(placement.order == osg::Camera::NESTED_RENDER ? osg::Camera::PRE_RENDER : placement.order,
+                          placement.number);
     camera.accept(visitor);
 }
 
@@ -63,7 +64,8 @@ KernelCamera::KernelCamera() : _callback(new Callback), _camera(makeIdleCamera("
 
 KernelCamera::~KernelCamera() = default;
 
-void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement, AfterDraw afterDraw)
+void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
+                        AfterDraw afterDraw)
 {
     _callback->set(std::move(snapshot), std::move(afterDraw));
     cullAt(visitor, *_camera, placement);

@@ -23,7 +23,7 @@ public:
     void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
               AfterDraw afterDraw = {});
 
-/// Makes a threaded viewer's next update wait until the cameras culled so far at that place have drawn.
+    /// Makes a threaded viewer's next update wait until the cameras culled so far at that place have drawn.
     void holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement);
 
 private:
@@ -31,7 +31,7 @@ private:
 
     osg::ref_ptr<Callback> _callback;
     osg::ref_ptr<osg::Camera> _camera;
-osg::ref_ptr<osg::Camera> _holder;
+    osg::ref_ptr<osg::Camera> _holder;
 };
 
 } // namespace osgCuda::detail

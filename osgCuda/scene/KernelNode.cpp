@@ -10,12 +10,11 @@ namespace {
 
 using namespace detail;
 
-void bind(Description& description, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
+/// Returns whether anything changed.
+bool bind(Description& description, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
 {
-    if (texture == nullptr) {
-        description.sources.erase(name);
-        return;
-    }
+    if (texture == nullptr)
+        return description.sources.erase(name) > 0;
     texture->setDataVariance(osg::Object::DYNAMIC);
     texture->setResizeNonPowerOfTwoHint(false);
     Source source;
@@ -23,10 +22,11 @@ void bind(Description& description, const std::string& name, osg::Texture* textu
     source.layer = static_cast<int>(layer);
     source.aspect = aspect;
     auto& known = description.supplied;
-known.erase(std::remove_if(known.begin(), known.end(), [](const auto& k) { return !k.first.valid(); }), known.end());
-const auto found = std::find_if(known.begin(), known.end(), [&](const auto& k) { return k.first == texture; });
-source.supplied = found != known.end() ? found->second : known.emplace_back(texture, source.supplied).second;
-description.sources[name] = std::move(source);
+    known.erase(std::remove_if(known.begin(), known.end(), [](const auto& k) { return !k.first.valid(); }),
+                known.end());
+    const auto found = std::find_if(known.begin(), known.end(), [&](const auto& k) { return k.first == texture; });
+    source.supplied = found != known.end() ? found->second : known.emplace_back(texture, source.supplied).second;
+    return !std::exchange(description.sources[name], source).sameImage(source);
 }
 
 } // namespace
@@ -55,7 +55,7 @@ void KernelNode::setPipeline(Pipeline pipeline)
 {
     _state->description.pipeline = std::move(pipeline);
     _state->description.loadError.reset();
-_state->publisher.invalidatePasses();
+    _state->publisher.invalidatePasses();
     changed();
 }
 
@@ -82,7 +82,7 @@ bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* opt
 void KernelNode::addPass(Pass pass)
 {
     _state->description.pipeline.passes.push_back(std::move(pass));
-_state->publisher.invalidatePasses();
+    _state->publisher.invalidatePasses();
     changed();
 }
 
@@ -113,14 +113,14 @@ void KernelNode::setBuffer(const std::string& name, const osg::Array* array, con
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    bind(_state->description, name, texture, layer, Aspect::Colour);
-    changed();
+    if (bind(_state->description, name, texture, layer, Aspect::Colour))
+        changed();
 }
 
 void KernelNode::setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    bind(_state->description, name, texture, layer, Aspect::Stencil);
-    changed();
+    if (bind(_state->description, name, texture, layer, Aspect::Stencil))
+        changed();
 }
 
 void KernelNode::setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer)

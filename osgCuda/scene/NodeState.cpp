@@ -14,8 +14,9 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
     const osg::Referenced* identifier = visitor.getIdentifier();
     identifier = identifier != nullptr ? identifier : &visitor;
     const osg::Camera* current = visitor.getCurrentCamera();
-const osg::Referenced* token = current != nullptr ? dynamic_cast<const ViewToken*>(current->getUserData()) : nullptr;
-const osg::Referenced* camera = token != nullptr ? token : current != nullptr ? current : identifier;
+    const osg::Referenced* token =
+        current != nullptr ? dynamic_cast<const ViewToken*>(current->getUserData()) : nullptr;
+    const osg::Referenced* camera = token != nullptr ? token : current != nullptr ? current : identifier;
     const unsigned contextID = visitor.getState() != nullptr ? visitor.getState()->getContextID() : 0;
     const bool once = description.placement.oncePerFrame && !description.displays;
 
@@ -76,14 +77,16 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
 
     mailbox->expect(snapshot);
     const Description::Placement placement = description.displays ? Description::Placement{}
-        : hooked ? Description::Placement{osg::Camera::POST_RENDER} : description.placement;
+                                             : hooked             ? Description::Placement{osg::Camera::POST_RENDER}
+                                                                  : description.placement;
     if (description.displays)
         cullScene(visitor, node, *view, slot, std::move(snapshot));
     else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
     else
         slot.kernels.cull(visitor, std::move(snapshot), placement);
-    if (std::any_of(description.sources.begin(), description.sources.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
+    if (std::any_of(description.sources.begin(), description.sources.end(),
+                    [](const auto& s) { return s.second.hasHostPixels(); }))
         slot.kernels.holdFrame(visitor, placement);
 }
 

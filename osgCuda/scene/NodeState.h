@@ -50,7 +50,7 @@ private:
         std::optional<unsigned> lastFrame;
         std::shared_ptr<const ViewKey> key = std::make_shared<ViewKey>();
         osg::ref_ptr<ViewToken> token = new ViewToken;
-Source display;
+        Source display;
         std::shared_ptr<const SceneTarget> target;
         std::list<Slot> slots;
     };

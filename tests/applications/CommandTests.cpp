@@ -103,6 +103,7 @@ TEST_CASE("Bad usage and input end with status 2 and one message, and leave file
     for (const auto& [words, message] : std::vector<std::pair<Words, std::string>>{
              {{bad}, bad + ":2: "},
              {{folder / "gone.osgcuda"}, "no such file"},
+             {{folder.write("empty.osgcuda", "")}, "nothing to render"},
              {{good, "--model", "gone.osgt"}, "cannot load the model 'gone.osgt'"},
              {{good, "--size", "0x5"}, "WIDTHxHEIGHT"},
              {{good, "--frames", "0"}, "--frames"},
@@ -128,7 +129,7 @@ TEST_CASE("Bad usage and input end with status 2 and one message, and leave file
     CHECK(osgcuda({}).status == 2);
     CHECK(osgcuda({"render", good}).status == 2);
     CHECK(contentOf(out) == "precious");
-    CHECK(folder.names() == Words{"bad.osgcuda", "out.png"});
+    CHECK(folder.names() == Words{"bad.osgcuda", "empty.osgcuda", "out.png"});
 }
 
 TEST_CASE("A failure at run time ends with status 3, and an interrupted run leaves nothing")

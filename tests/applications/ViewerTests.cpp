@@ -74,8 +74,9 @@ auto like(const Bytes& expected)
 {
     return [expected](const Bytes& seen) {
         std::size_t different = 0;
-        for (std::size_t i = 0; i < seen.size(); ++i)
-            different += std::abs(seen[i] - expected.at(i)) > 8 ? 1 : 0;
+        auto wanted = expected.begin();
+        for (const unsigned char value : seen)
+            different += std::abs(value - *wanted++) > 8 ? 1 : 0;
         return different < seen.size() / 50;
     };
 }

@@ -76,7 +76,7 @@ TEST_CASE("A4: a kernel reads the stencil counts of line strips, from a texture,
     REQUIRE(errorOf(*node) == "no error");
     std::vector<float> expected(256);
     for (std::size_t i = 0; i < expected.size(); ++i)
-        expected[i] = static_cast<float>(int{i / 16 == 4} + int{i % 16 == 10});
+        expected[i] = (i / 16 == 4 ? 1.0F : 0) + (i % 16 == 10 ? 1.0F : 0);
     CHECK(rig.read<float>(*counts, 1, GL_RED) == expected);
 }
 

@@ -30,7 +30,7 @@ struct Case
     TextureFacts in{640, 480, Format{}, {}};
     TextureFacts out = in;
     Program program;
-KernelFiles files;
+    KernelFiles files;
 
     Case& add(Pass pass, Signature signature)
     {
@@ -129,9 +129,14 @@ TEST_CASE("A kernel with pointers gets exactly one thread for each pixel, at any
 
 TEST_CASE("A kernel with a count and no width gets its threads in one row, and a buffer taken as vectors gets fewer")
 {
-    const auto threads = [](const Launch& launch) { return std::pair(launch.grid[0] * launch.block[0], launch.grid[1] * launch.block[1]); };
-    CHECK(threads(Case().add(call({"out", "out.count"}, "out"), {pointerTo("uint"), number("int")}).plan().launches[0]) == std::pair(640U * 480, 1U));
-    CHECK(threads(Case().add(call({"out"}, "out").over("in.count"), {pointerTo("uint")}).plan().launches[0]) == std::pair(640U * 480, 1U));
+    const auto threads = [](const Launch& launch) {
+        return std::pair(launch.grid[0] * launch.block[0], launch.grid[1] * launch.block[1]);
+    };
+    CHECK(
+        threads(Case().add(call({"out", "out.count"}, "out"), {pointerTo("uint"), number("int")}).plan().launches[0]) ==
+        std::pair(640U * 480, 1U));
+    CHECK(threads(Case().add(call({"out"}, "out").over("in.count"), {pointerTo("uint")}).plan().launches[0]) ==
+          std::pair(640U * 480, 1U));
     Case test;
     test.pipeline.buffers["values"] = {"float", 12, 0, false, {}, nullptr, {}};
     CHECK(threads(test.add(call({"values"}, "values"), {pointerTo("float4")}).plan().launches[0]) == std::pair(3U, 1U));
@@ -210,8 +215,8 @@ TEST_CASE("Names are unique identifiers, and nothing reads what nothing writes")
 TEST_CASE("A pixel pass takes the names that its code uses, and no others")
 {
     KernelFiles files;
-Pipeline pipeline;
-pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
+    Pipeline pipeline;
+    pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
     pipeline.passes = {pixel("in.x * 1.e3f * in.width + frame.time // gain\n /* gain */").output("out")};
     CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files).calls[0].pass.args ==
           std::vector<std::string>{"out", "in", "in.width", "frame.time"});

@@ -12,7 +12,9 @@ namespace {
 /// Collects the first float of the image "out" in each frame.
 void collect(osgCuda::KernelNode& node, std::vector<float>& values)
 {
-    node.setResultCallback({"out"}, [&values](const osgCuda::Results& r) { values.push_back(valuesOf<float>(*r.images.at("out")).at(0)); });
+    node.setResultCallback({"out"}, [&values](const osgCuda::Results& r) {
+        values.push_back(valuesOf<float>(*r.images.at("out")).at(0));
+    });
 }
 
 /// With "out" as one persistent float.
@@ -55,7 +57,8 @@ TEST_CASE("D7: video that only a kernel reads is frame N's in frame N, however s
     node->setTexture("in", new osg::Texture2D(video));
     collect(*node, seen);
     const osg::ref_ptr<osg::Camera> slow = clearing(new osg::Texture2D, 1, 1, {});
-    slow->setFinalDrawCallback(calling([](osg::RenderInfo&) { std::this_thread::sleep_for(std::chrono::milliseconds(15)); }));
+    slow->setFinalDrawCallback(
+        calling([](osg::RenderInfo&) { std::this_thread::sleep_for(std::chrono::milliseconds(15)); }));
     Rig rig(16, 16, Viewer::DrawThreadPerContext);
     rig.add({slow, node});
     for (unsigned char frame = 1; frame <= 6; ++frame) {
@@ -101,7 +104,8 @@ TEST_CASE("Kernel files and their includes are read again with a new pipeline, a
     const Folder folder;
     std::vector<float> seen;
     folder.write("value.h", "#define VALUE 1");
-    const std::string file = folder.write("k.cu", "#include \"value.h\"\n__global__ void k(float* out) { *out = VALUE; }");
+    const std::string file =
+        folder.write("k.cu", "#include \"value.h\"\n__global__ void k(float* out) { *out = VALUE; }");
     const Node node = nodeWith(osgCuda::kernel(file, "k").args({"out"}).output("out"));
     collect(*node, seen);
     Rig rig;
@@ -123,7 +127,9 @@ TEST_CASE("A callback keeps its state while a buffer grows")
     const osg::ref_ptr<osg::FloatArray> values = new osg::FloatArray;
     const Node node = new osgCuda::KernelNode;
     node->setBuffer("values", values);
-    node->addPass(osgCuda::callback([&](osgCuda::PassContext& pass) { calls = ++pass.state<int>(); }).args({"values"}).runsOnCpu());
+    node->addPass(osgCuda::callback([&](osgCuda::PassContext& pass) { calls = ++pass.state<int>(); })
+                      .args({"values"})
+                      .runsOnCpu());
     Rig rig;
     rig.add({node});
     for (int frame = 0; frame < 4; ++frame, values->push_back(1))

@@ -10,7 +10,8 @@
 
 /// A member that is named like a library's function and points to it, in a class derived from SharedLibrary.
 #define OSGCUDA_IMPORT(function)                                                                                       \
-    decltype(&::function) function = symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
+    decltype(&::function) function /* NOLINT(bugprone-macro-parentheses): a declaration. */ =                          \
+        symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
 
 namespace osgCuda::detail {
 
