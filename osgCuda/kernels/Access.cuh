@@ -14,25 +14,26 @@ OSGCUDA_DEVICE Texel toTexel(float4 v)
     return {{v.x, v.y, v.z, v.w}};
 }
 
-/// A shortcut for the cpu; see insideColumn.
-OSGCUDA_DEVICE bool isKnownColumn([[maybe_unused]] int x)
-{
 #ifdef __CUDACC__
-    return false;
+// Only the cpu has a use for this shortcut; see cpu/Module.h.
+#define OSGCUDA_KNOWN(coordinate, inside) false
 #else
-    return x == insideColumn;
+#define OSGCUDA_KNOWN(coordinate, inside) ((coordinate) == (inside))
 #endif
-}
 
 OSGCUDA_DEVICE bool contains(const ImageView& image, int2 p)
 {
-    return unsigned(p.y) < unsigned(image.height) && (isKnownColumn(p.x) || unsigned(p.x) < unsigned(image.width));
+    return (OSGCUDA_KNOWN(p.x, insideColumn) || unsigned(p.x) < unsigned(image.width)) &&
+           (OSGCUDA_KNOWN(p.y, insideRow) || unsigned(p.y) < unsigned(image.height));
 }
 
 OSGCUDA_DEVICE int2 clampTo(const ImageView& image, int2 p)
 {
-    return make_int2(isKnownColumn(p.x) ? p.x : max(0, min(p.x, image.width - 1)), max(0, min(p.y, image.height - 1)));
+    return make_int2(OSGCUDA_KNOWN(p.x, insideColumn) ? p.x : max(0, min(p.x, image.width - 1)),
+                     max(0, min(p.y, image.height - 1)));
 }
+
+#undef OSGCUDA_KNOWN
 
 /// In float arithmetic, so that backends agree: the texture unit has only 8 bits of weight and refuses integers.
 template <class Image> OSGCUDA_DEVICE float4 bilinear(const Image& image, float2 position)

@@ -61,6 +61,23 @@ output = "out"
 )") == Floats{10, 1, 3, 11, 1, 8});
 }
 
+TEST_CASE("A write to RGBA8 saturates and rounds to nearest, and NaN gives 0, up to the edges of any size")
+{
+    const Bytes bytes = outputOf<unsigned char>(R"(
+[images]
+out = { size = [131, 7] }
+[buffers]
+v = { type = "float", values = [-3, -0.0, nan, -nan, 0.0019, 0.002, 0.5, 1, 1e30, inf, -inf] }
+[[pass]]
+pixel = 'make_float4(v[pixel.x % 11])'
+output = "out"
+)");
+    Bytes expected;
+    for (std::size_t i = 0; i < std::size_t{131} * 7; ++i)
+        expected.insert(expected.end(), 4, Bytes{0, 0, 0, 0, 0, 1, 128, 255, 255, 255, 0}.at(i % 131 % 11));
+    CHECK(bytes == expected);
+}
+
 TEST_CASE("A pixel pass sees images, buffers, parameters and the frame, and may read its own output")
 {
     CHECK(outputOf<float>(R"(

@@ -33,11 +33,12 @@ inline void store(const ImageView& image, int2 p, float4 value)
 {
     if (image.format != Format{})
         return storeAnyFormat(image, p, value);
-    // Adding 2^23 rounds to the nearest integer, and leaves it in the lowest byte.
+    // Clamped by its bits, which needs no branch: those above infinity's are negative or NaN. Adding 2^23 then rounds
+    // to the nearest integer, and leaves it in the lowest byte.
     const auto byte = [](float v) {
-        v *= 255.0F;
-        v = v > 0 ? v : 0;
-        return bitCast<unsigned>((v < 255 ? v : 255) + 0x1p23F) & 0xff;
+        const unsigned bits = bitCast<unsigned>(v * 255.0F);
+        const unsigned clamped = min(bits, bitCast<unsigned>(255.0F)) & -unsigned(bits <= 0x7f800000);
+        return bitCast<unsigned>(bitCast<float>(clamped) + 0x1p23F) & 0xff;
     };
     *reinterpret_cast<unsigned*>(pixelAddress(image, p.x, p.y, 4)) =
         byte(value.x) | byte(value.y) << 8 | byte(value.z) << 16 | byte(value.w) << 24;

@@ -95,17 +95,17 @@ template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run ru
     }
 }
 
-/// A column that every Input and Output of the launch has. Where that is the thread's own, and the compiler sees so,
-/// the checks at the edges fold away and the loop over threads vectorizes.
-static thread_local int insideColumn;
+/// A column and a row that every Input and Output of the launch has. Where they are the thread's own, and the compiler
+/// sees so, the checks at the edges fold away and the loop over threads vectorizes.
+static thread_local int insideColumn, insideRow;
 
 template <class T> constexpr bool isAccessor = __is_same(T, Input) || __is_same(T, Output);
 
-/// Whether an argument allows the fast loop up to that column.
-template <class T> bool isCommonCase(const T& argument, unsigned long long columns)
+/// Whether an argument allows the fast loop up to that column and row.
+template <class T> bool isCommonCase(const T& argument, unsigned long long columns, unsigned rows)
 {
     if constexpr (isAccessor<T>)
-        return argument.format == Format{} && columns <= unsigned(argument.width);
+        return argument.format == Format{} && columns <= unsigned(argument.width) && rows <= unsigned(argument.height);
     else
         return true;
 }
@@ -134,10 +134,11 @@ __attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned
                 for (int column = int(start), last = int(start + size.x); column < last; ++column) {
                     threadIdx.set({unsigned(column) - start, y, z});
                     insideColumn = Fast ? column : 0;
+                    insideRow = Fast ? int(blockIdx.y * blockDim.y + threadIdx.y) : 0;
                     Kernel((Fast ? asRgba8(arguments) : arguments)...);
                 }
             }
-    insideColumn = 0;
+    insideColumn = insideRow = 0;
 }
 
 template <auto Kernel> bool runBlocks(const CpuLaunch& launch, unsigned long long first, unsigned count, char* message)
@@ -147,7 +148,8 @@ template <auto Kernel> bool runBlocks(const CpuLaunch& launch, unsigned long lon
             uint3 block = unflatten(first, launch.grid);
             const unsigned end = block.x + count;
             unsigned fastEnd = 1ULL * end * blockDim.x <= 0x7fffffff ? end : block.x;
-            while (fastEnd > block.x && !(isCommonCase(arguments, 1ULL * fastEnd * blockDim.x) && ...))
+            while (fastEnd > block.x &&
+                   !(isCommonCase(arguments, 1ULL * fastEnd * blockDim.x, (block.y + 1) * blockDim.y) && ...))
                 --fastEnd;
             runRows<Kernel, true>(blockDim, block, fastEnd, arguments...);
             block.x = fastEnd;
