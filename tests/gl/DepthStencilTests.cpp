@@ -14,6 +14,7 @@ Texture depthStencilTexture(int width, int height)
     texture->setInternalFormat(GL_DEPTH24_STENCIL8);
     texture->setSourceFormat(GL_DEPTH_STENCIL);
     texture->setSourceType(GL_UNSIGNED_INT_24_8);
+    texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
     return texture;
 }
 
@@ -49,6 +50,7 @@ TEST_CASE("A4: a kernel reads the stencil counts of line strips, from a texture,
     const std::string source = GENERATE("texture", "renderbuffer", "window", "window, in its camera's callback");
     const Variable forced("OSGCUDA_STAGING", GENERATE("", "pbo"));
     INFO(source);
+    const Messages messages;
     Rig rig;
     const Texture counts = rig.texture(16, 16, GL_R32F);
     const Node node = pixelNode(nullptr, counts);
@@ -78,12 +80,14 @@ TEST_CASE("A4: a kernel reads the stencil counts of line strips, from a texture,
     for (std::size_t i = 0; i < expected.size(); ++i)
         expected[i] = (i / 16 == 4 ? 1.0F : 0) + (i % 16 == 10 ? 1.0F : 0);
     CHECK(rig.read<float>(*counts, 1, GL_RED) == expected);
+    CHECK(messages.all().empty());
 }
 
 TEST_CASE("D6: a multisampled camera gives resolved colour, its depth and its stencil")
 {
     const std::string source = GENERATE("textures", "renderbuffers", "multisampled textures");
     INFO(source);
+    const Messages messages;
     // The rectangle ends in the middle of pixel 16, and z = 0.5 is depth 0.25.
     const osg::ref_ptr<osg::Camera> camera = offscreenCamera(33, 5);
     camera->addChild(rectangle(0, 0, 0.5, 1, {1, 0, 0, 1}, 0.5));
@@ -97,6 +101,8 @@ TEST_CASE("D6: a multisampled camera gives resolved colour, its depth and its st
         planes->setInternalFormat(GL_DEPTH24_STENCIL8);
     }
     colour->setInternalFormat(GL_RGBA8);
+    for (osg::Texture* texture : {colour.get(), planes.get()})
+        texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
     camera->attach(Buffer::COLOR_BUFFER, colour, 0, 0, false, resolves ? 4 : 0, resolves ? 4 : 0);
     camera->attach(Buffer::PACKED_DEPTH_STENCIL_BUFFER, planes);
 
@@ -111,9 +117,12 @@ TEST_CASE("D6: a multisampled camera gives resolved colour, its depth and its st
     }
     Rig rig;
     // OSG 3.6.5 calls the wrong function for a multisampled texture's immutable storage.
-    rig.state().get<osg::GLExtensions>()->isTextureStorageEnabled = resolves;
+    bool& storage = rig.state().get<osg::GLExtensions>()->isTextureStorageEnabled;
+    const bool hadStorage = std::exchange(storage, storage && resolves);
     rig.add({camera, node});
     const osgCuda::Results results = resultsOf(rig, *node, {"colour", "depth", "stencil"}, 2);
+    storage = hadStorage; // OSG keeps it for the next context.
+    CHECK(messages.all().empty());
     const Bytes colours = valuesOf<unsigned char>(*results.images.at("colour"));
     const std::vector<float> depths = valuesOf<float>(*results.images.at("depth"));
     const Bytes stencils = valuesOf<unsigned char>(*results.images.at("stencil"));
