@@ -75,7 +75,7 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
 bool needsModel(const Pipeline& pipeline)
 {
     const auto given = [&](const char* name) {
-        return pipeline.images.count(name) > 0 && pipeline.images.at(name).data;
+        return pipeline.images.count(name) > 0 && pipeline.images.at(name).data.valid();
     };
     return !given("scene") || (mentions(pipeline, "depth") && !given("depth")) ||
            (mentions(pipeline, "stencil") && !given("stencil"));
