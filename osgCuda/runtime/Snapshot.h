@@ -41,7 +41,7 @@ struct Source
     {
         const auto* plain = dynamic_cast<const osg::Texture2D*>(texture.get());
         return (plain != nullptr && plain->getSubloadCallback() != nullptr) ||
-               (texture && static_cast<unsigned>(layer) < texture->getNumImages() &&
+               (texture.valid() && static_cast<unsigned>(layer) < texture->getNumImages() &&
                 texture->getImage(static_cast<unsigned>(layer)) != nullptr);
     }
 

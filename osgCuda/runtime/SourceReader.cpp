@@ -110,7 +110,7 @@ bool SourceReader::refreshTexture(osg::State& state)
 
     // OSG may specify the storage anew at each upload, under the same name.
     const bool wasUnsteady = _unsteady;
-    _unsteady = _unsteady || (uploads && _object);
+    _unsteady = _unsteady || (uploads && _object.valid());
     _wantsMipmaps = wantsMipmaps;
     const GlImage before = _texture;
     adopt(state);

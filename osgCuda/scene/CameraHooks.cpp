@@ -121,7 +121,7 @@ bool DrawHook::install(const osg::NodeVisitor& visitor)
         _callback = new Callback; // The old one still leads to the callbacks that were replaced with it.
         owner->addFinalDrawCallback(_callback);
     }
-    return owner && visitor.validNodeMask(*owner);
+    return owner.valid() && visitor.validNodeMask(*owner);
 }
 
 void DrawHook::submit(Snapshot snapshot, const osg::State* state)
