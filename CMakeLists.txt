@@ -21,6 +21,12 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${OSGCUDA_
 
 include(cmake/Dependencies.cmake)
 
+# Parsing OSG and the standard library would take most of the build. scripts/lint compiles each file without this.
+function(osgcuda_precompile target)
+    target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <fstream> <functional> <map> <memory> <mutex>
+        <optional> <set> <sstream> ${ARGN})
+endfunction()
+
 add_subdirectory(osgCuda)
 add_subdirectory(plugins)
 if(OSGCUDA_BUILD_APPLICATIONS)

@@ -7,7 +7,8 @@ function(embed name file)
 endfunction()
 
 embed(osgCuda/Kernel.cuh include/osgCuda/Kernel.cuh)
-file(GLOB files RELATIVE "${SOURCE}" "${SOURCE}/kernels/*.*" "${SOURCE}/kernels/cpu/*.h" "${SOURCE}/kernels/std/*")
+file(GLOB files RELATIVE "${SOURCE}" "${SOURCE}/kernels/*.*" "${SOURCE}/kernels/cpu/*.h"
+    "${SOURCE}/kernels/filters/*" "${SOURCE}/kernels/std/*")
 foreach(file IN LISTS files)
     embed("osgCuda/${file}" "${file}")
 endforeach()

@@ -28,6 +28,7 @@ endif()
 # The unit tests link these objects, to reach what the library hides.
 add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)
 set_target_properties(osgCudaObjects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+osgcuda_precompile(osgCudaObjects <future> <osg/Texture2D> <osgUtil/CullVisitor>)
 target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
 target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCuda::GL PRIVATE
     OpenGL::EGL OpenMP::OpenMP_CXX Threads::Threads Boost::context tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 find_package(Catch2 REQUIRED)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>") # Catch's macros take long to optimize.
 cmake_path(RELATIVE_PATH PROJECT_SOURCE_DIR BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} OUTPUT_VARIABLE sourceFromBin)
 
 add_library(testSupport OBJECT support/main.cpp support/Host.cpp)
@@ -18,9 +18,16 @@ function(add_cases name program file backend)
         endif()
     endif()
     add_test(NAME ${name}.${stem} COMMAND ${program} --filenames-as-tags "[#${stem}]${skipped}")
-    set_tests_properties(${name}.${stem} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OSGCUDA_BACKEND=${backend})
+    set_tests_properties(${name}.${stem} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OSGCUDA_BACKEND=${backend}
+        FAIL_REGULAR_EXPRESSION "No tests ran")
     if(NOT backend STREQUAL cpu)
-        set_tests_properties(${name}.${stem} PROPERTIES LABELS gpu)
+        set_property(TEST ${name}.${stem} APPEND PROPERTY LABELS gpu)
+    endif()
+    if(file MATCHES "^lifecycle/")
+        set_property(TEST ${name}.${stem} APPEND PROPERTY LABELS lifecycle)
+    endif()
+    if(stem STREQUAL MemoryTests)
+        set_tests_properties(${name}.${stem} PROPERTIES RUN_SERIAL ON)
     endif()
 endfunction()
 
@@ -33,6 +40,7 @@ if(OSGCUDA_HAS_CUDA)
 endif()
 add_executable(unit_tests ${units} ${gpuUnits})
 target_link_libraries(unit_tests PRIVATE testSupport osgCudaObjects)
+osgcuda_precompile(unit_tests support/Catch.h <osg/Image>)
 foreach(file IN LISTS units)
     add_cases(unit unit_tests ${file} cpu)
 endforeach()
@@ -43,14 +51,23 @@ endforeach()
 # One suite through the public API, for every backend.
 set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cpp gl/TextureTests.cpp
     gl/DepthStencilTests.cpp runtime/CallbackTests.cpp scene/KernelNodeTests.cpp scene/PostProcessNodeTests.cpp
-    scene/ChangeTests.cpp applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp)
+    scene/ChangeTests.cpp applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp
+    kernels/FusionTests.cpp kernels/FilterTests.cpp runtime/HandoverTests.cpp lifecycle/ThreadingTests.cpp
+    lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
+    lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
 endif()
-add_executable(behaviour_tests support/Rig.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
-target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda)
-add_dependencies(behaviour_tests osgcudaCommand)
+add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp kernels/FilterReference.cpp
+    lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
+target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda OpenGL::EGL)
+osgcuda_precompile(behaviour_tests support/Catch.h <osg/Geometry> <osg/Texture2D> <osgViewer/Viewer>)
+set_source_files_properties(kernels/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1
+    SKIP_PRECOMPILE_HEADERS ON)
+add_executable(exits lifecycle/exits.cpp)
+target_link_libraries(exits PRIVATE osgCuda::osgCuda)
+add_dependencies(behaviour_tests osgcudaCommand exits)
 
 foreach(file IN LISTS behaviours cpuBehaviours)
     add_cases(cpu behaviour_tests ${file} cpu)
@@ -59,6 +76,12 @@ foreach(file IN LISTS behaviours gpuBehaviours)
     add_cases(cuda behaviour_tests ${file} cuda)
     add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
 endforeach()
+
+# These run only with `ctest -C fault` or `-C soak`, and alone.
+add_test(NAME fault CONFIGURATIONS fault COMMAND behaviour_tests "[fault]")
+add_test(NAME soak CONFIGURATIONS soak COMMAND behaviour_tests --filenames-as-tags "[#LeakTests],[#RandomTests]")
+set_tests_properties(fault soak PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON LABELS "gpu;lifecycle"
+    ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SOAK=1;OSGCUDA_STEPS=30000")
 
 if(TARGET example_npp)
     add_test(NAME cuda.Npp COMMAND behaviour_tests "[npp]")
@@ -69,6 +92,7 @@ set_tests_properties(cuda.Npp PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu ENVIRONM
 
 if(gpuBehaviours)
     target_link_libraries(behaviour_tests PRIVATE CUDA::cudart)
+    target_compile_definitions(behaviour_tests PRIVATE HAS_CUDART)
     set(precompiled ${CMAKE_CURRENT_SOURCE_DIR}/runtime/precompiled.cu)
     foreach(kind ptx fatbin)
         set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/precompiled.${kind})

@@ -21,9 +21,6 @@ if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     add_example(nvcc posterize.cu)
 endif()
 
-# NPP may be installed apart from the toolkit: name its prefix in NPP_ROOT.
-find_path(NPP_INCLUDE_DIR nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES include targets/x86_64-linux/include)
-find_library(NPP_STATISTICS nppist HINTS ${CUDAToolkit_LIBRARY_DIR} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES lib)
 if(OSGCUDA_HAS_CUDA AND NPP_INCLUDE_DIR AND NPP_STATISTICS)
     add_example(npp)
     target_include_directories(example_npp SYSTEM PRIVATE ${NPP_INCLUDE_DIR})

@@ -63,7 +63,7 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
         badUsage("--input " + assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name + "'");
     Pipeline::Image& image = pipeline.images[name];
     image.data = osgCuda::readImage(file);
-    image.scale = 1;
+    image.scale.reset();
     image.origin = {file, 0};
     if (name == "depth" || name == "stencil")
         image.format = name == "depth" ? "r32f" : "r8ui";

@@ -2,23 +2,17 @@
 
 #include <osgCuda/HeadlessContext>
 
+#include <osg/Geometry>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <random>
 
-Timing summarize(std::vector<double> microseconds)
+std::string sizeName(int width, int height)
 {
-    std::sort(microseconds.begin(), microseconds.end());
-    return {microseconds[microseconds.size() / 2], microseconds.front(), microseconds.back()};
-}
-
-void report(const std::string& what, const Timing& timing, const Timing& baseline)
-{
-    std::printf("  %-52s %9.1f us  (%.1f to %.1f)  %6.3f x\n", what.c_str(), timing.median, timing.low, timing.high,
-                timing.median / baseline.median);
-    std::fflush(stdout);
+    return std::to_string(width) + "x" + std::to_string(height);
 }
 
 void require(bool condition, const std::string& what)
@@ -29,9 +23,12 @@ void require(bool condition, const std::string& what)
 
 std::vector<unsigned char> randomBytes(std::size_t count)
 {
-    std::mt19937 generator(count);
+    static std::mt19937_64 generator;
     std::vector<unsigned char> bytes(count);
-    std::generate(bytes.begin(), bytes.end(), [&] { return static_cast<unsigned char>(generator()); });
+    for (std::size_t at = 0; at < count; at += 8) {
+        const std::uint64_t bits = generator();
+        std::memcpy(&bytes[at], &bits, std::min<std::size_t>(8, count - at));
+    }
     return bytes;
 }
 
@@ -53,7 +50,7 @@ Stage::Stage()
     _viewer.setThreadingModel(osgViewer::Viewer::SingleThreaded);
     _viewer.setUseConfigureAffinity(false);
     _viewer.setReleaseContextAtEndOfFrameHint(false);
-    _root->addChild(_scenery);
+
     _viewer.setSceneData(_root);
     _viewer.frame();
     context->makeCurrent();
@@ -72,6 +69,19 @@ osg::ref_ptr<osg::Texture2D> Stage::makeTexture(int width, int height, GLenum in
     if (pixels != nullptr)
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, format, type, pixels);
     return texture;
+}
+
+osg::ref_ptr<osg::Texture2D> Stage::randomTexture(int width, int height)
+{
+    return makeTexture(width, height, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE,
+                       randomBytes(std::size_t{4} * width * height).data());
+}
+
+void Stage::show(osg::Texture2D* texture)
+{
+    const osg::ref_ptr<osg::Geometry> quad = osg::createTexturedQuadGeometry({0, 0, 0}, {1, 0, 0}, {0, 1, 0});
+    quad->getOrCreateStateSet()->setTextureAttributeAndModes(0, texture);
+    _root->addChild(quad);
 }
 
 std::vector<unsigned char> Stage::read(osg::Texture2D& texture)
@@ -96,7 +106,7 @@ void Stage::draw(osg::Node& rival, int frames)
 
 std::vector<Timing> Stage::race(const std::vector<osg::ref_ptr<osg::Node>>& rivals, int frames)
 {
-    constexpr int batches = 7;
+
     std::vector<std::vector<double>> times(rivals.size());
     for (int batch = 0; batch < batches; ++batch)
         for (std::size_t i = 0; i < rivals.size(); ++i) {
@@ -125,4 +135,24 @@ osg::ref_ptr<osg::Camera> makeCallbackCamera(std::function<void()> work)
     camera->setCullingActive(false);
     camera->setFinalDrawCallback(new Callback(std::move(work)));
     return camera;
+}
+
+osg::ref_ptr<osg::Group> groupOf(std::initializer_list<osg::ref_ptr<osg::Node>> children)
+{
+    osg::ref_ptr<osg::Group> group = new osg::Group;
+    for (const osg::ref_ptr<osg::Node>& child : children)
+        group->addChild(child);
+    return group;
+}
+
+osg::ref_ptr<osgCuda::KernelNode> makeNode(osg::Texture* in, osg::Texture* out,
+                                           const std::vector<osgCuda::Pass>& passes)
+{
+    osg::ref_ptr<osgCuda::KernelNode> node = new osgCuda::KernelNode;
+    node->setBackend(osgCuda::Backend::Cuda);
+    node->setTexture("in", in);
+    node->setTexture("out", out);
+    for (const osgCuda::Pass& pass : passes)
+        node->addPass(pass);
+    return node;
 }

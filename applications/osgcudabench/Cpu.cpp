@@ -151,7 +151,7 @@ void benchWork(const Work& work)
     loopTimes.clear();
     kernelTimes.clear();
     stage.draw(*node, 41);
-    std::printf("%s, %dx%d on cpu: time of the kernel\n", work.title, width, height);
+    heading(work.title + (", " + sizeName(width, height)) + " on cpu: kernel time");
     report("plain C++ loop", summarize(loopTimes), summarize(loopTimes));
     report("KernelNode", summarize(kernelTimes), summarize(loopTimes));
     std::printf("  compilations at a warm start: %d\n",

@@ -49,8 +49,8 @@ public:
                      GL_STREAM_COPY);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 
-        const auto registerBuffer = cuda().symbol<decltype(&cuGraphicsGLRegisterBuffer)>("cuGraphicsGLRegisterBuffer");
-        check(registerBuffer(&_resource, _buffer, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY), "register the PBO");
+        check(more().cuGraphicsGLRegisterBuffer(&_resource, _buffer, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY),
+              "register the PBO");
         _cuda.atEnd([resource = _resource] { cuda().cuGraphicsUnregisterResource(resource); });
         check(cuda().cuMemAlloc(&_seen, count() * sizeof(float)), "allocate");
         _cuda.atEnd([seen = _seen] { cuda().cuMemFree(seen); });
@@ -68,7 +68,7 @@ public:
         CUdeviceptr pixels = 0;
         std::size_t bytes = 0;
         check(cuda().cuGraphicsMapResources(1, &_resource, _cuda.stream()), "map");
-        check(_mappedPointer(&pixels, &bytes, _resource), "reach the PBO");
+        check(more().cuGraphicsResourceGetMappedPointer(&pixels, &bytes, _resource), "reach the PBO");
         std::array<void*, 4> arguments{&pixels, &_seen, &_width, &_height};
         _cuda.launch(_kernel, _width, _height, arguments.data());
         if (!std::exchange(_proven, true)) // A fault must show before the unmap.
@@ -90,9 +90,6 @@ private:
     std::size_t count() const { return static_cast<std::size_t>(_width) * _height; }
 
     HandWritten _cuda{baselineKernels};
-    decltype(&cuGraphicsResourceGetMappedPointer) _mappedPointer =
-        cuda().symbol<decltype(&cuGraphicsResourceGetMappedPointer)>(
-            OSGCUDA_SYMBOL_NAME(cuGraphicsResourceGetMappedPointer));
     CUfunction _kernel;
     bool _stencil;
     int _width;
@@ -133,24 +130,19 @@ void benchPlane(int width, int height, bool stencil)
     else
         node->setTexture("in", target);
 
-    std::vector<float> seen;
-    node->setResultCallback({"seen"}, [&](const osgCuda::Results& results) {
-        seen = dynamic_cast<osg::FloatArray&>(*results.buffers.at("seen")).asVector();
-    });
-    stage.draw(*node, 1);
-    node->flushResults();
-    node->setResultCallback({}, nullptr);
-    require(isRight(seen), "the node's kernel sees wrong values");
+    require(isRight(stage.fetch<float>(*node, "seen")), "the node's kernel sees wrong values");
+
     Baseline baseline(stage.state(), *target, stencil);
     const osg::ref_ptr<osg::Node> camera = makeCallbackCamera([&] { baseline.run(); });
     stage.draw(*camera, 1);
     require(isRight(baseline.seen()), "the baseline's kernel sees wrong values");
 
     const std::vector<Timing> times = stage.race({node, camera}, 30);
-    std::printf("%s of a D24S8 texture to a kernel, %dx%d: time of a frame\n", stencil ? "Stencil" : "Depth", width,
-                height);
+    heading((stencil ? "Stencil" : "Depth") + (" of a D24S8 texture to a kernel, " + sizeName(width, height)) +
+            ": time of a frame");
     report("KernelNode", times[0], times[0]);
     report("glReadPixels into a registered PBO", times[1], times[0]);
+    ::target("glReadPixels over KernelNode", times[1].median / times[0].median, Bound::AtLeast, width < 3840 ? 10 : 30);
 }
 
 } // namespace

@@ -11,6 +11,28 @@
 using osgCuda::detail::check;
 using osgCuda::detail::cuda;
 
+/// Functions of the driver that the library has no use for.
+struct MoreDriver : osgCuda::detail::SharedLibrary
+{
+    MoreDriver() : SharedLibrary(cuda()) {}
+
+    OSGCUDA_IMPORT(cuGraphicsGLRegisterBuffer);
+    OSGCUDA_IMPORT(cuGraphicsResourceGetMappedPointer);
+    OSGCUDA_IMPORT(cuMemcpyDtoDAsync);
+    OSGCUDA_IMPORT(cuStreamBeginCapture);
+    OSGCUDA_IMPORT(cuStreamEndCapture);
+    OSGCUDA_IMPORT(cuGraphInstantiateWithFlags);
+    OSGCUDA_IMPORT(cuGraphLaunch);
+    OSGCUDA_IMPORT(cuGraphDestroy);
+    OSGCUDA_IMPORT(cuGraphExecDestroy);
+};
+
+inline const MoreDriver& more()
+{
+    static const MoreDriver driver;
+    return driver;
+}
+
 /// What a hand-written baseline sets up once: the context, which stays current, a stream, and its kernels.
 /// It frees whatever is handed to atEnd(), in reverse order.
 class HandWritten

@@ -1,13 +1,14 @@
-// A frame that inverts one RGBA8 texture into another: a KernelNode against the best hand-written interop.
-#include "Bench.h"
-#include "HandWritten.h"
+// Whole frames that invert RGBA8 textures: KernelNodes against what people write by hand.
+#include "Inverters.h"
 
 #include <osg/Geometry>
 
-#include <algorithm>
-#include <array>
+#include <chrono>
 
 namespace {
+
+using Clock = std::chrono::steady_clock;
+using Rivals = std::vector<osg::ref_ptr<osg::Node>>;
 
 constexpr const char* nodeKernel = R"(
 #include <osgCuda/Kernel.cuh>
@@ -17,122 +18,148 @@ __global__ void invert(osgCuda::Input in, osgCuda::Output out)
     out.write(p, 1 - in.read(p));
 })";
 
-constexpr const char* baselineKernels = R"(
-extern "C" __global__ void onePixel(cudaTextureObject_t in, cudaSurfaceObject_t out, int width, int height)
+/// A texture of random pixels, and one for its inverse that the stage shows.
+struct Pair
 {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (x < width && y < height) {
-        const uchar4 v = tex2D<uchar4>(in, x, y);
-        surf2Dwrite(make_uchar4(~v.x, ~v.y, ~v.z, ~v.w), out, 4 * x, y);
-    }
-}
-extern "C" __global__ void fourPixels(cudaSurfaceObject_t in, cudaSurfaceObject_t out, int width, int height)
-{
-    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (4 * x < width && y < height) {
-        const uint4 v = surf2Dread<uint4>(in, 16 * x, y);
-        surf2Dwrite(make_uint4(~v.x, ~v.y, ~v.z, ~v.w), out, 16 * x, y);
-    }
-})";
-
-/// Registers once, maps both textures in one call, and keeps its texture and surface objects.
-class Baseline
-{
-public:
-    Baseline(osg::State& state, const osg::Texture2D& input, const osg::Texture2D& output)
-        : _width(input.getTextureWidth()), _height(input.getTextureHeight())
+    Pair(Stage& stage, int width, int height)
+        : in(stage.randomTexture(width, height)), out(stage.randomTexture(width, height))
     {
-        const std::array textures{&input, &output};
-        for (std::size_t i = 0; i < 2; ++i) {
-            check(cuda().cuGraphicsGLRegisterImage(&_resources.at(i),
-                                                   textures.at(i)->getTextureObject(state.getContextID())->id(),
-                                                   GL_TEXTURE_2D, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST),
-                  "register a texture");
-            _cuda.atEnd([resource = _resources.at(i)] { cuda().cuGraphicsUnregisterResource(resource); });
-        }
-        check(cuda().cuGraphicsMapResources(2, _resources.data(), _cuda.stream()), "map");
-        for (std::size_t i = 0; i < 2; ++i) {
-            CUDA_RESOURCE_DESC array{};
-            check(cuda().cuGraphicsSubResourceGetMappedArray(&array.res.array.hArray, _resources.at(i), 0, 0),
-                  "reach a texture");
-            check(cuda().cuSurfObjectCreate(&_surfaces.at(i), &array), "create a surface");
-            _cuda.atEnd([surface = _surfaces.at(i)] { cuda().cuSurfObjectDestroy(surface); });
-            CUDA_TEXTURE_DESC sampling{};
-            sampling.flags = CU_TRSF_READ_AS_INTEGER;
-            if (i == 0)
-                check(cuda().cuTexObjectCreate(&_texture, &array, &sampling, nullptr), "create a texture");
-        }
-        _cuda.atEnd([texture = _texture] { cuda().cuTexObjectDestroy(texture); });
-        check(cuda().cuGraphicsUnmapResources(2, _resources.data(), _cuda.stream()), "unmap");
+        stage.show(out);
     }
 
-    void run(bool fourPixels)
+    osg::ref_ptr<osgCuda::KernelNode> node() const
     {
-        std::array<void*, 4> arguments{fourPixels ? _surfaces.data() : &_texture, &_surfaces[1], &_width, &_height};
-        check(cuda().cuGraphicsMapResources(2, _resources.data(), _cuda.stream()), "map");
-        _cuda.launch(fourPixels ? _fourPixels : _onePixel, fourPixels ? _width / 4 : _width, _height, arguments.data());
-        if (!std::exchange(_proven.at(fourPixels ? 1 : 0), true)) // A fault must show before the unmap.
-            check(cuda().cuStreamSynchronize(_cuda.stream()), "run the baseline");
-        check(cuda().cuGraphicsUnmapResources(2, _resources.data(), _cuda.stream()), "unmap");
+        return makeNode(in, out, {osgCuda::kernelCode(nodeKernel, "invert").args({"in", "out"}).output("out")});
     }
 
-private:
-    HandWritten _cuda{baselineKernels};
-    CUfunction _onePixel = _cuda.kernel("onePixel");
-    CUfunction _fourPixels = _cuda.kernel("fourPixels");
-    int _width;
-    int _height;
-    std::array<CUgraphicsResource, 2> _resources{};
-    std::array<CUsurfObject, 2> _surfaces{};
-    CUtexObject _texture = 0;
-    std::array<bool, 2> _proven{};
+    osg::ref_ptr<osg::Texture2D> in;
+    osg::ref_ptr<osg::Texture2D> out;
 };
 
-void benchSize(int width, int height)
+void prove(Stage& stage, osg::Node& rival, const std::vector<Pair>& pairs)
+{
+    for (const Pair& pair : pairs)
+        glClearTexImage(pair.out->getTextureObject(stage.state().getContextID())->id(), 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                        nullptr);
+    stage.draw(rival, 1);
+    for (const Pair& pair : pairs) {
+        std::vector<unsigned char> inverted = stage.read(*pair.in);
+        std::transform(inverted.begin(), inverted.end(), inverted.begin(), [](unsigned char v) { return 255 - v; });
+        require(stage.read(*pair.out) == inverted, "a rival does not invert the texture");
+    }
+}
+
+/// The draw thread's time between the cameras before and after each rival, with the GPU idle so that none waits for it.
+std::vector<Timing> timeOnThread(Stage& stage, const Rivals& rivals)
+{
+    std::vector<std::vector<double>> medians(rivals.size());
+    std::vector<double> samples;
+    Clock::time_point start;
+    const osg::ref_ptr<osg::Camera> before = makeCallbackCamera([&] { start = Clock::now(); });
+    const osg::ref_ptr<osg::Camera> after = makeCallbackCamera([&] {
+        samples.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());
+        glFinish();
+    });
+    before->setRenderOrder(osg::Camera::PRE_RENDER, -1);
+    after->setRenderOrder(osg::Camera::PRE_RENDER, std::numeric_limits<int>::max());
+    for (int batch = 0; batch < batches; ++batch)
+        for (std::size_t i = 0; i < rivals.size(); ++i) {
+            samples.clear();
+            stage.draw(*groupOf({before, rivals[i], after}), 100);
+            medians[i].push_back(summarize(samples).median);
+        }
+    std::vector<Timing> timings(rivals.size());
+    std::transform(medians.begin(), medians.end(), timings.begin(), summarize);
+    return timings;
+}
+
+const Timing& faster(const Timing& a, const Timing& b)
+{
+    return a.median < b.median ? a : b;
+}
+
+void benchOneNode(int width, int height)
 {
     Stage stage;
-    const std::vector<unsigned char> pixels = randomBytes(std::size_t{4} * width * height);
-    std::vector<unsigned char> inverted(pixels.size());
-    std::transform(pixels.begin(), pixels.end(), inverted.begin(), [](unsigned char v) { return 255 - v; });
-    const auto input = stage.makeTexture(width, height, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-    const auto output = stage.makeTexture(width, height, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
-    const osg::ref_ptr<osg::Geometry> quad = osg::createTexturedQuadGeometry({0, 0, 0}, {1, 0, 0}, {0, 1, 0});
-    quad->getOrCreateStateSet()->setTextureAttributeAndModes(0, output);
-    stage.scenery().addChild(quad);
-
-    const osg::ref_ptr<osgCuda::KernelNode> node = new osgCuda::KernelNode;
-    node->setBackend(osgCuda::Backend::Cuda);
-    node->setTexture("in", input);
-    node->setTexture("out", output);
-    node->addPass(osgCuda::kernelCode(nodeKernel, "invert").args({"in", "out"}).output("out"));
-    const osg::ref_ptr<osgCuda::KernelNode> copying = new osgCuda::KernelNode(*node);
+    const Pair pair(stage, width, height);
+    Inverters by(stage);
+    const osg::ref_ptr<osgCuda::KernelNode> copying = pair.node();
     copying->setBackend(osgCuda::Backend::CudaCopy);
-    Baseline baseline(stage.state(), *input, *output);
-    const std::vector<osg::ref_ptr<osg::Node>> rivals{makeCallbackCamera([&] { baseline.run(false); }),
-                                                      makeCallbackCamera([&] { baseline.run(true); }), node,
-                                                      new osg::Group};
+    const Rivals quick{makeCallbackCamera(by.interop(*pair.in, *pair.out, false)),
+                       makeCallbackCamera(by.interop(*pair.in, *pair.out, true)), pair.node(),
+                       makeCallbackCamera(by.pixelBuffers(*pair.in, *pair.out)),
+                       makeCallbackCamera(by.computeShader(*pair.in, *pair.out))};
+    const Rivals slow{makeCallbackCamera(by.hostMemory(*pair.in, *pair.out)), copying};
+    for (const Rivals* rivals : {&quick, &slow})
+        for (const osg::ref_ptr<osg::Node>& rival : *rivals)
+            prove(stage, *rival, {pair});
 
-    for (const osg::ref_ptr<osg::Node>& rival : {rivals[0], rivals[1], rivals[2], osg::ref_ptr<osg::Node>(copying)}) {
-        stage.read(*output); // Binds it.
-        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-        stage.draw(*rival, 1);
-        require(stage.read(*output) == inverted, "a rival does not invert the texture");
-    }
+    const std::vector<Timing> times = stage.race(quick, 200);
+    const std::vector<Timing> slowTimes = stage.race(slow, 5);
+    const Timing& best = faster(times[0], times[1]);
+    const Timing& node = times[2];
+    heading("One kernel, " + sizeName(width, height) + ": time of a frame");
+    report("hand-written interop, one pixel a thread", times[0], best);
+    report("hand-written interop, 16 bytes a thread", times[1], best);
+    report("KernelNode", node, best);
+    report("hand-written, PBOs both ways", times[3], best);
+    report("hand-written, through host memory", slowTimes[0], best);
+    report("KernelNode on cuda-copy", slowTimes[1], best);
+    report("GLSL compute shader", times[4], best);
+    report("GL alone, no processing", stage.race({new osg::Group}, 200)[0], best);
+    target("KernelNode over the best hand-written", node.median / best.median, Bound::AtMost, 1.03);
+    target("PBOs over KernelNode", times[3].median / node.median, Bound::AtLeast, 2);
+    target("host memory over KernelNode", slowTimes[0].median / node.median, Bound::AtLeast, 12);
 
-    const std::vector<Timing> times = stage.race(rivals, 200);
-    const Timing& best = times[0].median < times[1].median ? times[0] : times[1];
-    std::printf("Inverting an RGBA8 texture, %dx%d: time of a frame\n", width, height);
-    report("hand-written, one pixel a thread", times[0], best);
-    report("hand-written, 16 bytes a thread", times[1], best);
-    report("KernelNode, Input and Output", times[2], best);
-    report("KernelNode on cuda-copy", stage.race({copying}, 5)[0], best);
-    report("GL alone, no processing", times[3], best);
+    const std::vector<Timing> own = timeOnThread(stage, {quick[0], quick[1], quick[2]});
+    heading("One kernel, " + sizeName(width, height) + ": time in the draw callback");
+    report("hand-written interop", faster(own[0], own[1]), faster(own[0], own[1]));
+    report("KernelNode", own[2], faster(own[0], own[1]));
+    target("KernelNode over hand-written", own[2].median / faster(own[0], own[1]).median, Bound::AtMost, 2);
+}
+
+/// It draws a small quad over the texture's random pixels.
+osg::ref_ptr<osg::Camera> cameraFor(osg::Texture2D* texture, Work finalCallback)
+{
+    osg::ref_ptr<osg::Camera> camera = makeCallbackCamera(std::move(finalCallback));
+    camera->setRenderTargetImplementation(osg::Camera::FRAME_BUFFER_OBJECT);
+    camera->setImplicitBufferAttachmentMask(0, 0);
+    camera->setViewport(0, 0, 64, 64);
+    camera->attach(osg::Camera::COLOR_BUFFER, texture);
+    camera->addChild(osg::createTexturedQuadGeometry({0, 0, 0}, {1, 0, 0}, {0, 1, 0}));
+    return camera;
 }
 
 } // namespace
 
 void benchInterop()
 {
-    benchSize(1920, 1080);
-    benchSize(3840, 2160);
+    benchOneNode(1920, 1080);
+    benchOneNode(3840, 2160);
+}
+
+void benchCameras()
+{
+    Stage stage;
+    std::vector<Pair> pairs;
+    Inverters by(stage);
+    const osg::ref_ptr<osg::Group> alone = new osg::Group;
+    const osg::ref_ptr<osg::Group> byHand = new osg::Group;
+    const osg::ref_ptr<osg::Group> byNodes = groupOf({alone});
+    for (int i = 0; i < 8; ++i) {
+        const Pair& pair = pairs.emplace_back(stage, 1920, 1080);
+        alone->addChild(cameraFor(pair.in, [] {}));
+        byHand->addChild(cameraFor(pair.in, by.interop(*pair.in, *pair.out, true)));
+        byNodes->addChild(pair.node());
+    }
+    prove(stage, *byHand, pairs);
+    prove(stage, *byNodes, pairs);
+
+    const std::vector<Timing> times = stage.race({alone, byHand, byNodes}, 60);
+    heading("8 cameras with one kernel each, 1920x1080: time of a frame");
+    report("the cameras alone", times[0], times[2]);
+    report("a hand-written callback on each", times[1], times[2]);
+    report("a KernelNode for each", times[2], times[2]);
+    target("the time that callbacks add over the time that nodes add",
+           (times[1].median - times[0].median) / (times[2].median - times[0].median), Bound::AtLeast, 5);
 }

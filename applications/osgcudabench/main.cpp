@@ -11,30 +11,49 @@ int run(int argc, char** argv)
 {
     std::vector<std::pair<std::string, void (*)()>> groups;
 #ifdef OSGCUDA_HAS_CUDA
-    groups = {{"interop", benchInterop}, {"depth-stencil", benchDepthStencil}};
+    groups = {{"interop", benchInterop},
+              {"cameras", benchCameras},
+              {"pixel", benchPixel},
+              {"scaling", benchScaling},
+              {"depth-stencil", benchDepthStencil}};
+#endif
+#ifdef NPP_LIBRARIES
+    groups.emplace_back("filters", benchFilters);
+#else
+    std::cout << "This build has no NPP, and so does not time the filters.\n";
 #endif
     groups.emplace_back("cpu", benchCpu);
 
     CLI::App app("Times osgCuda against hand-written code. Rows give the median, the extremes, and the ratio.",
                  "osgcudabench");
     std::vector<std::string> wanted;
+    std::string json;
     app.add_option("groups", wanted, "What to time; by default all that this machine can")
         ->check(CLI::IsMember(groups));
+    app.add_option("--json", json, "Write the results to this file too")->type_name("FILE");
     CLI11_PARSE(app, argc, argv);
 
     bool zeroCopy = false;
+    std::ostringstream machine;
     {
         const Stage stage;
         zeroCopy = osgCuda::diagnose(osgCuda::Backend::Cuda).usable;
-        std::cout << "GL: " << glGetString(GL_RENDERER) << ", " << glGetString(GL_VERSION) << "; "
-                  << std::thread::hardware_concurrency() << " cores\n";
+        machine << glGetString(GL_RENDERER) << ", " << glGetString(GL_VERSION) << "; "
+                << std::thread::hardware_concurrency() << " cores";
     }
+    std::cout << "GL: " << machine.str() << std::endl;
     for (const auto& [name, bench] : groups) {
-        if (wanted.empty() && name != "cpu" && !zeroCopy)
-            std::cout << "Skipping " << name << ": the cuda backend cannot run here; see osgcuda doctor\n";
-        else if (wanted.empty() || std::count(wanted.begin(), wanted.end(), name) > 0)
+        if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), name) == 0)
+            continue;
+        const std::string why = name + " needs the cuda backend, which cannot run here; see osgcuda doctor";
+        require(zeroCopy || name == "cpu" || wanted.empty(), why);
+        if (zeroCopy || name == "cpu")
             bench();
+        else
+            std::cout << "Skipped: " << why << std::endl;
     }
+    if (!json.empty())
+        writeJson(json, machine.str());
     return 0;
 }
 

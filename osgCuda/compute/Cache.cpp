@@ -1,8 +1,8 @@
 #include "compute/Cache.h"
 
-#include "compute/Counters.h"
 #include "compute/EmbeddedFiles.h"
 #include "compute/Parallel.h"
+#include "pipeline/Counters.h"
 #include "pipeline/Errors.h"
 
 #define XXH_INLINE_ALL

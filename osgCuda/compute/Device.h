@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/Compiler.h"
+#include "pipeline/Counters.h"
 #include "pipeline/Plan.h"
 
 #include <memory>
@@ -12,6 +13,22 @@ namespace osgCuda::detail {
 
 /// Memory that frees itself, on any thread, and keeps what it needs for that alive.
 using Memory = std::shared_ptr<void>;
+
+/// Counts an image or a block of memory, as a member of its owner.
+class Allocation
+{
+public:
+    explicit Allocation(std::size_t bytes) : _bytes(counters().liveBytes, bytes) { ++counters().allocations; }
+
+private:
+    Tally _bytes;
+};
+
+/// Counted Memory at `address`, which `owner` frees.
+template <class Owner> Memory ownedBy(Owner owner, void* address, std::size_t bytes)
+{
+    return {std::make_shared<std::pair<Owner, Allocation>>(std::move(owner), bytes), address};
+}
 
 /// Pixels in the storage that texture and surface objects use. It owns those objects.
 class Array

@@ -1,6 +1,7 @@
 #include "files/PipelineReader.h"
 
 #include "files/Toml.h"
+#include "pipeline/Filters.h"
 #include "pipeline/Format.h"
 #include "pipeline/KernelSource.h"
 
@@ -166,19 +167,27 @@ public:
 
     Pass readPass(const Field& table) const
     {
-        table.allowKeys({"source", "code", "pixel", "kernel", "args", "output", "over", "block", "grid", "shared_bytes",
-                         "textures", "constants", "defines", "include_dirs"});
-        const auto source = table.find("source");
-        const auto code = table.find("code");
-        const auto pixel = table.find("pixel");
-        if ((source ? 1 : 0) + (code ? 1 : 0) + (pixel ? 1 : 0) != 1)
-            refuse(table.origin(), "a pass has exactly one of source, code and pixel");
-        if (pixel.has_value() == table.find("kernel").has_value())
-            refuse(table.origin(), pixel ? "a pixel pass names no kernel"
-                                         : "the pass lacks 'kernel', the name of its __global__ function");
+        using Kind = Pass::Spec::Kind;
+        const auto has = [&](const char* key) { return table.find(key).has_value(); };
+        const std::array ways{"source", "code", "pixel", "filter"};
+        std::vector<std::string> keys(ways.begin(), ways.end());
+        keys.emplace_back("output");
+        if (has("filter") || has("input")) {
+            keys.emplace_back("input");
+            keys.insert(keys.end(), settingKeys().begin(), settingKeys().end());
+        }
+        if (!has("filter"))
+            keys.insert(keys.end(), {"kernel", "args", "over", "block", "grid", "shared_bytes", "textures", "constants",
+                                     "defines", "include_dirs"});
+        table.allowKeys(keys);
+        if (std::count_if(ways.begin(), ways.end(), has) != 1)
+            refuse(table.origin(), "a pass has exactly one of source, code, pixel and filter");
 
         Pass::Spec pass;
-        pass.kind = pixel ? Pass::Spec::Kind::Pixel : Pass::Spec::Kind::Kernel;
+        pass.kind = has("filter") ? Kind::Filter : has("pixel") ? Kind::Pixel : Kind::Kernel;
+        if (has("kernel") != (pass.kind == Kind::Kernel))
+            refuse(table.origin(), has("kernel") ? "a pixel pass names no kernel"
+                                                 : "the pass lacks 'kernel', the name of its __global__ function");
         pass.origin = table.origin();
         for (const Field& field : table.members()) {
             pass.lines[field.key()] = field.origin().line;
@@ -199,6 +208,14 @@ private:
         }
         if (key == "kernel" || key == "over")
             (key == "kernel" ? pass.kernel : pass.over) = field.string();
+        if (key == "filter" || key == "input")
+            (key == "filter" ? pass.filter : pass.input) = field.string();
+        if (std::count(settingKeys().begin(), settingKeys().end(), key) > 0) {
+            if (field.isString())
+                pass.settings[key] = field.string();
+            else
+                pass.settings[key] = at(field, [numbers = field.numbers()] { return Value(numbers); });
+        }
         if (key == "output" || key == "grid")
             (key == "output" ? pass.outputs : pass.grid) = wordsOf(field);
         if (key == "shared_bytes")

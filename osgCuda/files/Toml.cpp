@@ -105,12 +105,12 @@ std::optional<Field> Field::find(const std::string& key) const
     return node != nullptr ? std::optional(Field(*node, key, *_file)) : std::nullopt;
 }
 
-void Field::allowKeys(std::initializer_list<const char*> keys) const
+void Field::allowKeys(const std::vector<std::string>& keys) const
 {
     for (const Field& member : members())
         if (std::find(keys.begin(), keys.end(), member.key()) == keys.end())
             refuse(member.origin(), "unknown key '", member.key(), "' in ",
-                   _key.empty() ? "the file" : "'" + _key + "'", "; the keys there are ", listed(keys));
+                   _key.empty() ? "the file" : "'" + _key + "'", suggest(member.key(), keys));
 }
 
 } // namespace osgCuda::detail

@@ -23,6 +23,7 @@ public:
     /// Of a string's first line, which for ''' may be the next.
     Origin textOrigin() const;
     bool isTable() const { return _node->is_table(); }
+    bool isString() const { return _node->is_string(); }
     bool isBoolean() const { return _node->is_boolean(); }
     bool isNumber() const { return _node->is_number(); }
 
@@ -42,7 +43,7 @@ public:
     std::vector<Field> members() const;
     std::optional<Field> find(const std::string& key) const;
     /// Refuses a table with any other key.
-    void allowKeys(std::initializer_list<const char*> keys) const;
+    void allowKeys(const std::vector<std::string>& keys) const;
 
 private:
     template <class... Parts> [[noreturn]] void expected(const Parts&... parts) const

@@ -91,6 +91,10 @@ const GlImage& Capture::take(const Region& region)
         region.framebuffer == 0 ? static_cast<GLenum>(integer(GL_DRAW_BUFFER)) : region.colourBuffer;
     const GLenum format = region.aspect == Aspect::Colour ? colourFormat(colourBuffer) : depthStencilFormat(region);
 
+    const bool attached = region.framebuffer != 0 && region.aspect == Aspect::Colour &&
+                          attachmentValue(colourBuffer, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_TEXTURE;
+    _attached =
+        attached ? static_cast<GLuint>(attachmentValue(colourBuffer, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)) : 0;
     const bool fresh = !_texture || format != _format || _texture->image().shape.width != region.width ||
                        _texture->image().shape.height != region.height;
     if (fresh) {

@@ -25,9 +25,13 @@ public:
     /// For a multisampled texture.
     const GlImage& take(const GlImage& image);
 
+    /// The texture behind the colour buffer that was taken last, or 0.
+    GLuint attachedTexture() const { return _attached; }
+
 private:
     std::optional<Texture> _texture;
     GLenum _format = 0;
+    GLuint _attached = 0;
 };
 
 } // namespace osgCuda::detail::gl

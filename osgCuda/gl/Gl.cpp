@@ -1,9 +1,13 @@
 #include "gl/Gl.h"
 
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <dlfcn.h>
+
 namespace osgCuda::detail::gl {
 namespace {
 
-thread_local bool contextLost = false;
+thread_local int contextLost = 0;
 
 constexpr std::array<GLenum, 14> pixelStoreNames{
     GL_PACK_ALIGNMENT,   GL_UNPACK_ALIGNMENT,   GL_PACK_ROW_LENGTH,    GL_UNPACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
@@ -46,6 +50,14 @@ std::string string(GLenum name)
     return value != nullptr ? reinterpret_cast<const char*>(value) : "none";
 }
 
+const void* currentContext()
+{
+    // A program has GLX only if its OSG has.
+    static const auto glx = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "glXGetCurrentContext"));
+    const void* egl = eglGetCurrentContext();
+    return egl != nullptr || glx == nullptr ? egl : glx();
+}
+
 Object::Object(Kind kind) : _kind(kind)
 {
     switch (kind) {
@@ -59,7 +71,7 @@ Object::Object(Kind kind) : _kind(kind)
 
 Object::~Object()
 {
-    if (contextLost)
+    if (contextLost > 0)
         return;
     switch (_kind) {
     case Kind::Texture: glDeleteTextures(1, &_name); break;
@@ -72,12 +84,12 @@ Object::~Object()
 
 ContextLost::ContextLost()
 {
-    contextLost = true;
+    ++contextLost;
 }
 
 ContextLost::~ContextLost()
 {
-    contextLost = false;
+    --contextLost;
 }
 
 Binding::Binding(GLenum target, GLuint name)

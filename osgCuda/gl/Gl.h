@@ -2,6 +2,7 @@
 // around osg::State and putting everything back keeps its cache true. All of gl/ needs a current context.
 #pragma once
 
+#include "pipeline/Counters.h"
 #include "pipeline/GlImage.h"
 
 #include <GL/gl.h>
@@ -14,6 +15,8 @@ namespace osgCuda::detail::gl {
 
 GLint integer(GLenum name);
 std::string string(GLenum name);
+/// EGL's or GLX's handle of this thread's context, to tell it from others.
+const void* currentContext();
 
 /// Owns one GL name.
 class Object
@@ -31,6 +34,7 @@ public:
 private:
     Kind _kind;
     GLuint _name = 0;
+    Tally _tally;
 };
 
 /// While one lives, Objects on this thread forget their names: their context is gone, and another may be current.

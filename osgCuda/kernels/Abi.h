@@ -45,11 +45,11 @@ OSGCUDA_DEVICE bool operator!=(Format a, Format b)
     return !(a == b);
 }
 
-OSGCUDA_DEVICE int elementBytes(Element e)
+OSGCUDA_DEVICE constexpr int elementBytes(Element e)
 {
     return e <= Element::Int8 ? 1 : e <= Element::Int16 ? 2 : 4;
 }
-OSGCUDA_DEVICE int storedChannels(Layout l)
+OSGCUDA_DEVICE constexpr int storedChannels(Layout l)
 {
     return l <= Layout::Intensity ? 1 : l <= Layout::LuminanceAlpha ? 2 : 4;
 }
@@ -58,23 +58,23 @@ OSGCUDA_DEVICE int pixelBytes(Format f)
     return elementBytes(f.element) * storedChannels(f.layout);
 }
 
-OSGCUDA_DEVICE bool isFloat(Element e)
+OSGCUDA_DEVICE constexpr bool isFloat(Element e)
 {
     return e == Element::Half || e == Element::Float;
 }
-OSGCUDA_DEVICE bool isUnsignedInteger(Element e)
+OSGCUDA_DEVICE constexpr bool isUnsignedInteger(Element e)
 {
     return e == Element::Uint8 || e == Element::Uint16 || e == Element::Uint32;
 }
-OSGCUDA_DEVICE bool isSignedInteger(Element e)
+OSGCUDA_DEVICE constexpr bool isSignedInteger(Element e)
 {
     return e == Element::Int8 || e == Element::Int16 || e == Element::Int32;
 }
-OSGCUDA_DEVICE bool isInteger(Element e)
+OSGCUDA_DEVICE constexpr bool isInteger(Element e)
 {
     return isUnsignedInteger(e) || isSignedInteger(e);
 }
-OSGCUDA_DEVICE bool isSigned(Element e)
+OSGCUDA_DEVICE constexpr bool isSigned(Element e)
 {
     return isSignedInteger(e) || e == Element::Snorm8 || e == Element::Snorm16;
 }

@@ -53,6 +53,40 @@ template <class Image> OSGCUDA_DEVICE float4 bilinear(const Image& image, float2
 
 #ifdef __CUDACC__
 
+// Normalized bytes, as Texel.h converts them but with no division and no conversion instruction, which are slow. Added
+// to 2^15, a 256th is the last place of a float; and t + t / 255 rounds to just the byte over 255.
+
+OSGCUDA_DEVICE float byteAbove2p15(float biased)
+{
+    return fmaf(biased - 0x1p15F, 1 / 255.0F, biased - 0x1p15F);
+}
+
+OSGCUDA_DEVICE float4 unpackBytes(unsigned bytes)
+{
+    const auto one = [bytes](int i) {
+        return byteAbove2p15(bitCast<float>(__byte_perm(bytes, 0x47000000, 0x7440 + i)));
+    };
+    return make_float4(one(0), one(1), one(2), one(3));
+}
+
+OSGCUDA_DEVICE float toByteAbove2p15(float value)
+{
+    return fmaf(__saturatef(value), 255 / 256.0F, 0x1p15F);
+}
+
+OSGCUDA_DEVICE unsigned packBytes(float4 v)
+{
+    const auto two = [](float a, float b) {
+        return __byte_perm(bitCast<unsigned>(toByteAbove2p15(a)), bitCast<unsigned>(toByteAbove2p15(b)), 0x40);
+    };
+    return __byte_perm(two(v.x, v.y), two(v.z, v.w), 0x5410);
+}
+
+OSGCUDA_DEVICE float roundToByte(float value)
+{
+    return byteAbove2p15(toByteAbove2p15(value));
+}
+
 template <class Vector> OSGCUDA_DEVICE Texel fetchAs(const ImageView& image, int2 p)
 {
     const Vector v = tex2D<Vector>(image.handle, float(p.x), float(p.y));
@@ -72,7 +106,7 @@ OSGCUDA_DEVICE float4 fetch(const ImageView& image, int2 p)
 
 template <class T> OSGCUDA_DEVICE PixelBits loadAs(const ImageView& image, int2 p)
 {
-    const T stored = surf2Dread<T>(image.handle, p.x * int(sizeof(T)), p.y);
+    const T stored = surf2Dread<T>(image.handle, p.x * int(sizeof(T)), p.y, cudaBoundaryModeZero);
     PixelBits bits{};
     memcpy(&bits, &stored, sizeof(T));
     return bits;
@@ -82,7 +116,7 @@ template <class T> OSGCUDA_DEVICE void storeAs(const ImageView& image, int2 p, P
 {
     T stored;
     memcpy(&stored, &bits, sizeof(T));
-    surf2Dwrite(stored, image.handle, p.x * int(sizeof(T)), p.y);
+    surf2Dwrite(stored, image.handle, p.x * int(sizeof(T)), p.y, cudaBoundaryModeZero);
 }
 
 OSGCUDA_DEVICE PixelBits loadBits(const ImageView& image, int2 p)
@@ -114,12 +148,10 @@ OSGCUDA_DEVICE float4 load(const ImageView& image, int2 p)
 
 OSGCUDA_DEVICE void store(const ImageView& image, int2 p, float4 v)
 {
-    if (image.format == Format{}) {
-        const auto byte = [](float c) { return __float2uint_rn(__saturatef(c) * 255.0F); };
-        storeAs<unsigned>(image, p, {{byte(v.x) | byte(v.y) << 8 | byte(v.z) << 16 | byte(v.w) << 24}});
-    } else {
+    if (image.format == Format{})
+        storeAs<unsigned>(image, p, {{packBytes(v)}});
+    else
         storeBits(image, p, encode(toTexel(v), image.format));
-    }
 }
 
 #endif

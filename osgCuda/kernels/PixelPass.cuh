@@ -1,7 +1,7 @@
 // What the code generated for a `pixel` pass builds on.
 #pragma once
 
-#include <osgCuda/Kernel.cuh>
+#include <osgCuda/kernels/Tile.cuh>
 
 #include <cfloat>
 
@@ -18,12 +18,23 @@ struct Colour
     OSGCUDA_DEVICE Colour(float4 v) : value(v) {}
 };
 
-/// The value of `image` at the centre of pixel `p` of `output`.
-template <class Image> OSGCUDA_DEVICE float4 valueAt(const Image& image, const Output& output, int2 p)
+/// The value of an image of another size, at the centre of pixel `p` of `frame`.
+template <class P> OSGCUDA_DEVICE float4 sampleAt(const Input& image, const ImageView& frame, int2 p)
 {
-    if (image.width == output.width && image.height == output.height)
-        return image.read(p);
-    return image.sample((make_float2(p) + 0.5F) / make_float2(float(output.width), float(output.height)));
+    struct Typed : Input
+    {
+        OSGCUDA_DEVICE float4 read(int2 at) const { return P::fetch(*this, at); }
+    };
+    return bilinear(Typed{image}, (make_float2(p) + 0.5F) / make_float2(float(frame.width), float(frame.height)));
+}
+
+/// Calls `work` with each position of a tile that is inside, and its column and row in the tile.
+template <int Width, int Height, class Work> OSGCUDA_DEVICE void forTile(const ImageView& frame, int2 corner, Work work)
+{
+#pragma unroll
+    for (int i = 0; i < Width * Height; ++i)
+        if (const int2 p = corner + make_int2(i % Width, i / Width); i == 0 || contains(frame, p))
+            work(p, i % Width, i / Width);
 }
 
 } // namespace osgCuda::detail

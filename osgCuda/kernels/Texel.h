@@ -114,7 +114,7 @@ OSGCUDA_DEVICE unsigned encodeChannel(float value, Element element)
 {
     switch (element) {
     case Element::Unorm8:
-    case Element::Srgb8: return roundedBits(limit(value, 0, 1) * 255.0F);
+    case Element::Srgb8: return bitCast<unsigned>(fmaf(limit(value, 0, 1), 255.0F, 0x1p23F)) & 0xffU; // One rounding.
     case Element::Unorm16: return roundedBits(limit(value, 0, 1) * 65535.0F);
     case Element::Snorm8: return roundedBits(limit(value, -1, 1) * 127.0F) & 0xffU;
     case Element::Snorm16: return roundedBits(limit(value, -1, 1) * 32767.0F) & 0xffffU;
@@ -156,8 +156,8 @@ OSGCUDA_DEVICE Texel decode(const PixelBits& bits, Format format)
     return arrange(stored, format);
 }
 
-/// Only the first pixelBytes(format) bytes mean anything.
-OSGCUDA_DEVICE PixelBits encode(Texel value, Format format)
+/// The reverse of arrange().
+OSGCUDA_DEVICE Texel toStored(Texel value, Format format)
 {
     float* c = value.channel;
     if (format.element == Element::Srgb8)
@@ -169,10 +169,16 @@ OSGCUDA_DEVICE PixelBits encode(Texel value, Format format)
         c[1] = c[3];
     else if (format.layout == Layout::RGB)
         c[3] = 1;
+    return value;
+}
 
+/// Only the first pixelBytes(format) bytes mean anything.
+OSGCUDA_DEVICE PixelBits encode(Texel value, Format format)
+{
+    const Texel stored = toStored(value, format);
     unsigned b[4];
     for (int i = 0; i < 4; ++i)
-        b[i] = encodeChannel(c[i], format.element);
+        b[i] = encodeChannel(stored.channel[i], format.element);
     switch (elementBytes(format.element)) {
     case 1: return {{b[0] | b[1] << 8U | b[2] << 16U | b[3] << 24U, 0, 0, 0}};
     case 2: return {{b[0] | b[1] << 16U, b[2] | b[3] << 16U, 0, 0}};

@@ -9,7 +9,7 @@ using Form = Argument::Form;
 using Kind = Entry::Kind;
 
 /// The type in which a kernel would hold one pixel.
-Type pixelType(Format format)
+Type storedType(Format format)
 {
     const Element element = format.element;
     const auto lanes = static_cast<unsigned>(storedChannels(format.layout));
@@ -89,7 +89,8 @@ private:
 
     Argument finish(Form form) const
     {
-        if ((form == Form::Output || form == Form::Surface) && _entry.prefix != "surface" && !_call.writes(_entry))
+        if ((form == Form::Output || form == Form::Surface) && _entry.prefix != "surface" && !_call.generated &&
+            !_call.writes(_entry))
             reject("the kernel writes it, so list it in the pass's output");
         Argument argument{form, _entry, _type.value_or(Type{}), {}};
         if (const auto found = _call.pass.textures.find(_entry.name);
@@ -129,7 +130,7 @@ private:
         // A float* fits the size of RGBA8, but would read four bytes as one float.
         const bool misread = isFloating(_type->scalar) && !isFloat(format().element);
         if (!untyped() && (_type->bytes != static_cast<std::size_t>(pixelBytes(format())) || misread))
-            reject("the image is ", formatName(format()), "; declare ", typeName(pixelType(format())),
+            reject("the image is ", formatName(format()), "; declare ", typeName(storedType(format())),
                    "* or osgCuda::Input, or pass \"raw:", _entry.name, "\" to take the bytes as they are");
         return Form::ImageMemory;
     }

@@ -1,6 +1,7 @@
 #include "pipeline/Declarations.h"
 
 #include "pipeline/Errors.h"
+#include "pipeline/Filters.h"
 
 namespace osgCuda::detail {
 namespace {
@@ -28,7 +29,7 @@ Program::Image makeImage(const std::string& name, const Pipeline::Image& spec)
     if (sized && (std::min(spec.width, spec.height) < 1 || std::max(spec.width, spec.height) > maxImageSide))
         refuse(spec.origin, "image '", name, "' is ", spec.width, "x", spec.height, "; each side must be 1 to ",
                maxImageSide);
-    if (!(spec.scale > 0) || (spec.scale != 1 && (sized || spec.data)))
+    if (const double scale = spec.scale.value_or(1); !(scale > 0) || (scale != 1 && (sized || spec.data)))
         refuse(spec.origin, "image '", name, "': scale must be above 0, and goes with neither a size nor a file");
     if (spec.data) {
         const HostImage data = toHostImage(*spec.data, spec.origin);
@@ -92,6 +93,10 @@ void declareNames(Program& program, const Pipeline& pipeline, const Environment&
         image.bound = environment.textures.count(name) > 0 && !image.data;
         image.hasCamera = environment.cameras.count(name) > 0;
     };
+    const auto addBuffer = [&](const std::string& name, const Pipeline::Buffer& spec) {
+        checkNewName(program, name, spec.origin);
+        program.buffers.push_back(makeBuffer(name, spec));
+    };
     const auto undeclared = [](const Origin& origin) {
         Pipeline::Image spec;
         spec.origin = origin;
@@ -103,17 +108,19 @@ void declareNames(Program& program, const Pipeline& pipeline, const Environment&
     for (const std::string& name : environment.textures)
         if (pipeline.images.count(name) == 0)
             addImage(name, undeclared({pipeline.origin.file, 0}));
-    for (const auto& [name, spec] : pipeline.buffers) {
-        checkNewName(program, name, spec.origin);
-        program.buffers.push_back(makeBuffer(name, spec));
-    }
+    for (const auto& [name, spec] : pipeline.buffers)
+        addBuffer(name, spec);
     for (const auto& [name, spec] : pipeline.parameters) {
         checkNewName(program, name, spec.origin);
         program.parameters.push_back({name, spec.value.size()});
     }
     for (const Pass& pass : pipeline.passes)
         for (const std::string& name : pass.spec().outputs)
-            if (!program.find(name))
+            if (program.find(name))
+                continue;
+            else if (const std::optional<Pipeline::Buffer> buffer = defaultBufferOf(pass.spec()))
+                addBuffer(name, *buffer);
+            else
                 addImage(name, undeclared(originOf(pass.spec(), "output")));
 }
 

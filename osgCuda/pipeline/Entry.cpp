@@ -16,7 +16,7 @@ template <class Items> std::optional<std::size_t> indexOf(const Items& items, co
     return found == items.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - items.begin()));
 }
 
-std::string knownNames(const Program& program)
+std::vector<std::string> knownNames(const Program& program)
 {
     std::set<std::string> names;
     const auto add = [&](const auto& items) {
@@ -26,18 +26,14 @@ std::string knownNames(const Program& program)
     add(program.images);
     add(program.buffers);
     add(program.parameters);
-    return names.empty() ? "there is none" : "there are " + listed(names);
+    return {names.begin(), names.end()};
 }
 
 Kind memberOf(const Entry& entry, const std::string& member, const std::map<std::string, Kind>& members)
 {
     if (const auto found = members.find(member); found != members.end())
         return found->second;
-    std::vector<std::string> names;
-    names.reserve(members.size());
-    for (const auto& known : members)
-        names.push_back("." + known.first);
-    refuse(entry.origin, "unknown entry '", entry.name, "'", names.empty() ? "" : "; it can end in ", listed(names));
+    refuse(entry.origin, "unknown entry '", entry.name, "'", members.empty() ? "" : suggest(member, keysOf(members)));
 }
 
 } // namespace
@@ -58,6 +54,17 @@ Origin originOf(const Pass::Spec& pass, const std::string& key)
 bool Program::Call::writes(const Entry& entry) const
 {
     return std::any_of(outputs.begin(), outputs.end(), [&](const Entry& output) { return output.sameTarget(entry); });
+}
+
+bool Program::Call::replaces(const Entry& entry) const
+{
+    return std::any_of(replaced.begin(), replaced.end(), [&](const Entry& output) { return output.sameTarget(entry); });
+}
+
+bool Program::isWritten(const Entry& entry) const
+{
+    return std::any_of(calls.begin(), calls.end(),
+                       [&](const Call& call) { return !call.dropped && call.writes(entry); });
 }
 
 const Entry* Program::Call::firstInput(Entry::Kind kind) const
@@ -99,7 +106,8 @@ Entry Program::resolve(const std::string& entry, const Origin& origin) const
         const char* end = result.name.data() + result.name.size();
         const auto [stop, error] = std::from_chars(result.name.data(), end, result.literal);
         if (error != std::errc() || stop != end)
-            refuse(origin, "'", result.name, "' is no image, buffer, parameter or number; ", knownNames(*this));
+            refuse(origin, "'", result.name, "' is no image, buffer, parameter or number",
+                   suggest(owner, knownNames(*this)));
         return result;
     }
 

@@ -24,7 +24,8 @@ struct GlImage
     bool compressed = false;
 
     /// Images with equal values here share their storage. A GL name does not tell, since names are reused.
-    std::pair<const void*, bool> storage;
+    using Storage = std::pair<const void*, bool>;
+    Storage storage;
 };
 
 } // namespace osgCuda::detail

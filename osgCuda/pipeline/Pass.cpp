@@ -69,6 +69,30 @@ Pass& Pass::includeDir(std::string folder)
     return *this;
 }
 
+Pass& Pass::input(std::string image)
+{
+    _spec.input = std::move(image);
+    return *this;
+}
+
+Pass& Pass::setting(const std::string& key, double number)
+{
+    _spec.settings[key] = Value(number);
+    return *this;
+}
+
+Pass& Pass::setting(const std::string& key, double low, double high)
+{
+    _spec.settings[key] = Value(std::vector{low, high});
+    return *this;
+}
+
+Pass& Pass::setting(const std::string& key, std::string parameter)
+{
+    _spec.settings[key] = std::move(parameter);
+    return *this;
+}
+
 Pass& Pass::runsOnCpu()
 {
     _spec.callbackRunsOnCpu = true;
@@ -98,6 +122,15 @@ Pass pixel(std::string code, Origin origin)
     Pass::Spec spec;
     spec.kind = Pass::Spec::Kind::Pixel;
     spec.code = std::move(code);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
+}
+
+Pass filter(std::string name, Origin origin)
+{
+    Pass::Spec spec;
+    spec.kind = Pass::Spec::Kind::Filter;
+    spec.filter = std::move(name);
     spec.origin = std::move(origin);
     return Pass(std::move(spec));
 }

@@ -67,7 +67,8 @@ Scan scan(const std::string& code, const Program& program, const Origin& origin)
     return result;
 }
 
-/// The type that the user's code sees.
+} // namespace
+
 std::string valueType(const Entry& entry, const Program& program)
 {
     switch (entry.kind) {
@@ -90,57 +91,52 @@ std::string valueType(const Entry& entry, const Program& program)
     }
 }
 
-} // namespace
-
-PixelKernel generatePixelKernel(const Pass::Spec& pass, const Program& program)
+void resolvePixelPass(Program::Call& call, const Program& program)
 {
-    const Origin origin = originOf(pass, "code");
+    const Pass::Spec& pass = call.pass;
     if (pass.outputs.size() != 1 || program.find(pass.outputs[0])->kind != Kind::Image)
         refuse(originOf(pass, "output"), "a pixel pass writes one image; name it as the output");
     if (!pass.args.empty() || !pass.over.empty() || !pass.grid.empty() || !pass.constants.empty() ||
-        !pass.textures.empty())
+        !pass.textures.empty() || pass.sharedBytes > 0 || (pass.block.size() > 2 && pass.block[2] != 1))
         refuse(pass.origin,
-               "a pixel pass takes no args, over, grid, constants or textures; it uses the names in its code");
+               "a pixel pass takes no args, over, grid, constants, textures, shared_bytes or deep block; it "
+               "uses the names in its code");
+    if (std::any_of(pass.block.begin(), pass.block.end(), [](unsigned side) { return side < 1 || side > 1024; }))
+        refuse(originOf(pass, "block"), call.label, ": each side of a block is 1 to 1024");
 
-    PixelKernel generated{pass, false};
-    Pass::Spec& kernel = generated.pass;
-    kernel.kernel = "osgcuda_pixel";
-    kernel.args = pass.outputs;
+    const Entry output = program.resolve(pass.outputs[0], originOf(pass, "output"));
+    call.args = call.outputs = call.replaced = {output};
+    for (const Entry& entry : scan(pass.code, program, originOf(pass, "code")).entries) {
+        valueType(entry, program);
+        if (entry.sameTarget(output))
+            call.replaced.clear();
+        else
+            call.args.push_back(entry);
+    }
+}
 
-    Scan scanned = scan(pass.code, program, origin);
-    std::string includes = "#include <osgCuda/kernels/PixelPass.cuh>\n";
+std::string pixelFunction(const Program::Call& call, const std::string& name, const Program& program)
+{
+    std::string includes;
     std::string parameters = "const int2 pixel";
-    std::string kernelParameters = "const osgCuda::Output out";
-    std::string arguments = "p";
-    for (const Entry& entry : scanned.entries) {
+    for (const Entry& entry : call.args) {
         const std::string type = valueType(entry, program);
-        parameters += text(", ", type, " const ", identifierFor(entry));
+        if (!call.replaces(entry))
+            parameters += text(", ", type, " const ", identifierFor(entry));
         if (type == "const __half*")
-            includes += "#include <cuda_fp16.h>\n";
-        if (entry.name == pass.outputs[0]) {
-            generated.readsOutput = true;
-            arguments += ", out.read(p)";
-            continue;
-        }
-        const std::string argument = text('a', kernel.args.size());
-        const bool image = entry.kind == Kind::Image;
-        kernelParameters += text(", ", image ? "osgCuda::Input" : type, " const ", argument);
-        arguments += image ? text(", osgCuda::detail::valueAt(", argument, ", out, p)") : ", " + argument;
-        kernel.args.push_back(entry.name);
+            includes = "\n#include <cuda_fp16.h>\n";
     }
 
     // The inner braces let the user's variables shadow the pipeline's names. What follows the user's code is
     // reported at its last line, which is where a missing parenthesis belongs.
+    const Origin origin = originOf(call.pass, "code");
+    Scan scanned = scan(call.pass.code, program, origin);
     scanned.code.erase(scanned.code.find_last_not_of(" \t\r\n") + 1);
     const Origin last{origin.file,
                       origin.line + static_cast<int>(std::count(scanned.code.begin(), scanned.code.end(), '\n'))};
-    kernel.code = text(includes, lineDirective(origin), "static __device__ osgCuda::detail::Colour osgcuda_value(",
-                       parameters, ") { {", scanned.returns ? "" : " return", lineDirective(origin), scanned.code,
-                       lineDirective(last), "; } } __global__ void osgcuda_pixel(", kernelParameters,
-                       ") { const int2 p = osgCuda::pixel(); if (osgCuda::detail::contains(out, p)) "
-                       "out.write(p, osgcuda_value(",
-                       arguments, ").value); }");
-    return generated;
+    return text(includes, lineDirective(origin), "static __device__ osgCuda::detail::Colour ", name, "(", parameters,
+                ") { {", scanned.returns ? "" : " return", lineDirective(origin), scanned.code, lineDirective(last),
+                "; } }");
 }
 
 } // namespace osgCuda::detail

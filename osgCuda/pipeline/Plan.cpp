@@ -1,7 +1,6 @@
 #include "pipeline/Plan.h"
 
 #include "pipeline/Arguments.h"
-#include "pipeline/Errors.h"
 #include "pipeline/Geometry.h"
 
 #include <algorithm>
@@ -13,91 +12,6 @@ using Form = Argument::Form;
 using Kind = Entry::Kind;
 using Step = Plan::Step;
 
-/// The size of `scene`, else of the first texture that a pass uses, else of the viewport; and the format of `scene`.
-Shape frameShape(const Program& program, const PlanInputs& inputs)
-{
-    Shape frame{inputs.viewportWidth, inputs.viewportHeight, program.sceneFormat};
-    const auto take = [&](const Entry& entry) {
-        if (entry.kind != Kind::Image)
-            return false;
-        const Program::Image& image = program.images[entry.index];
-        const TextureFacts& texture = inputs.textures[entry.index];
-        const bool isScene = image.name == "scene";
-        if (image.data && isScene) {
-            // A picture's missing channels must not limit what passes can write.
-            const bool picture =
-                image.spec.format.empty() && image.format->layout != Layout::R && image.format->layout != Layout::RG;
-            frame = image.data->shape;
-            frame.format.layout = picture ? Layout::RGBA : frame.format.layout;
-            return true;
-        }
-        if (!image.bound || texture.width == 0)
-            return false;
-        frame = {texture.width, texture.height, isScene ? texture.format.value_or(frame.format) : frame.format};
-        return true;
-    };
-
-    if (const std::optional<Entry> scene = program.find("scene"); scene && take(*scene))
-        return frame;
-    for (const Program::Call& call : program.calls)
-        if (std::any_of(call.args.begin(), call.args.end(), take))
-            break;
-    return frame;
-}
-
-/// What the image says of itself; the rest comes from `like`.
-Shape shapeOf(const Program::Image& image, const TextureFacts& texture, const Shape& like)
-{
-    if (image.data)
-        return image.data->shape;
-    const Format declared = image.format.value_or(like.format);
-    const Format format = image.bound ? texture.format.value_or(declared) : declared;
-    if (image.bound && texture.width > 0)
-        return {texture.width, texture.height, format};
-    if (image.spec.width > 0)
-        return {image.spec.width, image.spec.height, format};
-
-    const auto scaled = [&](int side) {
-        // The small term keeps 100 * 0.29 from rounding down to 28.
-        const double pixels = std::floor(side * image.spec.scale + 1e-9);
-        if (pixels > maxImageSide)
-            refuse(image.spec.origin, "image '", image.name, "' would be ", pixels, " pixels a side; the limit is ",
-                   maxImageSide);
-        return std::max(1, static_cast<int>(pixels));
-    };
-    return {scaled(like.width), scaled(like.height), format};
-}
-
-void chooseShapes(Plan& plan, const Program& program, const PlanInputs& inputs)
-{
-    const Shape frame = frameShape(program, inputs);
-    for (std::size_t i = 0; i < program.images.size(); ++i) {
-        Plan::Image& image = plan.images.emplace_back();
-        image.shape = shapeOf(program.images[i], inputs.textures[i], frame);
-        image.inTexture = program.images[i].used && (program.images[i].bound || program.display == i);
-    }
-    for (const Program::Call& call : program.calls)
-        for (const Entry& output : call.outputs) {
-            if (output.kind != Kind::Image)
-                continue;
-            const Program::Image& image = program.images[output.index];
-            const TextureFacts& texture = inputs.textures[output.index];
-            if (image.bound && !texture.whyReadOnly.empty())
-                refuse(output.origin, call.label, " cannot write '", image.name, "': ", texture.whyReadOnly);
-            // A texture that lacks a size or format takes it from the input of the first pass that writes it.
-            if (const Entry* input = call.firstInput(Kind::Image);
-                input != nullptr && image.bound && !plan.images[output.index].written)
-                plan.images[output.index].shape = shapeOf(image, texture, plan.images[input->index].shape);
-            plan.images[output.index].written = true;
-        }
-    for (std::size_t i = 0; i < program.images.size(); ++i)
-        if (const Program::Image& image = program.images[i];
-            image.bound && image.used && !plan.images[i].written &&
-            (inputs.textures[i].width == 0 || !inputs.textures[i].format))
-            refuse(image.spec.origin, "the texture of '", image.name,
-                   "' has no image, size or internal format, and no pass writes it");
-}
-
 /// Follows where each image is valid through the frame, and inserts the resets and copies that it needs.
 class Scheduler
 {
@@ -106,17 +20,12 @@ public:
 
     void schedule()
     {
-        for (const Launch& launch : _plan.launches)
-            for (const Argument& argument : launch.arguments)
-                if (argument.entry.kind == Kind::Image) {
-                    Plan::Image& image = _plan.images[argument.entry.index];
-                    if (!image.inArray && !image.inMemory && !image.inTexture)
-                        image.home = argument.storage();
-                    (argument.storage() == Storage::Array ? image.inArray : image.inMemory) = true;
-                }
-        resetBuffers();
         for (std::size_t i = 0; i < _program.calls.size(); ++i)
-            run(i);
+            if (!_program.calls[i].dropped)
+                chooseStorage(_plan.launches[i]);
+        for (std::size_t i = 0; i < _program.calls.size(); ++i)
+            if (!_program.calls[i].dropped)
+                run(i);
         for (std::size_t i = 0; i < _plan.images.size(); ++i)
             if (_program.images[i].used)
                 finish(i);
@@ -131,15 +40,22 @@ private:
         bool& in(Storage storage) { return storage == Storage::Array ? inArray : inMemory; }
     };
 
-    void resetBuffers()
+    void chooseStorage(const Launch& launch)
     {
-        for (std::size_t i = 0; i < _program.buffers.size(); ++i) {
-            const Entry buffer = *_program.find(_program.buffers[i].name);
-            if (!_program.buffers[i].spec.persistent &&
-                std::any_of(_program.calls.begin(), _program.calls.end(),
-                            [&](const Program::Call& call) { return call.writes(buffer); }))
-                _plan.steps.push_back({Step::Kind::ResetBuffer, i});
-        }
+        for (const Argument& argument : launch.arguments)
+            if (argument.entry.kind == Kind::Image) {
+                Plan::Image& image = _plan.images[argument.entry.index];
+                if (!image.inArray && !image.inMemory && !image.inTexture)
+                    image.home = argument.storage();
+                (argument.storage() == Storage::Array ? image.inArray : image.inMemory) = true;
+            }
+    }
+
+    void bringBuffer(const Program::Call& call, const Entry& entry)
+    {
+        if (entry.kind == Kind::Buffer && _buffersSeen.insert(entry.index).second && !call.replaces(entry) &&
+            !_program.buffers[entry.index].spec.persistent && _program.isWritten(entry))
+            _plan.steps.push_back({Step::Kind::ResetBuffer, entry.index});
     }
 
     void bring(std::size_t index, Storage storage)
@@ -162,8 +78,12 @@ private:
     void run(std::size_t index)
     {
         const Program::Call& call = _program.calls[index];
+        for (const Entry& entry : call.args)
+            bringBuffer(call, entry);
+        for (const auto& constant : call.constants)
+            bringBuffer(call, constant.second);
         for (const Argument& argument : _plan.launches[index].arguments)
-            if (argument.entry.kind == Kind::Image && !(call.overwrites && call.writes(argument.entry)))
+            if (argument.entry.kind == Kind::Image && !call.replaces(argument.entry))
                 bring(argument.entry.index, argument.storage());
         _plan.steps.push_back({Step::Kind::Run, index});
         for (const Argument& argument : _plan.launches[index].arguments)
@@ -186,7 +106,49 @@ private:
     const Program& _program;
     Plan& _plan;
     std::vector<Valid> _valid;
+    std::set<std::size_t> _buffersSeen;
 };
+
+/// Lets an image that lives for part of a frame take the storage of one that is done with it.
+void shareStorage(const Program& program, Plan& plan)
+{
+    std::vector<std::size_t> order; // By first use.
+    std::map<std::size_t, std::pair<std::size_t, std::size_t>> lives;
+    const auto touch = [&](std::size_t image, std::size_t step) {
+        if (lives.try_emplace(image, step, step).second)
+            order.push_back(image);
+        lives[image].second = step;
+    };
+    for (std::size_t i = 0; i < plan.steps.size(); ++i)
+        if (const Step& step = plan.steps[i]; step.kind == Step::Kind::Run) {
+            for (const Argument& argument : plan.launches[step.index].arguments)
+                if (argument.entry.kind == Kind::Image)
+                    touch(argument.entry.index, i);
+        } else if (step.kind != Step::Kind::ResetBuffer) {
+            touch(step.index, i);
+        }
+    for (const Entry& result : program.results)
+        if (result.kind == Kind::Image)
+            touch(result.index, plan.steps.size());
+
+    std::vector<std::size_t> owners;
+    for (const std::size_t index : order) {
+        Plan::Image& image = plan.images[index];
+        if (image.inTexture || image.contentMatters || program.images[index].spec.persistent)
+            continue;
+        const auto owner = std::find_if(owners.begin(), owners.end(), [&](std::size_t other) {
+            return plan.images[other].shape == image.shape && lives[other].second < lives[index].first;
+        });
+        if (owner == owners.end()) {
+            owners.push_back(index);
+            continue;
+        }
+        image.borrowsFrom = *owner;
+        lives[*owner].second = lives[index].second;
+        plan.images[*owner].inArray = plan.images[*owner].inArray || image.inArray;
+        plan.images[*owner].inMemory = plan.images[*owner].inMemory || image.inMemory;
+    }
+}
 
 } // namespace
 
@@ -204,23 +166,30 @@ std::optional<double> fixedNumber(const Entry& entry, const Program& program, co
     }
 }
 
-Plan makePlan(const Program& program, const PlanInputs& inputs)
+Plan makePlan(const Program& program, const std::vector<Shape>& shapes, const std::vector<KernelFacts>& kernels,
+              bool onCpu)
 {
     Plan plan;
-    chooseShapes(plan, program, inputs);
+    for (std::size_t i = 0; i < program.images.size(); ++i) {
+        Plan::Image& image = plan.images.emplace_back();
+        image.shape = shapes[i];
+        image.inTexture = program.images[i].used && (program.images[i].bound || program.display == i);
+        image.written = program.isWritten(program.imageEntry(i));
+    }
     for (std::size_t i = 0; i < program.calls.size(); ++i) {
         const Program::Call& call = program.calls[i];
         Launch launch;
-        launch.arguments = bindArguments(program, plan, call, inputs.kernels[i], inputs.onCpu);
-        launch.raw =
-            call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), [](const Argument& a) {
-                return a.form == Form::Surface || a.type.kind == TypeKind::Pointer;
-            });
+        launch.arguments = bindArguments(program, plan, call, kernels[i], onCpu);
+        const auto isRaw = [](const Argument& a) {
+            return a.form == Form::Surface || a.type.kind == TypeKind::Pointer;
+        };
+        launch.raw = call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), isRaw);
         if (!call.isCallback())
-            chooseGeometry(launch, program, plan, call, inputs.kernels[i]);
+            chooseGeometry(launch, program, plan, call, kernels[i]);
         plan.launches.push_back(std::move(launch));
     }
     Scheduler(program, plan).schedule();
+    shareStorage(program, plan);
     return plan;
 }
 

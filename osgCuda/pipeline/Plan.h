@@ -1,24 +1,10 @@
 #pragma once
 
-#include "pipeline/Program.h"
+#include "pipeline/Shapes.h"
 
 #include <array>
 
 namespace osgCuda::detail {
-
-/// What is known of a bound texture. An output may lack a size or a format, and then gets one from the plan.
-struct TextureFacts
-{
-    int width = 0;
-    int height = 0;
-    std::optional<Format> format;
-    std::string whyReadOnly; ///< Empty if a pass may write it.
-
-    bool operator==(const TextureFacts& o) const
-    {
-        return std::tie(width, height, format, whyReadOnly) == std::tie(o.width, o.height, o.format, o.whyReadOnly);
-    }
-};
 
 /// What is known of a compiled kernel.
 struct KernelFacts
@@ -27,15 +13,6 @@ struct KernelFacts
     bool hasSignature = true;
     unsigned maxThreads = 1024;
     std::size_t maxSharedBytes = std::size_t{227} * 1024; ///< Dynamic.
-};
-
-struct PlanInputs
-{
-    std::vector<TextureFacts> textures; ///< For each image; only those of bound images count.
-    std::vector<KernelFacts> kernels;   ///< For each call.
-    int viewportWidth = 0;
-    int viewportHeight = 0;
-    bool onCpu = false;
 };
 
 using Dim3 = std::array<unsigned, 3>;
@@ -77,6 +54,7 @@ struct Plan
         Storage last = Storage::Array; ///< Where it is valid when a frame ends.
         bool contentMatters = false;   ///< What it holds when a frame starts can be observed.
         bool written = false;
+        std::optional<std::size_t> borrowsFrom; ///< The image whose storage it takes over in mid-frame.
     };
 
     struct Step
@@ -94,8 +72,10 @@ struct Plan
     std::vector<Step> steps;
 };
 
-/// Throws Error for whatever cannot work, before anything runs.
-Plan makePlan(const Program& program, const PlanInputs& inputs);
+/// For a specialized program, with an item of `kernels` for each call. Throws Error for whatever cannot work, before
+/// anything runs.
+Plan makePlan(const Program& program, const std::vector<Shape>& shapes, const std::vector<KernelFacts>& kernels,
+              bool onCpu);
 
 /// The number of an entry that does not change from frame to frame.
 std::optional<double> fixedNumber(const Entry& entry, const Program& program, const Plan& plan);

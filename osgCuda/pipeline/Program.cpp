@@ -2,12 +2,14 @@
 
 #include "pipeline/Declarations.h"
 #include "pipeline/Errors.h"
+#include "pipeline/Filters.h"
 #include "pipeline/PixelPass.h"
 
 #include <osgDB/FileNameUtils>
 #include <osgDB/FileUtils>
 
 #include <algorithm>
+#include <array>
 
 namespace osgCuda::detail {
 namespace {
@@ -110,37 +112,25 @@ void resolveEntries(Program::Call& call, const Program& program)
 
 void addCall(Program& program, const Pass::Spec& pass, KernelFiles& files)
 {
+    using PassKind = Pass::Spec::Kind;
     Program::Call call;
     call.pass = pass;
-    const bool pixel = pass.kind == Pass::Spec::Kind::Pixel;
-    call.label = text("pass ", program.calls.size() + 1, " (",
-                      pixel               ? "pixel"
-                      : call.isCallback() ? "callback"
-                                          : pass.kernel,
-                      ")");
-    if (pixel) {
-        PixelKernel generated = generatePixelKernel(pass, program);
-        call.pass = std::move(generated.pass);
-        call.overwrites = !generated.readsOutput;
-    }
+    call.number = program.calls.size();
+    const std::array<std::string, 4> names{pass.kernel, "pixel", pass.filter, "callback"};
+    call.label = text("pass ", call.number + 1, " (", names.at(static_cast<std::size_t>(pass.kind)), ")");
+    if (pass.kind != PassKind::Filter && (!pass.input.empty() || !pass.settings.empty()))
+        refuse(pass.origin, call.label, " is no filter, and so takes no input or settings");
+    if (call.isCallback() && !pass.callback)
+        refuse(pass.origin, call.label, " has no function");
 
-    if (call.isCallback()) {
-        if (!pass.callback)
-            refuse(pass.origin, call.label, " has no function");
-    } else {
-        const KernelSource loaded = loadSource(call.pass, files);
-        call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
-        KernelSource& source = program.sources[call.source];
-        call.kernel = addSymbol(source.kernels, call.pass.kernel, originOf(pass, "kernel"));
-        for (const auto& [variable, name] : pass.constants) {
-            const Entry buffer = program.resolve(name, originOf(pass, "constants"));
-            if (buffer.kind != Kind::Buffer)
-                refuse(buffer.origin, "the constant '", variable, "' is filled from a buffer, which '", name,
-                       "' is not");
-            call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
-        }
-    }
-    resolveEntries(call, program);
+    if (pass.kind == PassKind::Kernel)
+        addSource(program, call, files);
+    if (pass.kind == PassKind::Pixel)
+        resolvePixelPass(call, program);
+    else if (pass.kind == PassKind::Filter)
+        resolveFilter(call, program);
+    else
+        resolveEntries(call, program);
     program.calls.push_back(std::move(call));
 }
 
@@ -189,15 +179,56 @@ void chooseDisplay(Program& program, const Pipeline& pipeline, KernelFiles& file
     }
 }
 
-void markUse(Program& program, const Entry& entry)
+bool evolves(const Program& program, const Program::Call& call)
 {
-    if (entry.kind == Kind::Image)
-        program.images[entry.index].used = true;
-    if (entry.kind == Kind::Image || (entry.kind >= Kind::Width && entry.kind <= Kind::PixelCount))
-        program.images[entry.index].measured = true;
+    return std::any_of(call.args.begin(), call.args.end(), [&](const Entry& entry) {
+        const bool persistent = (entry.kind == Kind::Image && program.images[entry.index].spec.persistent) ||
+                                (entry.kind == Kind::Buffer && program.buffers[entry.index].spec.persistent);
+        return (persistent && call.writes(entry)) || (entry.kind >= Kind::FrameNumber && entry.kind <= Kind::FrameDt);
+    });
 }
 
 } // namespace
+
+void addSource(Program& program, Program::Call& call, KernelFiles& files)
+{
+    const Pass::Spec& pass = call.pass;
+    const KernelSource loaded = loadSource(pass, files);
+    call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
+    KernelSource& source = program.sources[call.source];
+    call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));
+    for (const auto& [variable, name] : pass.constants) {
+        const Entry buffer = program.resolve(name, originOf(pass, "constants"));
+        if (buffer.kind != Kind::Buffer)
+            refuse(buffer.origin, "the constant '", variable, "' is filled from a buffer, which '", name, "' is not");
+        call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
+    }
+}
+
+void markUse(Program& program)
+{
+    for (Program::Image& image : program.images)
+        image.used = false;
+    const auto mark = [&](const Entry& entry, bool used) {
+        if (entry.kind != Kind::Image && (entry.kind < Kind::Width || entry.kind > Kind::PixelCount))
+            return;
+        Program::Image& image = program.images[entry.index];
+        image.measured = true;
+        image.used = image.used || (used && entry.kind == Kind::Image);
+    };
+    for (const Program::Call& call : program.calls) {
+        for (const Entry& entry : call.args)
+            mark(entry, !call.dropped);
+        for (const Entry& entry : call.grid)
+            mark(entry, false);
+        if (call.over)
+            mark(*call.over, false);
+    }
+    for (const Entry& result : program.results)
+        mark(result, true);
+    if (program.display)
+        mark(program.imageEntry(*program.display), true);
+}
 
 Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
 {
@@ -210,23 +241,16 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
     if (environment.displays)
         chooseDisplay(program, pipeline, files);
 
-    for (std::size_t i = 0; i < program.calls.size(); ++i) {
-        const Program::Call& call = program.calls[i];
-        for (const Entry& entry : call.args) {
-            checkHasContent(program, entry, i);
-            markUse(program, entry);
-        }
+    for (const Program::Call& call : program.calls) {
+        for (const Entry& entry : call.args)
+            checkHasContent(program, entry, call.number);
         for (const auto& constant : call.constants)
-            checkHasContent(program, constant.second, i);
-        for (const Entry& entry : call.grid)
-            markUse(program, entry);
-        if (call.over && (call.over->kind == Kind::Image || call.over->kind == Kind::PixelCount))
-            program.images[call.over->index].measured = true;
+            checkHasContent(program, constant.second, call.number);
+        program.evolves = program.evolves || evolves(program, call);
     }
     for (const std::string& name : environment.results)
-        markUse(program, program.results.emplace_back(resolveResource(program, name, {pipeline.origin.file, 0})));
-    if (program.display)
-        markUse(program, *program.find(program.images[*program.display].name));
+        program.results.push_back(resolveResource(program, name, {pipeline.origin.file, 0}));
+    markUse(program);
     return program;
 }
 

@@ -60,7 +60,7 @@ struct Environment
 };
 
 /// A pipeline that has been checked, with its names resolved and its files read. It knows no sizes of textures and
-/// no kernel signatures yet; a Plan adds those. Immutable once made, and so shared between threads.
+/// no kernel signatures yet; specialize() and a Plan add those. Immutable once made, and so shared between threads.
 struct Program
 {
     struct Image
@@ -96,17 +96,21 @@ struct Program
     {
         Pass::Spec pass;
         std::string label;      ///< "pass 2 (sobel)", for messages.
-        std::size_t source = 0; ///< Unless a callback.
+        std::size_t number = 0; ///< Among the pipeline's passes, from 0.
+        std::size_t source = 0; ///< Of a kernel.
         std::size_t kernel = 0; ///< Within the source.
         std::vector<Entry> args;
         std::vector<Entry> outputs;
         std::optional<Entry> over;
         std::vector<Entry> grid;
         std::vector<std::pair<std::size_t, Entry>> constants; ///< The source's constant, and the buffer for it.
-        bool overwrites = false;                              ///< Writes every pixel of its output and reads none.
+        std::vector<Entry> replaced;                          ///< The outputs that it writes whole and does not read.
+        bool generated = false; ///< Our own kernel, which may take an Output just to read it.
+        bool dropped = false;   ///< Checked but not run, since nobody uses what it writes.
 
         bool isCallback() const { return pass.kind == Pass::Spec::Kind::Callback; }
         bool writes(const Entry& entry) const;
+        bool replaces(const Entry& entry) const;
         /// The first image among the arguments that the pass only reads.
         const Entry* firstInput(Entry::Kind kind) const;
     };
@@ -120,7 +124,11 @@ struct Program
     std::optional<std::size_t> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
     Format sceneFormat;
     unsigned long revision = 0;
+    bool evolves = false; ///< Its result can change from frame to frame with nothing else changing.
 
+    Entry imageEntry(std::size_t index) const { return {Entry::Kind::Image, index, 0, {}, images[index].name, {}}; }
+    /// By a pass that is not dropped.
+    bool isWritten(const Entry& entry) const;
     /// The image, buffer or parameter of that name.
     std::optional<Entry> find(const std::string& name) const;
 
@@ -130,6 +138,11 @@ struct Program
 
 /// Throws Error. Reads the kernels' files, but compiles nothing.
 Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files);
+
+/// Gives a kernel's call its source, and adds that to the program if it is new. Throws Error.
+void addSource(Program& program, Program::Call& call, KernelFiles& files);
+/// Sets `used` and `measured` of each image.
+void markUse(Program& program);
 
 /// The place of one of a pass's keys.
 Origin originOf(const Pass::Spec& pass, const std::string& key);

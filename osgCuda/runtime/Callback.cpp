@@ -47,7 +47,7 @@ public:
     {
         const std::size_t index =
             declared(name, "a buffer", [](const Entry& e) { return e.kind == Entry::Kind::Buffer; }).index;
-        return {_frame.resources.bufferMemory(index), _frame.program().buffers[index].count};
+        return {_frame.resources.bufferMemory(index), _frame.program.buffers[index].count};
     }
 
     Value value(const std::string& entry) const override
@@ -64,7 +64,7 @@ private:
         for (const Argument& argument : arguments())
             if (argument.entry.name == name && fits(argument.entry))
                 return argument.entry;
-        const Program::Call& call = _frame.program().calls[_call];
+        const Program::Call& call = _frame.program.calls[_call];
         refuse(call.pass.origin, call.label, " asks for '", name, "', which its args do not list as ", what);
     }
 
@@ -79,7 +79,7 @@ void runCallback(const Frame& frame, std::size_t call, std::shared_ptr<void>& st
 {
     Context context(frame, call, state);
     try {
-        frame.program().calls[call].pass.callback(context);
+        frame.program.calls[call].pass.callback(context);
     } catch (const Error&) {
         throw;
     } catch (const std::exception& exception) {

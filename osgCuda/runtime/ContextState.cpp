@@ -1,10 +1,13 @@
 #include "runtime/ContextState.h"
 
+#include "pipeline/Errors.h"
+#include "runtime/Exit.h"
+#include "runtime/Handover.h"
 #include "runtime/Mailbox.h"
-#include "runtime/Runner.h"
 
 #include <osg/ContextData>
 
+#include <list>
 #include <variant>
 
 namespace osgCuda::detail {
@@ -19,39 +22,118 @@ struct RunnerDeleter
     }
 };
 
+/// The engines and runners of one GL context. CUDA ties a registration to the context that made it, so contexts that
+/// share their textures do not share these.
+class Tenant
+{
+public:
+    explicit Tenant(osg::State& state) : _state(&state), _native(gl::currentContext()) {}
+
+    bool serves(const osg::State& state) const { return _state.valid() && _state == &state; }
+    bool isClosed() const { return !_state.valid(); }
+    bool isCurrent() const { return _native == gl::currentContext(); }
+
+    void run(osg::State& state, std::vector<Job>& jobs)
+    {
+        for (Job& job : jobs) {
+            Runner* runner = nullptr;
+            if (needsBackend(*job.snapshot->setup))
+                job.error = errorOf([&] { runner = &runnerFor(*job.snapshot); });
+            if (runner == nullptr)
+                continue;
+            job.backend = runner->engine().backend();
+            _handover.add(state, job, *runner);
+        }
+        _handover.flush();
+    }
+
+    /// Frees the runners of views that are gone. A view that was only released may be drawn again at once, as when
+    /// another viewer of the same scene closes; given a frame number, it gets two frames for that.
+    void sweep(std::optional<unsigned> frameNumber)
+    {
+        for (auto it = _views.begin(); it != _views.end();) {
+            const std::shared_ptr<const ViewKey> key = it->first.lock();
+            std::optional<unsigned>& since = it->second.releasedSince;
+            since = key && key->released ? since.value_or(frameNumber.value_or(0)) : std::optional<unsigned>();
+            const bool gone = !key || (since && (!frameNumber || *frameNumber - *since >= 2));
+            it = gone ? _views.erase(it) : std::next(it);
+        }
+    }
+
+private:
+    struct View
+    {
+        std::unique_ptr<Runner, RunnerDeleter> runner;
+        std::optional<unsigned> releasedSince;
+    };
+
+    /// An idle node needs none; but a backend that is asked for by name must run or fail.
+    static bool needsBackend(const Setup& setup)
+    {
+        const Program& program = setup.program;
+        return !setup.error && (!program.calls.empty() || !program.results.empty() || program.display ||
+                                setup.settings.backend != Backend::Auto);
+    }
+
+    Runner& runnerFor(const Snapshot& snapshot)
+    {
+        Engine& engine = engineFor(snapshot.setup->settings);
+        auto& runner = _views[snapshot.view].runner;
+        if (!runner || &runner->engine() != &engine)
+            runner.reset(new Runner(engine));
+        return *runner;
+    }
+
+    Engine& engineFor(const Settings& settings)
+    {
+        const auto [found, added] = _engines.try_emplace({settings.backend, settings.device});
+        auto& engine = found->second;
+        if (added)
+            if (const auto error = errorOf([&] { engine = startEngine(settings.backend, settings.device); }))
+                engine = *error;
+        if (const Error* error = std::get_if<Error>(&engine))
+            throw Error(*error);
+        return *std::get<0>(engine);
+    }
+
+    osg::observer_ptr<osg::State> _state;
+    const void* _native;
+    /// A failure is kept too, so that it is not tried again every frame.
+    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<Engine>, Error>> _engines;
+    std::map<std::weak_ptr<const ViewKey>, View, std::owner_less<>> _views;
+    Handover _handover;
+};
+
 /// Contexts that share objects have one contextID but a draw thread each, hence the mutex.
 class ContextState final : public osg::GraphicsObjectManager
 {
 public:
     explicit ContextState(unsigned contextID) : GraphicsObjectManager("osgCuda", contextID) {}
 
-    Outcome run(osg::State& state, const Snapshot& snapshot, Backend& backend)
+    void run(osg::State& state, std::vector<Job>& jobs)
     {
         const std::lock_guard lock(_mutex);
-        Engine& engine = engineFor(snapshot.setup->settings);
-        backend = engine.backend();
-        auto& runner = _held->runners[snapshot.view];
-        if (!runner || &runner->engine() != &engine)
-            runner.reset(new Runner(engine));
-        const DeviceScope scope(engine.device());
-        return runner->run(state, snapshot);
+        const auto found =
+            std::find_if(_tenants->begin(), _tenants->end(), [&](const Tenant& t) { return t.serves(state); });
+        (found != _tenants->end() ? *found : _tenants->emplace_back(state)).run(state, jobs);
     }
 
     /// Comes before OSG deletes the textures that were released with a node.
-    void newFrame(osg::FrameStamp* /*stamp*/) override { flushAllDeletedGLObjects(); }
+    void newFrame(osg::FrameStamp* stamp) override { sweep(frameNumberOf(stamp)); }
     void flushDeletedGLObjects(double /*currentTime*/, double& /*availableTime*/) override {}
-
-    void flushAllDeletedGLObjects() override
-    {
-        const std::lock_guard lock(_mutex);
-        for (auto it = _held->runners.begin(); it != _held->runners.end();)
-            it = it->first.expired() ? _held->runners.erase(it) : std::next(it);
-    }
+    void flushAllDeletedGLObjects() override { sweep(std::nullopt); }
 
     void deleteAllGLObjects() override
     {
+        const ExitGuard guard;
+        if (isExiting())
+            return;
         const std::lock_guard lock(_mutex);
-        _held = std::make_unique<Held>();
+        // An embedded window lets OSG believe that it is current, when another context may be.
+        std::optional<gl::ContextLost> lost;
+        if (std::none_of(_tenants->begin(), _tenants->end(), [](const Tenant& t) { return t.isCurrent(); }))
+            lost.emplace();
+        _tenants->clear();
     }
 
     void discardAllGLObjects() override
@@ -64,36 +146,25 @@ protected:
     ~ContextState() override
     {
         // Only a context that is still open at exit leaves anything, and by then GL and CUDA may be gone.
-        if (!_held->engines.empty())
-            static_cast<void>(_held.release());
+        if (!_tenants->empty())
+            static_cast<void>(_tenants.release());
     }
 
 private:
-    struct Held
+    void sweep(std::optional<unsigned> frameNumber)
     {
-        /// A failure is kept too, so that it is not tried again every frame.
-        std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<Engine>, Error>> engines;
-        std::map<std::weak_ptr<const ViewKey>, std::unique_ptr<Runner, RunnerDeleter>, std::owner_less<>> runners;
-    };
-
-    Engine& engineFor(const Settings& settings)
-    {
-        const auto [found, added] = _held->engines.try_emplace({settings.backend, settings.device});
-        try {
-            if (added)
-                found->second = startEngine(settings.backend, settings.device);
-        } catch (const Error& error) {
-            found->second = error;
-        } catch (const std::exception& exception) {
-            found->second = Error(Error::Kind::Runtime, exception.what());
-        }
-        if (const Error* error = std::get_if<Error>(&found->second))
-            throw Error(*error);
-        return *std::get<0>(found->second);
+        const ExitGuard guard;
+        if (isExiting())
+            return;
+        const std::lock_guard lock(_mutex);
+        _tenants->remove_if([](const Tenant& tenant) { return tenant.isClosed(); });
+        for (Tenant& tenant : *_tenants)
+            if (_tenants->size() == 1 || tenant.isCurrent())
+                tenant.sweep(frameNumber);
     }
 
     std::mutex _mutex;
-    std::unique_ptr<Held> _held = std::make_unique<Held>();
+    std::unique_ptr<std::list<Tenant>> _tenants = std::make_unique<std::list<Tenant>>();
 };
 
 ContextState& stateOf(unsigned contextID)
@@ -105,25 +176,20 @@ ContextState& stateOf(unsigned contextID)
 
 } // namespace
 
-std::optional<Format> draw(osg::State& state, const Snapshot& snapshot) noexcept
+void draw(osg::State& state, std::vector<Job>& jobs) noexcept
 {
-    snapshot.mailbox->beginDraw(snapshot);
-    const Program& program = snapshot.setup->program;
-    std::optional<Error> error = snapshot.setup->error;
-    Backend backend = Backend::Auto;
-    Outcome outcome;
-    try {
-        // An idle node needs no backend; but one that is asked for by name must run or fail.
-        if (!error && (!program.calls.empty() || !program.results.empty() || program.display ||
-                       snapshot.setup->settings.backend != Backend::Auto))
-            outcome = stateOf(state.getContextID()).run(state, snapshot, backend);
-    } catch (const Error& thrown) {
-        error = thrown;
-    } catch (const std::exception& exception) {
-        error = Error(Error::Kind::Runtime, std::string("osgCuda: ") + exception.what());
+    const ExitGuard guard;
+    for (Job& job : jobs) {
+        job.snapshot->mailbox->beginDraw(*job.snapshot);
+        job.error = job.snapshot->setup->error;
     }
-    snapshot.mailbox->endDraw(snapshot, outcome.status != Outcome::Status::Compiling, error, backend);
-    return outcome.status == Outcome::Status::Ran ? std::optional(outcome.displayFormat) : std::nullopt;
+    if (!isExiting())
+        if (const std::optional<Error> error = errorOf([&] { stateOf(state.getContextID()).run(state, jobs); }))
+            for (Job& job : jobs)
+                job.error = error;
+    for (const Job& job : jobs)
+        job.snapshot->mailbox->endDraw(*job.snapshot, job.status != Status::Compiling,
+                                       isExiting() ? std::nullopt : job.error, job.backend);
 }
 
 } // namespace osgCuda::detail

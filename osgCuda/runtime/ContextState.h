@@ -4,11 +4,24 @@
 
 namespace osgCuda::detail {
 
-/// Runs a snapshot on the draw thread, with that draw's GL context current, and reports to its mailbox. Returns the
-/// format of what a PostProcessNode may show now, or nothing if the passes did not run.
+enum class Status { Ready, Compiling, Skipped };
+
+/// One snapshot to run, and what came of it.
+struct Job
+{
+    explicit Job(const Snapshot& taken) : snapshot(&taken) {}
+
+    const Snapshot* snapshot;
+    Status status = Status::Skipped;
+    Backend backend = Backend::Auto;
+    std::optional<Error> error;
+    std::optional<Format> shown; ///< Of what a PostProcessNode may show now; nothing if the passes did not run.
+};
+
+/// Runs consecutive nodes on the draw thread, with that draw's GL context current, and reports to their mailboxes.
 ///
 /// All state that this needs belongs to the contextID and not to the node, so it is freed on the draw thread whenever
 /// the node goes, and a contextID that is used again starts clean.
-std::optional<Format> draw(osg::State& state, const Snapshot& snapshot) noexcept;
+void draw(osg::State& state, std::vector<Job>& jobs) noexcept;
 
 } // namespace osgCuda::detail

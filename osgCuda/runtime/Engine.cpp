@@ -5,6 +5,7 @@
 #include "compute/cpu/CpuDevice.h"
 #include "gl/Textures.h"
 #include "pipeline/Errors.h"
+#include "runtime/Exit.h"
 #include "runtime/HostCopy.h"
 
 #include <osg/Notify>
@@ -12,6 +13,28 @@
 #include <algorithm>
 
 namespace osgCuda::detail {
+
+namespace {
+
+/// One program at a time, each on all cores: so nodes with the same kernels find them in the cache, and a program that
+/// was replaced while it waited costs nothing.
+void compileInTurn(const std::shared_ptr<const Compiler>& compiler, const std::vector<KernelSource>& sources,
+                   const std::weak_ptr<const Compilation>& wanted, std::promise<std::vector<Binary>> promise)
+{
+    static std::mutex turn;
+    const ExitGuard guard;
+    const std::lock_guard lock(turn);
+    if (isExiting() || wanted.expired())
+        return;
+    unpinThread();
+    try {
+        promise.set_value(compileAll(*compiler, sources));
+    } catch (...) {
+        promise.set_exception(std::current_exception());
+    }
+}
+
+} // namespace
 
 Engine::Engine(Backend backend, int device)
     : _backend(backend), _device(backend == Backend::Cpu ? openCpu() : openGpu(device)),
@@ -33,11 +56,13 @@ std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSourc
         if (auto compilation = known.lock(); compilation->sources == sources)
             return compilation;
 
-    auto binaries = std::async(std::launch::async, [compiler = _device->compiler(), sources] {
-        unpinThread();
-        return compileAll(*compiler, sources);
-    });
-    auto compilation = std::make_shared<const Compilation>(Compilation{sources, binaries.share()});
+    std::promise<std::vector<Binary>> promise;
+    auto compilation = std::make_shared<const Compilation>(Compilation{sources, promise.get_future().share()});
+    if (sources.empty())
+        promise.set_value({});
+    else
+        std::thread(compileInTurn, _device->compiler(), sources, std::weak_ptr(compilation), std::move(promise))
+            .detach();
     _compilations.push_back(compilation);
     return compilation;
 }

@@ -6,7 +6,7 @@
 
 namespace osgCuda::detail {
 
-/// The kernels of a program, compiling on a thread of their own. Destruction waits for that.
+/// The kernels of a program, compiling on a thread of their own. Nothing waits for that when it is dropped.
 struct Compilation
 {
     std::vector<KernelSource> sources;

@@ -1,31 +1,37 @@
 #include "runtime/HostCopy.h"
 
-#include "compute/Counters.h"
 #include "gl/Textures.h"
+#include "pipeline/Counters.h"
+
+#include <algorithm>
 
 namespace osgCuda::detail {
 namespace {
 
-class HostLink final : public Link
+/// The device's copy of one GL image. All links to that image share it, as they would share a registration.
+struct Mirror
 {
-public:
-    HostLink(Device& device, const GlImage& image)
-        : _image(image), _array(device.createArray(image.shape)),
-          _pinned(_array->hostPixels() != nullptr ? nullptr : device.allocateHost(image.shape.bytes()))
+    Mirror(Device& device, const GlImage& mirrored)
+        : image(mirrored), array(device.createArray(image.shape)),
+          pinned(array->hostPixels() != nullptr ? nullptr : device.allocateHost(image.shape.bytes()))
     {
+        ++counters().registrations;
     }
 
-    Array& array() override { return *_array; }
-    const GlImage& image() const { return _image; }
+    void* hostPixels() const { return pinned ? pinned.get() : array->hostPixels(); }
 
-    /// Null on the cpu, where GL reads and writes the array itself.
-    void* pinned() const { return _pinned.get(); }
-    void* hostPixels() const { return _pinned ? _pinned.get() : _array->hostPixels(); }
+    GlImage image;
+    std::unique_ptr<Array> array;
+    Memory pinned; ///< Null on the cpu, where GL reads and writes the array itself.
+    Tally tally{counters().liveRegistrations};
+};
 
-private:
-    GlImage _image;
-    std::unique_ptr<Array> _array;
-    Memory _pinned;
+struct HostLink final : Link
+{
+    explicit HostLink(std::shared_ptr<Mirror> shared) : mirror(std::move(shared)) {}
+    Array& array() override { return *mirror->array; }
+
+    std::shared_ptr<Mirror> mirror;
 };
 
 class HostCopy final : public Transport
@@ -37,36 +43,48 @@ public:
     {
         if (image.target == GL_TEXTURE_2D_ARRAY) // GL reads all layers or none.
             return nullptr;
-        ++counters().registrations;
-        return std::make_unique<HostLink>(*_device, image);
+        return std::make_unique<HostLink>(
+            _mirrors.share({image.storage, image.layer}, [&] { return std::make_shared<Mirror>(*_device, image); }));
     }
 
     void acquire(const std::vector<Link*>& links) override
     {
         const gl::PackedTransfers packed;
-        for (Link* each : links)
-            if (auto& link = static_cast<HostLink&>(*each); link.fromGl) {
-                gl::download(link.image(), link.hostPixels());
-                if (link.pinned() != nullptr)
-                    _device->copy(link.array(), link.pinned());
-            }
+        for (Mirror* mirror : mirrorsOf(links, &Link::fromGl)) {
+            gl::download(mirror->image, mirror->hostPixels());
+            if (mirror->pinned)
+                _device->copy(*mirror->array, mirror->pinned.get());
+        }
     }
 
     void release(const std::vector<Link*>& links) override
     {
-        for (Link* each : links)
-            if (auto& link = static_cast<HostLink&>(*each); link.toGl && link.pinned() != nullptr)
-                _device->copy(link.pinned(), link.array());
+        const std::vector<Mirror*>& written = mirrorsOf(links, &Link::toGl);
+        for (Mirror* mirror : written)
+            if (mirror->pinned)
+                _device->copy(mirror->pinned.get(), *mirror->array);
         // Also with nothing to bring back: the next frame overwrites the pinned memory.
         _device->wait();
         const gl::PackedTransfers packed;
-        for (Link* each : links)
-            if (const auto& link = static_cast<HostLink&>(*each); link.toGl)
-                gl::upload(link.image(), link.hostPixels());
+        for (const Mirror* mirror : written)
+            gl::upload(mirror->image, mirror->hostPixels());
     }
 
 private:
+    /// Each once, of the links that have the flag. Valid until the next call.
+    const std::vector<Mirror*>& mirrorsOf(const std::vector<Link*>& links, bool Link::*flag)
+    {
+        _chosen.clear();
+        for (const Link* link : links)
+            if (link->*flag)
+                _chosen.push_back(static_cast<const HostLink*>(link)->mirror.get());
+        removeDuplicates(_chosen);
+        return _chosen;
+    }
+
     std::shared_ptr<Device> _device;
+    Shared<std::pair<GlImage::Storage, int>, Mirror> _mirrors;
+    std::vector<Mirror*> _chosen;
 };
 
 } // namespace

@@ -45,7 +45,7 @@ Value Frame::valueOf(const Entry& entry) const
     default: break;
     }
     if (!entry.isMatrix())
-        return fixedNumber(entry, program(), plan).value();
+        return fixedNumber(entry, program, plan).value();
 
     const CameraLog::Record record = recordOf(entry, *sources[entry.index], snapshot);
 
@@ -57,11 +57,11 @@ Value Frame::valueOf(const Entry& entry) const
 
 void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
 {
-    const Program::Call& pass = frame.program().calls[call];
+    const Program::Call& pass = frame.program.calls[call];
     const Launch& launch = frame.plan.launches[call];
     for (const auto& [constant, buffer] : pass.constants) {
         const Module::Variable variable = module.constant(constant);
-        const std::size_t bytes = frame.program().buffers[buffer.index].bytes();
+        const std::size_t bytes = frame.program.buffers[buffer.index].bytes();
         if (bytes > variable.bytes)
             refuse(buffer.origin, pass.label, ": the buffer '", buffer.name, "' has ", bytes,
                    " bytes, but its constant only ", variable.bytes);
@@ -73,8 +73,10 @@ void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
     for (std::size_t i = 0; i < launch.arguments.size(); ++i)
         pack(frame, launch.arguments[i], _pointers[i] = _slots[i].bytes.data());
     // An empty buffer leaves nothing to do.
-    if (launch.grid[0] > 0 && launch.grid[1] > 0 && launch.grid[2] > 0)
-        module.launch(pass.kernel, launch, pass.pass.sharedBytes, _pointers.data());
+    if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)
+        return;
+    ++counters().launches;
+    module.launch(pass.kernel, launch, pass.pass.sharedBytes, _pointers.data());
 }
 
 } // namespace osgCuda::detail

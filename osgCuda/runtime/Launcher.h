@@ -8,13 +8,12 @@ namespace osgCuda::detail {
 struct Frame
 {
     const Snapshot& snapshot;
+    const Program& program;
     const Plan& plan;
     const std::vector<const Source*>& sources; ///< For each image; null if it has none.
     Resources& resources;
     Device& device;
     double dt;
-
-    const Program& program() const { return snapshot.setup->program; }
 
     /// What an entry other than an image or buffer is in this frame. Throws Error.
     Value valueOf(const Entry& entry) const;

@@ -33,8 +33,8 @@ void Resources::prepare(const Program& program, const Plan& plan, const std::vec
                  true};
         for (Image& old : _images)
             if (old.name == image.name && old.planned.shape == image.planned.shape) {
-                image.array = image.planned.inArray && image.link == nullptr ? std::move(old.array) : nullptr;
-                image.memory = image.planned.inMemory ? std::move(old.memory) : nullptr;
+                image.array = image.needsArray() ? std::move(old.array) : nullptr;
+                image.memory = image.needsMemory() ? std::move(old.memory) : nullptr;
                 image.fresh =
                     old.fresh || !old.persistent || !image.persistent || old.planned.home != image.planned.home ||
                     old.planned.inTexture != image.planned.inTexture || !(old.planned.inArray || old.planned.inMemory);
@@ -57,9 +57,9 @@ void Resources::prepare(const Program& program, const Plan& plan, const std::vec
     _images = std::move(images);
     _buffers = std::move(buffers);
     for (Image& image : _images) {
-        if (image.planned.inArray && image.link == nullptr && !image.array)
+        if (image.needsArray() && !image.array)
             image.array = _device.createArray(image.planned.shape);
-        if (image.planned.inMemory && !image.memory)
+        if (image.needsMemory() && !image.memory)
             image.memory = _device.allocate(image.planned.shape.bytes());
     }
     for (Buffer& buffer : _buffers)
@@ -75,7 +75,8 @@ void Resources::beginFrame(const Values& values)
             !_program->images[i].bound)
             resetImage(i);
     for (std::size_t i = 0; i < _buffers.size(); ++i) {
-        const bool newData = std::exchange(_buffers[i].data, values.buffers[i]) != values.buffers[i];
+        const std::shared_ptr<const Bytes> data = values.dataOf(i);
+        const bool newData = std::exchange(_buffers[i].data, data) != data;
         if (std::exchange(_buffers[i].fresh, false) || reset || newData)
             resetBuffer(i);
     }
@@ -94,7 +95,7 @@ void Resources::perform(const Plan::Step& step)
 
 Array& Resources::array(std::size_t image) const
 {
-    return _images[image].link != nullptr ? _images[image].link->array() : *_images[image].array;
+    return _images[image].link != nullptr ? _images[image].link->array() : *ownerOf(image).array;
 }
 
 void Resources::resetImage(std::size_t index)

@@ -13,7 +13,7 @@ public:
     explicit Resources(Device& device) : _device(device) {}
 
     /// Allocates what the plan needs, keeping what persists and has not changed. `links` has one for each image that
-    /// is in a texture, and must stay valid until the next call, as must the program and the plan.
+    /// is in a texture, and must stay valid until the next call, as must the program.
     void prepare(const Program& program, const Plan& plan, const std::vector<Link*>& links);
 
     /// Makes an image start again from its initial content.
@@ -26,7 +26,7 @@ public:
     void perform(const Plan::Step& step);
 
     Array& array(std::size_t image) const;
-    void* imageMemory(std::size_t image) const { return _images[image].memory.get(); }
+    void* imageMemory(std::size_t image) const { return ownerOf(image).memory.get(); }
     void* bufferMemory(std::size_t buffer) const { return _buffers[buffer].memory.get(); }
 
     /// Queues the copies of the program's results.
@@ -42,6 +42,9 @@ private:
         std::unique_ptr<Array> array;
         Memory memory;
         bool fresh = true;
+
+        bool needsArray() const { return planned.inArray && link == nullptr && !planned.borrowsFrom; }
+        bool needsMemory() const { return planned.inMemory && !planned.borrowsFrom; }
     };
 
     struct Buffer
@@ -55,6 +58,10 @@ private:
         bool fresh = true;
     };
 
+    const Image& ownerOf(std::size_t image) const
+    {
+        return _images[_images[image].planned.borrowsFrom.value_or(image)];
+    }
     void resetImage(std::size_t index);
     void resetBuffer(std::size_t index);
 

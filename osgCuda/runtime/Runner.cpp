@@ -1,7 +1,8 @@
 #include "runtime/Runner.h"
 
-#include "compute/Counters.h"
 #include "pipeline/Errors.h"
+#include "pipeline/Filters.h"
+#include "pipeline/Specialize.h"
 #include "runtime/Mailbox.h"
 
 #include <algorithm>
@@ -13,29 +14,13 @@ namespace {
 /// So for this many frames after a change, each pass is waited for.
 constexpr int framesToProve = 3;
 
-const Source* findSource(const Snapshot& snapshot, const std::string& name)
-{
-    for (const Sources* sources : {&snapshot.setup->sources, snapshot.viewSources.get()})
-        if (sources != nullptr)
-            if (const auto found = sources->find(name); found != sources->end())
-                return &found->second;
-    return nullptr;
-}
-
-bool isWritten(const Program& program, std::size_t image)
-{
-    const Entry entry = *program.find(program.images[image].name);
-    return std::any_of(program.calls.begin(), program.calls.end(),
-                       [&](const Program::Call& call) { return call.writes(entry); });
-}
-
 /// Whether something changed that a pass with raw access takes.
 bool endangers(const Plan& plan, const Values& before, const Values& now)
 {
     const auto changed = [&](const Argument& argument) {
         const std::size_t i = argument.entry.index;
         return (argument.entry.kind == Entry::Kind::Parameter && !(before.parameters[i] == now.parameters[i])) ||
-               (argument.entry.kind == Entry::Kind::Buffer && before.buffers[i] != now.buffers[i]);
+               (argument.entry.kind == Entry::Kind::Buffer && before.dataOf(i) != now.dataOf(i));
     };
     return std::any_of(plan.launches.begin(), plan.launches.end(), [&](const Launch& launch) {
         return launch.raw && std::any_of(launch.arguments.begin(), launch.arguments.end(), changed);
@@ -44,212 +29,164 @@ bool endangers(const Plan& plan, const Values& before, const Values& now)
 
 } // namespace
 
-Outcome Runner::run(osg::State& state, const Snapshot& snapshot)
+Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
 {
-    bool changed = snapshot.setup != _setup || snapshot.viewSources != _viewSources;
-    if (changed)
-        adopt(snapshot);
-    const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
-    changed = std::exchange(_viewport, viewport) != viewport || changed;
-    const auto startOver = [this] {
-        _plan.reset();
-        _failure.reset();
-    };
-    if (changed)
-        startOver();
-    for (const auto& slot : _slots)
-        if (slot && slot->refresh(state, snapshot))
-            startOver();
-
-    if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
-        if (_failure && _failure->kind() == Error::Kind::Input)
-            _failure.reset();
-        if (_plan && endangers(*_plan, *before, *_values))
-            _unprovenFrames = framesToProve;
-    }
-
+    notice(state, snapshot);
+    if (_slots.anyVanished())
+        return Status::Skipped;
     if (_failure)
         throw Error(*_failure);
     // A camera may begin to draw at any frame, so this is no failure to remember.
     for (const Program::Call& call : _setup->program.calls)
         for (const Entry& entry : call.args)
             if (entry.isMatrix())
-                recordOf(entry, *_sources[entry.index], snapshot);
+                recordOf(entry, *_slots.sources()[entry.index], snapshot);
 
-    try {
-        const osg::GraphicsContext* context = state.getGraphicsContext();
-        const bool headless = context != nullptr && context->getTraits() != nullptr && context->getTraits()->pbuffer;
-        if (!loadKernels(headless || _setup->settings.waitForCompile))
-            return {Outcome::Status::Compiling, {}};
-        if (!_plan)
-            plan(state, snapshot);
-        execute(snapshot);
-    } catch (const Error& error) {
-        _failure = error;
-        if (error.kind() == Error::Kind::Runtime)
-            freeEverything();
-        throw;
+    Status status = Status::Ready;
+    const std::optional<Error> error = errorOf([&] {
+        if (!_valuesChecked)
+            checkSettings(_setup->program, _values->parameters);
+        _valuesChecked = true;
+        if (!_plan && !plan(state, snapshot))
+            status = Status::Compiling;
+    });
+    if (error) {
+        remember(*error);
+        throw Error(*error);
     }
-    const std::optional<std::size_t> display = _setup->program.display;
-    return {Outcome::Status::Ran, display ? _plan->images[*display].shape.format : Format{}};
+    return status;
 }
 
-void Runner::adopt(const Snapshot& snapshot)
+void Runner::notice(osg::State& state, const Snapshot& snapshot)
 {
-    const Program& program = snapshot.setup->program;
+    if (snapshot.setup != _setup || snapshot.viewSources != _viewSources) {
+        const Program& program = snapshot.setup->program;
+        startOver();
+        if (std::exchange(_revision, program.revision) != program.revision)
+            _callbackStates.clear();
+        _callbackStates.resize(program.calls.size());
+        _setup = nullptr; // If a slot throws, the next frame starts over.
+        _slots.adopt(snapshot);
+        _setup = snapshot.setup;
+        _viewSources = snapshot.viewSources;
+    }
+    if (const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
+        std::exchange(_viewport, viewport) != viewport)
+        startOver();
+    if (_slots.refresh(state, snapshot))
+        startOver();
+
+    if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
+        _valuesChecked = false;
+        if (_failure && _failure->kind() == Error::Kind::Input)
+            _failure.reset();
+        if (_plan && endangers(*_plan, *before, *_values))
+            _unprovenFrames = framesToProve;
+    }
+}
+
+void Runner::startOver()
+{
     _plan.reset();
-    if (std::exchange(_revision, program.revision) != program.revision)
-        _callbackStates.clear();
-    _callbackStates.resize(program.calls.size());
-    _setup = nullptr; // If a slot throws, the next frame starts over.
-    if (!_compilation || _compilation->sources != program.sources) {
-        _modules.clear();
-        _compilation = _engine.compile(program.sources);
-    }
-
-    // Slots that stay keep their registrations.
-    std::vector<std::unique_ptr<TextureSlot>> old = std::exchange(_slots, {});
-    _slots.resize(program.images.size());
-    _sources.assign(program.images.size(), nullptr);
-    for (std::size_t i = 0; i < program.images.size(); ++i) {
-        const Program::Image& image = program.images[i];
-        _sources[i] = findSource(snapshot, image.name);
-        const Source* source = program.display == i ? findSource(snapshot, displaySource)
-                               : image.bound        ? _sources[i]
-                                                    : nullptr;
-        if (source == nullptr || !(image.measured || image.name == "scene"))
-            continue;
-        const bool written = program.display == i || isWritten(program, i);
-        const auto same = std::find_if(old.begin(), old.end(), [&](const auto& slot) {
-            return slot && slot->serves(image.name, *source, written);
-        });
-        _slots[i] = same != old.end() ? std::move(*same)
-                                      : std::make_unique<TextureSlot>(image.name, image.spec.origin, *source, written);
-    }
-    _setup = snapshot.setup;
-    _viewSources = snapshot.viewSources;
+    _program.reset();
+    _failure.reset();
+    _valuesChecked = false;
 }
 
-bool Runner::loadKernels(bool wait)
+/// Returns false while kernels compile.
+bool Runner::plan(osg::State& state, const Snapshot& snapshot)
 {
-    const std::vector<KernelSource>& sources = _setup->program.sources;
-    if (_modules.size() == sources.size())
-        return true;
-    if (!wait && _compilation->binaries.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    const bool onCpu = _engine.device().isCpu();
+    if (!_program) {
+        _shapes = chooseShapes(_setup->program, _slots.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
+        // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
+        _slots.supply(state, _setup->program, _shapes);
+        _program = specialize(_setup->program, _shapes, onCpu);
+    }
+    const osg::GraphicsContext* context = state.getGraphicsContext();
+    const bool headless = context != nullptr && context->getTraits() != nullptr && context->getTraits()->pbuffer;
+    if (!_modules.load(_engine, _program->sources, headless || _setup->settings.waitForCompile))
         return false;
-    const std::vector<Binary>& binaries = _compilation->binaries.get();
-    for (std::size_t i = _modules.size(); i < sources.size(); ++i)
-        _modules.push_back(_engine.device().load(binaries[i], sources[i]));
-    return true;
-}
 
-void Runner::plan(osg::State& state, const Snapshot& snapshot)
-{
-    const Program& program = _setup->program;
-    PlanInputs inputs{{}, {}, snapshot.viewportWidth, snapshot.viewportHeight, _engine.device().isCpu()};
-    for (const auto& slot : _slots)
-        inputs.textures.push_back(slot ? slot->facts() : TextureFacts{});
-    for (const Program::Call& call : program.calls)
-        inputs.kernels.push_back(call.isCallback() ? KernelFacts{} : _modules[call.source]->facts(call.kernel));
+    std::vector<KernelFacts> kernels;
+    for (const Program::Call& call : _program->calls)
+        kernels.push_back(call.isCallback() ? KernelFacts{} : _modules[call.source].facts(call.kernel));
+    Plan made = makePlan(*_program, _shapes, kernels, onCpu);
 
-    _plan = makePlan(program, inputs);
-    _unprovenFrames = framesToProve;
-    try {
-        connect(state);
-    } catch (...) {
-        _plan.reset();
-        throw;
-    }
-}
-
-void Runner::connect(osg::State& state)
-{
-    const Program& program = _setup->program;
-    std::vector<Link*> linkOfImage(program.images.size());
-    std::vector<std::size_t> newLinks;
-    _links.clear();
-    for (std::size_t i = 0; i < program.images.size(); ++i) {
-        const Plan::Image& image = _plan->images[i];
-        if (!image.inTexture)
-            continue;
-        if (_slots[i]->connect(state, _engine.transport(), image.shape))
-            newLinks.push_back(i);
-        Link& link = _slots[i]->link();
-        link.fromGl = program.images[i].bound && image.contentMatters;
-        link.toGl = image.written || program.display == i;
-        _links.push_back(linkOfImage[i] = &link);
-    }
-
+    const std::vector<std::size_t> newLinks = _slots.connect(_engine.transport(), *_program, made);
+    std::vector<Link*> links(_program->images.size());
+    for (std::size_t i = 0; i < links.size(); ++i)
+        links[i] = _slots.linkOf(i);
     if (!_resources)
         _resources.emplace(_engine.device());
-    _resources->prepare(program, *_plan, linkOfImage);
+    _resources->prepare(*_program, made, links);
     for (const std::size_t i : newLinks)
         _resources->forget(i);
+    _plan = std::move(made);
+    _unprovenFrames = framesToProve;
+    return true;
 }
 
 void Runner::execute(const Snapshot& snapshot)
 {
-    const auto eachLinkedSlot = [&](void (TextureSlot::*work)()) {
-        for (std::size_t i = 0; i < _slots.size(); ++i)
-            if (_plan->images[i].inTexture)
-                (*_slots[i].*work)();
-    };
     const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels;
-    const Frame frame{snapshot,    *_plan,           _sources,
-                      *_resources, _engine.device(), snapshot.time - _time.value_or(snapshot.time)};
+    const Frame frame{snapshot,
+                      *_program,
+                      *_plan,
+                      _slots.sources(),
+                      *_resources,
+                      _engine.device(),
+                      snapshot.time - _time.value_or(snapshot.time)};
     _time = snapshot.time;
-
-    eachLinkedSlot(&TextureSlot::beforeKernels);
-    _engine.transport().acquire(_links);
-    ++counters().handovers;
-    try {
-        runSteps(frame, wait);
-    } catch (...) {
-        _engine.transport().abandon();
-        throw;
+    if (wait) {
+        ++counters().waits;
+        frame.device.wait(); // An earlier node's fault is none of these passes'.
     }
-    _engine.transport().release(_links);
-    eachLinkedSlot(&TextureSlot::afterKernels);
+
+    _resources->beginFrame(*snapshot.values);
+    for (const Plan::Step& step : _plan->steps)
+        if (step.kind == Plan::Step::Kind::Run)
+            run(frame, step.index, wait);
+        else
+            _resources->perform(step);
+    if (!_program->results.empty())
+        snapshot.mailbox->post(_resources->download(snapshot.frameNumber));
+    if (wait)
+        frame.device.wait();
     _unprovenFrames = std::max(_unprovenFrames - 1, 0);
 }
 
-void Runner::runSteps(const Frame& frame, bool wait)
+void Runner::run(const Frame& frame, std::size_t call, bool wait)
 {
-    const Program& program = frame.program();
-    _resources->beginFrame(*frame.snapshot.values);
-    for (const Plan::Step& step : frame.plan.steps) {
-        if (step.kind != Plan::Step::Kind::Run) {
-            _resources->perform(step);
-            continue;
-        }
-        const Program::Call& call = program.calls[step.index];
-        try {
-            if (call.isCallback())
-                runCallback(frame, step.index, _callbackStates[step.index]);
-            else
-                _launcher.launch(frame, step.index, *_modules[call.source]);
-            if (wait)
-                frame.device.wait();
-        } catch (const Error& error) {
-            if (error.kind() == Error::Kind::Input)
-                throw;
-            throw Error(error.kind(), text(call.label, ": ", error.what()), call.pass.origin);
-        }
+    const Program::Call& pass = _program->calls[call];
+    try {
+        if (pass.isCallback())
+            runCallback(frame, call, _callbackStates[pass.number]);
+        else
+            _launcher.launch(frame, call, _modules[pass.source]);
+        if (wait)
+            frame.device.wait();
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Input)
+            throw;
+        throw Error(error.kind(), text(pass.label, ": ", error.what()), pass.pass.origin);
     }
-    if (!program.results.empty())
-        frame.snapshot.mailbox->post(_resources->download(frame.snapshot.frameNumber));
-    if (wait)
-        frame.device.wait();
 }
 
-void Runner::freeEverything()
+void Runner::remember(const Error& error)
 {
+    _failure = error;
+    if (error.kind() == Error::Kind::Input)
+        return;
     _plan.reset();
     std::fill(_callbackStates.begin(), _callbackStates.end(), nullptr);
     _resources.reset();
-    for (const auto& slot : _slots)
-        if (slot)
-            slot->disconnect();
+    _slots.disconnect();
+}
+
+Format Runner::displayFormat() const
+{
+    return _program->display ? _shapes[*_program->display].format : Format{};
 }
 
 } // namespace osgCuda::detail

@@ -1,18 +1,11 @@
 #pragma once
 
-#include "runtime/Engine.h"
+#include "runtime/ContextState.h"
 #include "runtime/Launcher.h"
-#include "runtime/TextureSlot.h"
+#include "runtime/Modules.h"
+#include "runtime/Slots.h"
 
 namespace osgCuda::detail {
-
-struct Outcome
-{
-    enum class Status { Ran, Compiling, Skipped };
-
-    Status status = Status::Skipped;
-    Format displayFormat; ///< Of the image that a PostProcessNode shows, if it ran.
-};
 
 /// Runs one node's program in one view, frame after frame. It lives and dies on the draw thread, with GL current
 /// and inside a DeviceScope.
@@ -23,17 +16,23 @@ public:
 
     Engine& engine() const { return _engine; }
 
-    /// Throws Error, and then throws it again without working until something changes that could mend it.
-    Outcome run(osg::State& state, const Snapshot& snapshot);
+    /// Does whatever must precede a handover: compiling, planning, registering and allocating. Throws Error, and then
+    /// throws it again without working until something changes that could mend it.
+    Status prepare(osg::State& state, const Snapshot& snapshot);
+
+    // The rest is for a runner that is ready.
+    const std::vector<TextureSlot*>& slots() const { return _slots.connected(); }
+    /// Queues the passes, while the slots' links are acquired. Throws Error.
+    void execute(const Snapshot& snapshot);
+    /// For prepare() to throw. Call it only while no link is acquired, since it may free them.
+    void remember(const Error& error);
+    Format displayFormat() const;
 
 private:
-    void adopt(const Snapshot& snapshot);
-    bool loadKernels(bool wait);
-    void plan(osg::State& state, const Snapshot& snapshot);
-    void connect(osg::State& state);
-    void execute(const Snapshot& snapshot);
-    void runSteps(const Frame& frame, bool wait);
-    void freeEverything();
+    void notice(osg::State& state, const Snapshot& snapshot);
+    void startOver();
+    bool plan(osg::State& state, const Snapshot& snapshot);
+    void run(const Frame& frame, std::size_t call, bool wait);
 
     Engine& _engine;
     std::shared_ptr<const Setup> _setup;
@@ -43,17 +42,17 @@ private:
     std::optional<double> _time;
     unsigned long _revision = 0;
 
-    std::shared_ptr<const Compilation> _compilation;
-    std::vector<std::unique_ptr<Module>> _modules;
-    std::vector<const Source*> _sources;              ///< For each image, or null.
-    std::vector<std::unique_ptr<TextureSlot>> _slots; ///< For each image, or null.
-    std::vector<Link*> _links;
+    Modules _modules;
+    Slots _slots;
+    std::vector<Shape> _shapes;
+    std::optional<Program> _program; ///< The setup's, specialized for those shapes.
     std::optional<Plan> _plan;
     std::optional<Resources> _resources;
-    std::vector<std::shared_ptr<void>> _callbackStates;
+    std::vector<std::shared_ptr<void>> _callbackStates; ///< For each of the pipeline's passes.
     Launcher _launcher;
 
     std::optional<Error> _failure;
+    bool _valuesChecked = false;
     int _unprovenFrames = 0;
 };
 

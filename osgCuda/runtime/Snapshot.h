@@ -11,6 +11,7 @@
 #include <osg/Camera>
 #include <osg/Texture2D>
 
+#include <atomic>
 #include <memory>
 
 namespace osgCuda::detail {
@@ -80,11 +81,19 @@ struct Values
     std::vector<Value> parameters;
     std::vector<std::shared_ptr<const Bytes>> buffers; ///< Null for a buffer without data.
     unsigned resets = 0;
+
+    /// Null also for a buffer that specializing added.
+    std::shared_ptr<const Bytes> dataOf(std::size_t buffer) const
+    {
+        return buffer < buffers.size() ? buffers[buffer] : nullptr;
+    }
 };
 
 /// Stands for one node in one view. The state that draws keep for it is freed once the last reference is gone.
 struct ViewKey
 {
+    /// Set by releaseGLObjects and cleared by the next cull. The state is freed if it stays set.
+    std::atomic<bool> released{false};
 };
 
 struct Snapshot

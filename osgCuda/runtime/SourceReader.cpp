@@ -69,9 +69,14 @@ SourceReader::SourceReader(Source source, bool written) : _source(std::move(sour
 
 bool SourceReader::refresh(osg::State& state, const Snapshot& snapshot)
 {
-    if (_source.buffer)
-        return take(_capture.take(regionOfCamera(state, snapshot)));
+    if (_source.buffer) {
+        const gl::Region region = regionOfCamera(state, snapshot);
+        _vanished = region.width < 1 || region.height < 1;
+        return take(_vanished ? GlImage{} : _capture.take(region));
+    }
+
     const bool changed = refreshTexture(state);
+    _vanished = !_written && _texture.shape.empty() && (_vanished || !_image.shape.empty());
     if (_texture.target == GL_TEXTURE_2D_MULTISAMPLE && !_texture.shape.empty())
         return take(_capture.take(_texture));
     _image = _texture;
@@ -133,15 +138,15 @@ void SourceReader::adopt(osg::State& state)
     const osg::ref_ptr<osg::Texture::TextureObject> previous = _object;
     _object = nullptr;
     _texture = {};
-    osg::Texture::TextureObject* object = texture.getTextureObject(state.getContextID());
-    if (object == nullptr)
+    const osg::ref_ptr<osg::Texture::TextureObject> object = texture.getTextureObject(state.getContextID());
+    if (!object)
         return;
     GlImage image;
     image.name = object->id();
     image.target = target;
     image.layer = _source.layer;
     image.aspect = _source.aspect;
-    image.storage = {object, _wantsMipmaps};
+    image.storage = {object.get(), _wantsMipmaps};
     _texture = gl::describe(image);
     if (_texture.shape.empty() && !hasImage(texture) && (target == GL_TEXTURE_2D || target == GL_TEXTURE_RECTANGLE)) {
         // For some sized formats, OSG's allocation fails unless the application also gave a source format.

@@ -23,6 +23,10 @@ public:
 
     const GlImage& image() const { return _image; }
     TextureFacts facts() const;
+    /// The GL name of the application's texture that holds the pixels, or 0.
+    GLuint original() const { return _source.buffer ? _capture.attachedTexture() : _texture.name; }
+    /// Whether it has shrunk to nothing, as in a minimized window.
+    bool hasVanished() const { return _vanished; }
 
     /// Whether the storage may change at any frame without a sign, as that of a video may.
     bool isUnsteady() const { return _unsteady; }
@@ -42,6 +46,7 @@ private:
     bool _wantsMipmaps = false;
     bool _hasMipmaps = false;
     bool _unsteady = false;
+    bool _vanished = false;
     GlImage _texture;
     GlImage _image; ///< _texture, or what was captured.
     gl::Capture _capture;

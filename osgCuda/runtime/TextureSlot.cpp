@@ -42,14 +42,18 @@ bool TextureSlot::refresh(osg::State& state, const Snapshot& snapshot)
     return changed;
 }
 
-bool TextureSlot::connect(osg::State& state, Transport& transport, const Shape& shape)
+void TextureSlot::supply(osg::State& state, const Shape& shape)
+{
+    if (image().shape != shape)
+        disconnect();
+    named([&] { _reader->supply(state, shape); });
+}
+
+bool TextureSlot::connect(Transport& transport)
 {
     return named([&] {
-        if (image().shape != shape)
-            disconnect();
         if (_link)
             return false;
-        _reader->supply(state, shape);
         const std::optional<gl::Staging::Route> forced = forcedRoute();
         if (!image().needsStaging && !_reader->isUnsteady() && !forced)
             _link = transport.link(image());
@@ -67,6 +71,19 @@ void TextureSlot::disconnect()
 {
     _link.reset();
     _staging.reset();
+}
+
+void TextureSlot::addTo(Written& written) const
+{
+    if (_link->toGl)
+        written.emplace_back(_reader->original(), linked().storage);
+}
+
+bool TextureSlot::needsFromGl(const Written& written) const
+{
+    return std::any_of(written.begin(), written.end(), [&](const auto& write) {
+        return write.first == _reader->original() && write.second != linked().storage;
+    });
 }
 
 void TextureSlot::beforeKernels()

@@ -6,6 +6,9 @@
 
 namespace osgCuda::detail {
 
+/// The GL names of the textures that the nodes of a handover write, each with the storage that their kernels work on.
+using Written = std::vector<std::pair<GLuint, GlImage::Storage>>;
+
 /// One of a program's images that lives in GL, and its way to the device: directly, or through a staging texture.
 /// For the draw thread. Errors name the image.
 class TextureSlot
@@ -22,17 +25,26 @@ public:
     bool refresh(osg::State& state, const Snapshot& snapshot);
     TextureFacts facts() const { return _reader->facts(); }
     const GlImage& image() const { return _reader->image(); }
+    bool hasVanished() const { return _reader->hasVanished(); }
+    /// Gives an output the size and format that it lacks.
+    void supply(osg::State& state, const Shape& shape);
 
     /// Returns whether the link is new, and so holds nothing of earlier frames.
-    bool connect(osg::State& state, Transport& transport, const Shape& shape);
+    bool connect(Transport& transport);
     void disconnect();
-    Link& link() const { return *_link; }
+    /// Null unless connected.
+    Link* link() const { return _link.get(); }
+
+    void addTo(Written& written) const;
+    /// Whether those writes reach this slot's link, or its own writes follow them, only by way of GL.
+    bool needsFromGl(const Written& written) const;
 
     void beforeKernels();
     void afterKernels();
 
 private:
     template <class Work> auto named(Work work) const;
+    const GlImage& linked() const { return _staging ? _staging->image() : image(); }
 
     std::string _name;
     Origin _origin;

@@ -4,9 +4,13 @@
 #include "runtime/Mailbox.h"
 
 #include <algorithm>
+#include <list>
 
 namespace osgCuda::detail {
 namespace {
+
+/// Several nodes' cull threads may change one camera's callbacks at once.
+std::mutex chains;
 
 bool isInChain(const osg::Callback* first, const osg::Callback* wanted)
 {
@@ -39,6 +43,7 @@ CameraWatch::CameraWatch(osg::Camera& camera) : _camera(&camera), _callback(new 
 void CameraWatch::install()
 {
     osg::ref_ptr<osg::Camera> camera;
+    const std::lock_guard lock(chains);
     if (!_camera.lock(camera) || isInChain(camera->getCullCallback(), _callback))
         return;
     // First in the chain, since the application's own callback need not pass the call on.
@@ -48,63 +53,87 @@ void CameraWatch::install()
 
 CameraWatch::~CameraWatch()
 {
-    if (osg::ref_ptr<osg::Camera> camera; _camera.lock(camera))
+    osg::ref_ptr<osg::Camera> camera; // If this is the last reference, it must go after the lock.
+    const std::lock_guard lock(chains);
+    if (_camera.lock(camera))
         camera->removeCullCallback(_callback);
 }
 
+/// Nodes that follow each other on a camera share one, and so one handover.
 class DrawHook::Callback final : public osg::Camera::DrawCallback
 {
 public:
-    void submit(Snapshot snapshot, const osg::State* state)
+    /// The one that ends the camera's chain, added if there is none.
+    static Callback* lastOf(osg::Camera& camera)
     {
-        const std::lock_guard lock(_mutex);
-        // What the camera never came for: it is masked off, or not in that context.
-        const auto missed = [&](const Waiting& w) { return w.snapshot.culler == snapshot.culler; };
-        _waiting.erase(std::remove_if(_waiting.begin(), _waiting.end(), missed), _waiting.end());
-        _waiting.push_back({std::move(snapshot), state});
+        osg::Callback* last = camera.getFinalDrawCallback();
+        while (last != nullptr && last->getNestedCallback() != nullptr)
+            last = last->getNestedCallback();
+        auto* callback = dynamic_cast<Callback*>(last);
+        if (callback == nullptr)
+            camera.addFinalDrawCallback(callback = new Callback);
+        return callback;
     }
 
-    void clear()
+    void submit(const DrawHook* hook, Snapshot snapshot, const osg::State* state)
+    {
+        // What the camera never came for, being masked off or in another context; or the node has a second parent.
+        withdraw(hook, snapshot.culler);
+        const std::lock_guard lock(_mutex);
+        _waiting.push_back({hook, std::move(snapshot), state});
+    }
+
+    /// With no culler, all of the hook's.
+    void withdraw(const DrawHook* hook, const void* culler)
     {
         const std::lock_guard lock(_mutex);
-        _waiting.clear();
+        _waiting.remove_if(
+            [&](const Waiting& w) { return w.hook == hook && (culler == nullptr || w.snapshot.culler == culler); });
     }
 
     void operator()(osg::RenderInfo& info) const override
     {
         osg::State& state = *info.getState();
+        std::list<Waiting> due;
+        std::vector<Job> jobs;
         std::unique_lock lock(_mutex);
-        const auto mine = std::find_if(_waiting.begin(), _waiting.end(), [&](const Waiting& w) {
-            return w.state == &state && w.snapshot.frameNumber == frameNumberOf(state.getFrameStamp());
-        });
-        if (mine == _waiting.end())
-            return;
-        const Snapshot snapshot = std::move(mine->snapshot);
-        _waiting.erase(mine);
+        for (auto next = _waiting.begin(); next != _waiting.end();) {
+            const auto waiting = next++;
+            if (waiting->state != &state || waiting->snapshot.frameNumber != frameNumberOf(state.getFrameStamp()))
+                continue;
+            // A camera draws once for each eye, so each call takes one cull's.
+            if (due.empty() || due.front().snapshot.culler == waiting->snapshot.culler) {
+                jobs.emplace_back(waiting->snapshot);
+                due.splice(due.end(), _waiting, waiting);
+            }
+        }
         lock.unlock();
-        draw(state, snapshot);
+        if (!jobs.empty())
+            draw(state, jobs);
     }
 
 private:
     struct Waiting
     {
+        const DrawHook* hook;
         Snapshot snapshot;
         const osg::State* state;
     };
 
     mutable std::mutex _mutex;
-    mutable std::vector<Waiting> _waiting;
+    mutable std::list<Waiting> _waiting;
 };
 
-DrawHook::DrawHook(osg::Camera& camera) : _camera(&camera), _callback(new Callback)
+DrawHook::DrawHook(osg::Camera& camera) : _camera(&camera)
 {
-    camera.addFinalDrawCallback(_callback);
+    const std::lock_guard lock(chains);
+    _callback = Callback::lastOf(camera);
 }
 
 DrawHook::~DrawHook()
 {
-    // A draw may be walking the camera's chain of callbacks, which has no lock. So ours stays there, empty.
-    _callback->clear();
+    // A draw may be walking the camera's chain, which has no lock. So the callback stays, for the next node to use.
+    _callback->withdraw(this, nullptr);
 }
 
 osg::ref_ptr<osg::Camera> DrawHook::camera() const
@@ -117,16 +146,18 @@ osg::ref_ptr<osg::Camera> DrawHook::camera() const
 bool DrawHook::install(const osg::NodeVisitor& visitor)
 {
     const osg::ref_ptr<osg::Camera> owner = camera();
+    const std::lock_guard lock(chains);
     if (owner && !isInChain(owner->getFinalDrawCallback(), _callback)) {
-        _callback = new Callback; // The old one still leads to the callbacks that were replaced with it.
-        owner->addFinalDrawCallback(_callback);
+        _callback->withdraw(this, nullptr);
+        _callback = Callback::lastOf(*owner); // The old one still leads to the callbacks that were replaced with it.
     }
     return owner.valid() && visitor.validNodeMask(*owner);
 }
 
 void DrawHook::submit(Snapshot snapshot, const osg::State* state)
 {
-    _callback->submit(std::move(snapshot), state);
+    const std::lock_guard lock(chains);
+    _callback->submit(this, std::move(snapshot), state);
 }
 
 } // namespace osgCuda::detail

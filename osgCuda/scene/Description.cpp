@@ -3,6 +3,8 @@
 #include "compute/Cache.h"
 #include "pipeline/Arguments.h"
 #include "pipeline/Errors.h"
+#include "pipeline/Filters.h"
+#include "pipeline/Specialize.h"
 #include "runtime/Engine.h"
 #include "scene/CameraHooks.h"
 
@@ -118,26 +120,32 @@ void check(const Setup& setup, const Values& values)
 {
     if (setup.error)
         throw Error(*setup.error);
-    const Program& program = setup.program;
+    checkSettings(setup.program, values.parameters);
+    constexpr int width = 1280;
+    constexpr int height = 720;
+    std::vector<TextureFacts> textures;
+    for (const Program::Image& image : setup.program.images) {
+        const bool plane = setup.sources.count(image.name) == 0 && (image.name == "depth" || image.name == "stencil");
+        const Format format = plane ? Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R}
+                                    : image.format.value_or(setup.program.sceneFormat);
+        textures.push_back({width, height, format, plane ? "depth and stencil can only be read" : ""});
+    }
+    const bool onCpu = applyEnvironment(setup.settings.backend) == Backend::Cpu;
+    std::vector<Shape> shapes = chooseShapes(setup.program, textures, width, height);
+    const Program program = specialize(setup.program, shapes, onCpu);
+
     const std::vector<Binary> binaries =
         program.sources.empty() ? std::vector<Binary>()
                                 : compileAll(*compilerForChecking(setup.settings.backend), program.sources);
-
-    PlanInputs inputs{{}, {}, 1280, 720, applyEnvironment(setup.settings.backend) == Backend::Cpu};
-    for (const Program::Image& image : program.images) {
-        const bool plane = setup.sources.count(image.name) == 0 && (image.name == "depth" || image.name == "stencil");
-        const Format format = plane ? Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R}
-                                    : image.format.value_or(program.sceneFormat);
-        inputs.textures.push_back(
-            {inputs.viewportWidth, inputs.viewportHeight, format, plane ? "depth and stencil can only be read" : ""});
-    }
+    std::vector<KernelFacts> kernels;
     for (const Program::Call& call : program.calls) {
-        KernelFacts& kernel = inputs.kernels.emplace_back();
+        KernelFacts& kernel = kernels.emplace_back();
         kernel.hasSignature = !call.isCallback() && !program.sources[call.source].precompiled;
         if (kernel.hasSignature)
             kernel.signature = parseSignature(binaries[call.source].signatures[call.kernel]);
     }
-    const Plan plan = makePlan(program, inputs);
+
+    const Plan plan = makePlan(program, shapes, kernels, onCpu);
     std::array<double, 8> scratch{};
     for (const Launch& launch : plan.launches)
         for (const Argument& argument : launch.arguments)

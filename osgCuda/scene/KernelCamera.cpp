@@ -5,6 +5,8 @@
 namespace osgCuda::detail {
 namespace {
 
+using Stages = osgUtil::RenderStage::RenderStageList;
+
 /// A stage inherits its parent's draw buffer, which may not exist on the framebuffer that is bound for ours.
 struct LeaveBuffersAlone : osg::NodeCallback
 {
@@ -17,14 +19,16 @@ struct LeaveBuffersAlone : osg::NodeCallback
     }
 };
 
-osg::ref_ptr<osg::Camera> makeIdleCamera(const char* name)
+/// One of ours, which does nothing in GL that a node could read.
+struct IdleCamera : osg::Camera
 {
-    osg::ref_ptr<osg::Camera> camera = new osg::Camera;
-    camera->setName(name);
-    camera->setClearMask(0);
-    camera->setCullCallback(new LeaveBuffersAlone);
-    return camera;
-}
+    explicit IdleCamera(const char* name)
+    {
+        setName(name);
+        setClearMask(0);
+        setCullCallback(new LeaveBuffersAlone);
+    }
+};
 
 void cullAt(osgUtil::CullVisitor& visitor, osg::Camera& camera, const Description::Placement& placement)
 {
@@ -39,25 +43,52 @@ void cullAt(osgUtil::CullVisitor& visitor, osg::Camera& camera, const Descriptio
 class KernelCamera::Callback final : public osg::Camera::DrawCallback
 {
 public:
-    void set(Snapshot snapshot, AfterDraw afterDraw)
+    void set(Snapshot snapshot, AfterDraw afterDraw, const Stages& siblings)
     {
         _snapshot = std::move(snapshot);
         _afterDraw = std::move(afterDraw);
+        _siblings = &siblings;
     }
 
+    /// The first of consecutive kernel cameras runs them all, in one handover. The others then have nothing to do.
     void operator()(osg::RenderInfo& info) const override
     {
-        const std::optional<Format> shown = draw(*info.getState(), _snapshot);
-        if (_afterDraw)
-            _afterDraw(shown);
+        if (_siblings == nullptr)
+            return;
+        _members.clear();
+        _jobs.clear();
+        const auto own = std::find_if(_siblings->begin(), _siblings->end(), [&](const auto& stage) {
+            return stage.second->getCamera() == info.getCurrentCamera();
+        });
+        for (auto stage = own; stage != _siblings->end(); ++stage) {
+            const auto* camera = dynamic_cast<const IdleCamera*>(stage->second->getCamera());
+            if (camera == nullptr)
+                break;
+            const auto* member = static_cast<const Callback*>(camera->getFinalDrawCallback());
+            if (member == nullptr || member->_siblings == nullptr)
+                continue;
+            _members.push_back(member);
+            _jobs.emplace_back(member->_snapshot);
+        }
+
+        draw(*info.getState(), _jobs);
+        for (std::size_t i = 0; i < _members.size(); ++i) {
+            _members[i]->_siblings = nullptr;
+            if (_members[i]->_afterDraw)
+                _members[i]->_afterDraw(_jobs[i].shown);
+        }
     }
 
 private:
     Snapshot _snapshot;
     AfterDraw _afterDraw;
+    mutable const Stages* _siblings = nullptr; ///< Of the stage that draws this one. Null once the snapshot has run.
+    // Kept for their memory.
+    mutable std::vector<const Callback*> _members;
+    mutable std::vector<Job> _jobs;
 };
 
-KernelCamera::KernelCamera() : _callback(new Callback), _camera(makeIdleCamera("osgCuda kernels"))
+KernelCamera::KernelCamera() : _callback(new Callback), _camera(new IdleCamera("osgCuda kernels"))
 {
     _camera->setFinalDrawCallback(_callback);
 }
@@ -67,8 +98,22 @@ KernelCamera::~KernelCamera() = default;
 void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
                         AfterDraw afterDraw)
 {
-    _callback->set(std::move(snapshot), std::move(afterDraw));
+    const osgUtil::RenderStage& parent = *visitor.getCurrentRenderStage();
+    _callback->set(std::move(snapshot), std::move(afterDraw),
+                   placement.order == osg::Camera::POST_RENDER ? parent.getPostRenderList()
+                                                               : parent.getPreRenderList());
     cullAt(visitor, *_camera, placement);
+}
+
+bool KernelCamera::isStaged(osgUtil::CullVisitor& visitor) const
+{
+    const auto own = [&](const auto& stage) {
+        const osg::Camera* camera = stage.second->getCamera();
+        return camera != nullptr && (camera == _camera || camera == _holder);
+    };
+    const osgUtil::RenderStage& parent = *visitor.getCurrentRenderStage();
+    return std::any_of(parent.getPreRenderList().begin(), parent.getPreRenderList().end(), own) ||
+           std::any_of(parent.getPostRenderList().begin(), parent.getPostRenderList().end(), own);
 }
 
 void KernelCamera::holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement)
@@ -79,7 +124,7 @@ void KernelCamera::holdFrame(osgUtil::CullVisitor& visitor, const Description::P
         drawable->setDataVariance(osg::Object::DYNAMIC);
         drawable->setSupportsDisplayList(false);
         drawable->setCullingActive(false);
-        _holder = makeIdleCamera("osgCuda frame holder");
+        _holder = new IdleCamera("osgCuda frame holder");
         _holder->addChild(drawable);
     }
     cullAt(visitor, *_holder, placement);

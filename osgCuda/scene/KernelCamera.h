@@ -12,7 +12,7 @@ namespace osgCuda::detail {
 class KernelCamera
 {
 public:
-    /// Gets what draw() returned, on the draw thread.
+    /// Gets Job::shown, on the draw thread.
     using AfterDraw = std::function<void(std::optional<Format>)>;
 
     KernelCamera();
@@ -23,6 +23,8 @@ public:
     void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
               AfterDraw afterDraw = {});
 
+    /// Whether the visitor has met this already, in the traversal of its current camera.
+    bool isStaged(osgUtil::CullVisitor& visitor) const;
     /// Makes a threaded viewer's next update wait until the cameras culled so far at that place have drawn.
     void holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement);
 

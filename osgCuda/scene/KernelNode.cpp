@@ -15,8 +15,11 @@ bool bind(Description& description, const std::string& name, osg::Texture* textu
 {
     if (texture == nullptr)
         return description.sources.erase(name) > 0;
-    texture->setDataVariance(osg::Object::DYNAMIC);
-    texture->setResizeNonPowerOfTwoHint(false);
+    // A draw may be reading the settings of a texture that is bound already.
+    if (texture->getDataVariance() != osg::Object::DYNAMIC)
+        texture->setDataVariance(osg::Object::DYNAMIC);
+    if (texture->getResizeNonPowerOfTwoHint())
+        texture->setResizeNonPowerOfTwoHint(false);
     Source source;
     source.texture = texture;
     source.layer = static_cast<int>(layer);
@@ -44,6 +47,10 @@ KernelNode::KernelNode(bool displays) : _state(std::make_unique<NodeState>(Descr
 KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
     : osg::Group(other, copy), _state(std::make_unique<NodeState>(other._state->description))
 {
+    for (auto& image : _state->description.pipeline.images)
+        image.second.data = copy(image.second.data.get());
+    for (auto& buffer : _state->description.pipeline.buffers)
+        buffer.second.data = copy(buffer.second.data.get());
     if (other._state->drawHook)
         setDrawCamera(other._state->drawHook->camera());
     changed();
@@ -98,6 +105,7 @@ void KernelNode::setParameter(const std::string& name, const Value& value, const
         return;
     parameter.value = value;
     _state->publisher.invalidateValues();
+    keepUpdating(true);
 }
 
 void KernelNode::setBuffer(const std::string& name, const osg::Array* array, const Origin& origin)
@@ -109,6 +117,7 @@ void KernelNode::setBuffer(const std::string& name, const osg::Array* array, con
     if (added || !buffer.data || array == nullptr)
         changed();
     buffer.data = array;
+    keepUpdating(true);
 }
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
@@ -158,7 +167,7 @@ void KernelNode::setDrawCamera(osg::Camera* camera)
 void KernelNode::setOncePerFrame(bool once)
 {
     if (std::exchange(_state->description.placement.oncePerFrame, once) != once)
-        _state->release(nullptr);
+        _state->forgetViews();
 }
 
 void KernelNode::setBackend(Backend backend, int device)
@@ -202,6 +211,7 @@ void KernelNode::reset()
 {
     ++_state->description.resets;
     _state->publisher.invalidateValues();
+    keepUpdating(true);
 }
 
 std::optional<Error> KernelNode::getError() const
@@ -221,7 +231,9 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
         return _state->cull(*culler, *this);
     if (visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR) {
         _state->deliverResults(false);
-        keepUpdating(!_state->description.results.empty() || !_state->mailbox->isIdle(_state->publisher.setup().get()));
+        const Setup* setup = _state->publisher.setup().get();
+        keepUpdating(!_state->mailbox->isIdle(setup) ||
+                     (!getError() && (setup->program.evolves || !setup->program.results.empty())));
     }
     osg::Group::traverse(visitor);
 }
@@ -236,7 +248,8 @@ void KernelNode::releaseGLObjects(osg::State* state) const
             source.second.texture->releaseGLObjects(state);
 }
 
-/// A viewer that draws on demand goes on while anything wants the update traversal: here, until the kernels have run.
+/// A viewer that draws on demand goes on while anything wants the update traversal: here, until the kernels have run,
+/// and for as long as their result changes by itself.
 void KernelNode::keepUpdating(bool busy)
 {
     if (std::exchange(_updating, busy) != busy)

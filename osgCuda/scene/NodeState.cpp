@@ -4,6 +4,16 @@
 
 namespace osgCuda::detail {
 
+NodeState::Slot& NodeState::View::slotOf(osgUtil::CullVisitor& visitor)
+{
+    slots.remove_if([](const Slot& slot) { return !slot.visitor.valid(); });
+    const auto found =
+        std::find_if(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.visitor == &visitor; });
+    Slot& slot = found != slots.end() ? *found : slots.emplace_back();
+    slot.visitor = &visitor;
+    return slot;
+}
+
 std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
 {
     const auto gone = [](const std::shared_ptr<View>& view) {
@@ -17,14 +27,16 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
     const osg::Referenced* token =
         current != nullptr ? dynamic_cast<const ViewToken*>(current->getUserData()) : nullptr;
     const osg::Referenced* camera = token != nullptr ? token : current != nullptr ? current : identifier;
-    const unsigned contextID = visitor.getState() != nullptr ? visitor.getState()->getContextID() : 0;
+
     const bool once = description.placement.oncePerFrame && !description.displays;
 
     for (const std::shared_ptr<View>& view : _views) {
-        if (view->contextID != contextID || (!once && (view->identifier != identifier || view->camera != camera)))
+        if (view->state != visitor.getState() || (!once && (view->identifier != identifier || view->camera != camera)))
             continue;
         // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
-        const bool again = visitor.getFrameStamp() != nullptr && view->lastFrame == frameNumber;
+        // The frame's number does not tell, since a toolkit may paint one frame many times.
+        const bool again = view->lastFrame == frameNumber && ((once && visitor.getFrameStamp() != nullptr) ||
+                                                              view->slotOf(visitor).kernels.isStaged(visitor));
         if (again && description.displays)
             continue;
         view->lastFrame = frameNumber;
@@ -34,7 +46,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
     const std::shared_ptr<View>& view = _views.emplace_back(std::make_shared<View>());
     view->identifier = identifier;
     view->camera = camera;
-    view->contextID = contextID;
+    view->state = visitor.getState();
     view->lastFrame = frameNumber;
     return view;
 }
@@ -63,11 +75,8 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     snapshot.setup = publisher.setup();
     snapshot.values = publisher.values();
     snapshot.view = view->key;
-    view->slots.remove_if([](const Slot& slot) { return !slot.visitor.valid(); });
-    const auto found = std::find_if(view->slots.begin(), view->slots.end(),
-                                    [&](const Slot& slot) { return slot.visitor == &visitor; });
-    Slot& slot = found != view->slots.end() ? *found : view->slots.emplace_back();
-    slot.visitor = &visitor;
+    view->key->released = false;
+    Slot& slot = view->slotOf(visitor);
     for (const auto& camera : description.cameras)
         camera.second->install();
     const bool hooked = drawHook && !description.displays;
@@ -94,7 +103,7 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
                           Snapshot snapshot) const
 {
     const Pipeline::Scene& scene = description.pipeline.scene;
-    if (!view.display.texture)
+    if (!view.display.texture && !view.releasedDisplay.lock(view.display.texture))
         view.display.texture = makePlainTexture();
     if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
         view.target =
@@ -128,10 +137,21 @@ void NodeState::deliverResults(bool wait) const
 void NodeState::release(const osg::State* state)
 {
     const std::lock_guard lock(_mutex);
-    const auto released = [&](const std::shared_ptr<View>& view) {
-        return state == nullptr || view->contextID == state->getContextID();
-    };
-    _views.erase(std::remove_if(_views.begin(), _views.end(), released), _views.end());
+    for (const std::shared_ptr<View>& view : _views) {
+        if (state != nullptr && view->state != state)
+            continue;
+        view->key->released = true;
+        view->slots.clear();
+        view->target = nullptr;
+        if (view->display.texture)
+            view->releasedDisplay = std::exchange(view->display.texture, nullptr);
+    }
+}
+
+void NodeState::forgetViews()
+{
+    const std::lock_guard lock(_mutex);
+    _views.clear();
 }
 
 } // namespace osgCuda::detail

@@ -28,8 +28,10 @@ public:
 
     void deliverResults(bool wait) const;
 
-    /// Drops the views of one context, or for null of all. Their draw threads free the rest.
+    /// Releases the views of one context, or for null of all. Their draw threads free the rest.
     void release(const osg::State* state);
+    /// Every view starts anew.
+    void forgetViews();
 
 private:
     /// What one cull visitor has handed to its draw.
@@ -46,13 +48,16 @@ private:
     {
         osg::observer_ptr<const osg::Referenced> identifier;
         osg::observer_ptr<const osg::Referenced> camera; ///< Or its ViewToken.
-        unsigned contextID = 0;
+        const osg::State* state = nullptr;               ///< Stands for the graphics context.
         std::optional<unsigned> lastFrame;
-        std::shared_ptr<const ViewKey> key = std::make_shared<ViewKey>();
+        std::shared_ptr<ViewKey> key = std::make_shared<ViewKey>();
         osg::ref_ptr<ViewToken> token = new ViewToken;
         Source display;
+        osg::observer_ptr<osg::Texture> releasedDisplay; ///< A persistent image may live on in it.
         std::shared_ptr<const SceneTarget> target;
         std::list<Slot> slots;
+
+        Slot& slotOf(osgUtil::CullVisitor& visitor);
     };
 
     std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);

@@ -28,6 +28,8 @@ osg::ref_ptr<osg::Texture2D> makePlainTexture()
     osg::ref_ptr<osg::Texture2D> texture = new osg::Texture2D;
     texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
     texture->setFilter(osg::Texture::MAG_FILTER, osg::Texture::NEAREST);
+    for (const auto axis : {osg::Texture::WRAP_S, osg::Texture::WRAP_T, osg::Texture::WRAP_R})
+        texture->setWrap(axis, osg::Texture::CLAMP_TO_EDGE); // A core profile lacks OSG's default.
     return texture;
 }
 

@@ -6,10 +6,11 @@ namespace {
 /// The body is on line 6, and the pass on line 4. The RGBA8 images are 8x4.
 std::string errorOfBody(const std::string& body)
 {
-    return errorOfPipeline("[images]\nin = { size = [8, 4], initial = 1 }\nout = { size = [8, 4] }\n[[pass]]\n"
-                           "code = '''__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) { const int x "
-                           "= threadIdx.x, y = threadIdx.y;\n" +
-                           body + "\n}'''\nkernel = 'k'\nargs = ['in', 'out']\noutput = 'out'\nblock = [8, 4]");
+    return errorOfPipeline(
+        "[images]\nin = { size = [8, 4], initial = 1 }\nout = { size = [8, 4], persistent = true }\n[[pass]]\n"
+        "code = '''__global__ void k(cudaTextureObject_t in, cudaSurfaceObject_t out) { const int x "
+        "= threadIdx.x, y = threadIdx.y;\n" +
+        body + "\n}'''\nkernel = 'k'\nargs = ['in', 'out']\noutput = 'out'\nblock = [8, 4]");
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "pipeline/Plan.h"
+#include "pipeline/Specialize.h"
 #include "support/Catch.h"
 #include "support/Host.h"
 
@@ -26,26 +27,37 @@ Type pointerTo(const char* name)
 struct Case
 {
     Pipeline pipeline;
-    std::vector<KernelFacts> kernels;
+    std::vector<Signature> signatures;
+    std::vector<std::string> results;
     TextureFacts in{640, 480, Format{}, {}};
     TextureFacts out = in;
     Program program;
     KernelFiles files;
 
-    Case& add(Pass pass, Signature signature)
+    /// Generated kernels need no signature.
+    Case& add(Pass pass, Signature signature = {})
     {
         pipeline.passes.push_back(std::move(pass));
-        kernels.emplace_back().signature = std::move(signature);
+        signatures.push_back(std::move(signature));
         return *this;
     }
 
     Plan plan()
     {
-        program = makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files);
-        PlanInputs inputs{{}, kernels, 100, 100, false};
+        program = makeProgram(pipeline, {{"in", "out"}, {}, results, false}, files);
+        std::vector<TextureFacts> textures;
         for (const Program::Image& image : program.images)
-            inputs.textures.push_back(image.name == "in" ? in : out);
-        return makePlan(program, inputs);
+            textures.push_back(image.name == "in" ? in : out);
+        std::vector<Shape> shapes = chooseShapes(program, textures, 100, 100);
+        program = specialize(program, shapes, false);
+
+        std::vector<KernelFacts> kernels;
+        for (const Program::Call& each : program.calls) {
+            Signature& signature = kernels.emplace_back().signature = signatures[each.number];
+            for (std::size_t i = 0; each.generated && i < each.args.size(); ++i)
+                signature.push_back(each.args[i].kind == Entry::Kind::Image ? output : number("float"));
+        }
+        return makePlan(program, shapes, kernels, false);
     }
 
     std::string steps()
@@ -88,10 +100,10 @@ TEST_CASE("Images are copied between array and memory, and cleared, only where a
           "unpack in; unpack out; run 0; pack out; ");
 
     Case chain;
-    chain.add(pixel("in").output("a"), {output, input})
+    chain.add(pixel("in").output("a"))
         .add(call({"a", "b"}, "b"), {pointerTo("uchar4"), pointerTo("uchar4")})
         .add(call({"b", "c"}, "c"), {pointerTo("uchar4"), pointerTo("uchar4")})
-        .add(pixel("c").output("out"), {output, input});
+        .add(pixel("c").output("out"));
     CHECK(chain.steps() == "run 0; unpack a; reset b; run 1; reset c; run 2; pack c; run 3; ");
     const Plan plan = chain.plan();
     CHECK_FALSE(plan.images[chain.program.find("b")->index].inArray);
@@ -106,8 +118,8 @@ TEST_CASE("An image takes what it does not declare from the frame, and a bare te
     test.pipeline.images["small"].format = "r32f";
     test.pipeline.images["tiny"].scale = 1e-6;
     test.in = {100, 50, Format{Element::Half, Layout::RG}, {}};
-    test.add(pixel("in").output("small"), {output, input}).add(pixel("in").output("tiny"), {output, input});
-    test.add(pixel("small").output("out"), {output, input});
+    test.add(pixel("in").output("small")).add(pixel("in").output("tiny"));
+    test.add(pixel("small").output("out"));
     CHECK(test.shapeOf("small") == Shape{29, 14, {Element::Float, Layout::R}});
     CHECK(test.shapeOf("tiny") == Shape{1, 1, {}});
     CHECK(test.shapeOf("out") == test.shapeOf("small"));
@@ -180,8 +192,8 @@ TEST_CASE("What cannot work is refused at the pass's line, naming the argument a
     CHECK_THAT(argument("tint", number("float4")), has("declare float3"));
     CHECK_THAT(argument("1.5", number("int")), has("1.5, which the kernel's int cannot hold"));
     CHECK_THAT(argument("in.width", number("uchar")), has("640"));
-    CHECK_THAT(argument("tnit", number("int")), has("there are bins, in, out, tint"));
-    CHECK_THAT(argument("in.wdith", number("int")), has(".width"));
+    CHECK_THAT(argument("tnit", number("int")), has("did you mean 'tint'? There are bins, in, out, tint"));
+    CHECK_THAT(argument("in.wdith", number("int")), has("did you mean 'width'?"));
     CHECK_THAT(argument("in.view", {TypeKind::Matrix}), has("setCamera"));
     CHECK_THAT(refusal(call({"out"}, "out").block(64, 64), {output}), has("1 to 1024 threads"));
     CHECK_THAT(refusal(call({"out"}, "out").grid({"1", "70000"}), {output}), has("65535"));
@@ -206,7 +218,7 @@ TEST_CASE("Names are unique identifiers, and nothing reads what nothing writes")
     CHECK_THAT(Case().add(pixel("in").output("a b"), {}).error(), has("no C identifier"));
 
     Case early;
-    early.add(pixel("later").output("out"), {output, input}).add(pixel("in").output("later"), {output, input});
+    early.add(pixel("later").output("out")).add(pixel("in").output("later"));
     CHECK_THAT(early.error(), has("'later' is read, but no earlier pass"));
     early.pipeline.images["later"].persistent = true;
     CHECK(early.error() == "no error");
@@ -218,6 +230,41 @@ TEST_CASE("A pixel pass takes the names that its code uses, and no others")
     Pipeline pipeline;
     pipeline.parameters = {{"x", {}}, {"gain", {}}, {"e3f", {}}};
     pipeline.passes = {pixel("in.x * 1.e3f * in.width + frame.time // gain\n /* gain */").output("out")};
-    CHECK(makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files).calls[0].pass.args ==
-          std::vector<std::string>{"out", "in", "in.width", "frame.time"});
+    const Program program = makeProgram(pipeline, {{"in", "out"}, {}, {}, false}, files);
+    std::vector<std::string> names;
+    for (const Entry& entry : program.calls[0].args)
+        names.push_back(entry.name);
+    CHECK(names == std::vector<std::string>{"out", "in", "in.width", "frame.time"});
+}
+
+TEST_CASE("Pixel passes of one size fuse, across a pass that is dropped, and keep only what is wanted")
+{
+    Case test;
+    test.pipeline.images["half"].scale = 0.5;
+    test.add(pixel("in").output("a")).add(call({"a", "unused"}, "unused"), {input, output});
+    test.add(pixel("a").output("b")).add(pixel("b").output("half")).add(pixel("half + b").output("out"));
+    CHECK(test.steps() == "run 1; run 2; run 3; ");
+    CHECK(test.program.calls[1].label == "passes 1 to 3 (pixel)");
+    const auto isStored = [&](const char* name) { return test.program.images[test.program.find(name)->index].used; };
+    CHECK((!isStored("a") && !isStored("unused") && isStored("b")));
+    test.results = {"unused"};
+    CHECK(test.steps() == "run 0; reset unused; run 1; run 2; run 3; run 4; ");
+}
+
+TEST_CASE("Images whose lives do not overlap share storage, unless they persist or are results")
+{
+    Case test;
+    const std::array<const char*, 7> names{"in", "a", "b", "c", "d", "e", "out"};
+    for (std::size_t i = 1; i < names.size(); ++i)
+        test.add(call({names.at(i - 1), names.at(i)}, names.at(i)), {input, output});
+    const auto owners = [&] {
+        const std::vector<Plan::Image> images = test.plan().images;
+        return std::count_if(images.begin(), images.end(),
+                             [](const Plan::Image& i) { return !i.inTexture && !i.borrowsFrom; });
+    };
+    CHECK(owners() == 2);
+    test.results = {"a"};
+    CHECK(owners() == 3);
+    test.pipeline.images["c"].persistent = true;
+    CHECK(owners() == 4);
 }

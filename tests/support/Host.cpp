@@ -26,6 +26,12 @@ fs::path programFolder()
     return fs::read_symlink("/proc/self/exe").parent_path();
 }
 
+std::string pluginPath()
+{
+    const char* known = std::getenv("OSG_LIBRARY_PATH");
+    return (programFolder() / "../lib").string() + ":" + (known != nullptr ? known : "");
+}
+
 std::string dataFile(const std::string& name)
 {
     return (programFolder() / SOURCE_FROM_PROGRAM / "data" / name).lexically_normal();

@@ -20,6 +20,8 @@ using Bytes = std::vector<unsigned char>;
 osgCuda::Backend backendUnderTest();
 
 std::filesystem::path programFolder();
+/// For OSG_LIBRARY_PATH: the build's plugin, and what the variable has already.
+std::string pluginPath();
 std::string dataFile(const std::string& name);
 std::string contentOf(const std::string& file);
 

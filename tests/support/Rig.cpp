@@ -2,8 +2,6 @@
 
 #include <osgCuda/HeadlessContext>
 
-namespace {
-
 void lookAtUnitSquare(osg::Camera& camera, int width, int height)
 {
     camera.setViewport(0, 0, width, height);
@@ -13,15 +11,17 @@ void lookAtUnitSquare(osg::Camera& camera, int width, int height)
     camera.setClearColor({0, 0, 0, 1});
 }
 
-} // namespace
-
 Rig::Rig(int width, int height, osgViewer::Viewer::ThreadingModel threading)
+    : Rig(new osgCuda::HeadlessContext(width, height), threading)
 {
-    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(width, height);
-    if (!context->valid())
-        throw std::runtime_error(context->getError());
+}
+
+Rig::Rig(osg::GraphicsContext* context, osgViewer::Viewer::ThreadingModel threading)
+{
     viewer.getCamera()->setGraphicsContext(context);
-    lookAtUnitSquare(*viewer.getCamera(), width, height);
+    if (!context->valid())
+        throw std::runtime_error(dynamic_cast<osgCuda::HeadlessContext&>(*context).getError());
+    lookAtUnitSquare(*viewer.getCamera(), context->getTraits()->width, context->getTraits()->height);
     viewer.setThreadingModel(threading);
     viewer.setUseConfigureAffinity(false);
     viewer.setSceneData(root);
@@ -140,6 +140,23 @@ osg::ref_ptr<osg::Camera::DrawCallback> calling(std::function<void(osg::RenderIn
     osg::ref_ptr<Callback> callback = new Callback;
     callback->function = std::move(function);
     return callback;
+}
+
+Texture sized(int width, int height, GLenum internalFormat)
+{
+    Texture texture = new osg::Texture2D;
+    texture->setTextureSize(width, height);
+    texture->setInternalFormat(static_cast<GLint>(internalFormat));
+    texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
+    return texture;
+}
+
+Node postProcessing(const std::string& code)
+{
+    Node node = new osgCuda::PostProcessNode;
+    node->addPass(osgCuda::pixel(code).output("result"));
+    node->setWaitForCompile(true);
+    return node;
 }
 
 Node pixelNode(osg::Texture* in, osg::Texture* out, const std::string& code)

@@ -3,6 +3,7 @@
 
 #include "support/Catch.h"
 #include "support/Host.h"
+#include "support/Window.h"
 
 #include <osgCuda/PostProcessNode>
 
@@ -16,11 +17,18 @@ using Rgba = std::array<int, 4>;
 using Node = osg::ref_ptr<osgCuda::KernelNode>;
 using Texture = osg::ref_ptr<osg::Texture2D>;
 
+inline constexpr std::array threadingModels{osgViewer::Viewer::SingleThreaded, osgViewer::Viewer::DrawThreadPerContext,
+                                            osgViewer::Viewer::CullDrawThreadPerContext,
+                                            osgViewer::Viewer::CullThreadPerCameraDrawThreadPerContext};
+
 /// A headless viewer that looks at the unit square, along -z from z = 1 to -1.
 class Rig
 {
 public:
     explicit Rig(int width = 16, int height = 16,
+                 osgViewer::Viewer::ThreadingModel threading = osgViewer::Viewer::SingleThreaded);
+
+    explicit Rig(osg::GraphicsContext* context,
                  osgViewer::Viewer::ThreadingModel threading = osgViewer::Viewer::SingleThreaded);
 
     void add(std::initializer_list<osg::ref_ptr<osg::Node>> nodes) const;
@@ -52,6 +60,8 @@ private:
     int _frames = 0;
 };
 
+/// The Rig's view, and its black background.
+void lookAtUnitSquare(osg::Camera& camera, int width, int height);
 /// Of the framebuffer that is bound for reading.
 Rgba readPixel(int x, int y);
 
@@ -68,6 +78,10 @@ osg::ref_ptr<osg::Camera> clearing(osg::Texture2D* texture, int width, int heigh
 
 osg::ref_ptr<osg::Camera::DrawCallback> calling(std::function<void(osg::RenderInfo&)> function);
 
+/// With no mipmaps, and no storage yet.
+Texture sized(int width, int height, GLenum internalFormat = GL_RGBA8);
+/// A PostProcessNode with one pixel pass, which writes "result". It waits for its compile, even in a window.
+Node postProcessing(const std::string& code);
 /// A node that binds "in" and "out" and runs one pixel pass.
 Node pixelNode(osg::Texture* in, osg::Texture* out, const std::string& code = "in");
 

@@ -17,10 +17,17 @@ Memory allocateAligned(std::size_t bytes)
     constexpr std::size_t alignment = 256;
     const auto physical =
         static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    void* memory = bytes < physical ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment) : nullptr;
+    void* memory = counters().liveBytes + bytes < physical
+                       ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment)
+                       : nullptr;
     if (memory == nullptr)
         fail("out of memory: cannot allocate ", bytes, " bytes");
-    return {memory, std::free};
+    struct Owner
+    {
+        std::shared_ptr<void> memory;
+        std::unique_ptr<Tally> tally;
+    };
+    return ownedBy(Owner{{memory, std::free}, std::make_unique<Tally>()}, memory, bytes);
 }
 
 class CpuArray final : public Array

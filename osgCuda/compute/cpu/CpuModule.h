@@ -29,6 +29,7 @@ private:
     const CpuVariable* _constants = nullptr;
     std::vector<std::string> _signatures;
     bool _waits = false;
+    Tally _tally;
 };
 
 } // namespace osgCuda::detail

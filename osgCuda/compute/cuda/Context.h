@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/cuda/Driver.h"
+#include "pipeline/Counters.h"
 
 #include <memory>
 #include <type_traits>
@@ -28,6 +29,7 @@ private:
     CUdevice _device = 0;
     CUcontext _context = nullptr;
     CUstream _stream = nullptr;
+    Tally _tally;
 };
 
 using ContextPtr = std::shared_ptr<const Context>;
@@ -42,6 +44,7 @@ public:
     Handle(ContextPtr context, Object object, Destroy destroy)
         : _context(std::move(context)), _object(object), _destroy(destroy)
     {
+        ++counters().liveObjects;
     }
     Handle(Handle&& other) noexcept { *this = std::move(other); }
 
@@ -63,6 +66,7 @@ public:
             cuda().cuStreamSynchronize(_context->stream());
         _destroy(_object);
         Context::pop();
+        --counters().liveObjects;
     }
 
     Object get() const { return _object; }

@@ -32,6 +32,7 @@ CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(
     check(cuda().cuArray3DCreate(&_array, &descriptor),
           text("allocate an image of ", shape.width, "x", shape.height).c_str());
     _owned = {context, _array, cuda().cuArrayDestroy};
+    _allocation.emplace(shape.bytes());
 }
 
 CudaArray::CudaArray(ContextPtr context, const Shape& shape, CUarray mapped)

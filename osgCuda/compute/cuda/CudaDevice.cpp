@@ -68,7 +68,7 @@ Memory CudaDevice::allocate(std::size_t bytes)
     CUdeviceptr address = 0;
     check(cuda().cuMemAlloc(&address, patternsIn(bytes) * sizeof(PixelBits)),
           text("allocate ", bytes, " bytes").c_str());
-    return {std::make_shared<Handle<CUdeviceptr>>(_context, address, cuda().cuMemFree), toPointer(address)};
+    return ownedBy(Handle<CUdeviceptr>(_context, address, cuda().cuMemFree), toPointer(address), bytes);
 }
 
 Memory CudaDevice::allocateHost(std::size_t bytes)
@@ -76,7 +76,7 @@ Memory CudaDevice::allocateHost(std::size_t bytes)
     void* address = nullptr;
     check(cuda().cuMemAllocHost(&address, std::max<std::size_t>(bytes, 1)),
           text("pin ", bytes, " bytes of host memory").c_str());
-    return {std::make_shared<Handle<void*>>(_context, address, cuda().cuMemFreeHost), address};
+    return ownedBy(Handle<void*>(_context, address, cuda().cuMemFreeHost), address, bytes);
 }
 
 void CudaDevice::copy(void* to, const void* from, std::size_t bytes)
@@ -126,7 +126,12 @@ void CudaDevice::fill(void* memory, std::size_t bytes, const PixelBits& pattern)
 void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)
 {
     ImageView view = array.output();
-    const Dim3 block{32, 8, 1};
+    // Rows of whole 16-byte pieces move as if those were their pixels. A fill's pattern is such a piece too.
+    if (const std::size_t pitch = array.shape().pitch(); pitch % sizeof(PixelBits) == 0) {
+        view.width = static_cast<int>(pitch / sizeof(PixelBits));
+        view.format = {Element::Uint32, Layout::RGBA};
+    }
+    const Dim3 block{16, 16, 1};
     const Dim3 grid{blocksFor(static_cast<std::size_t>(view.width), block[0]),
                     blocksFor(static_cast<std::size_t>(view.height), block[1]), 1};
     std::array<void*, 2> arguments{&view, const_cast<void*>(argument)};

@@ -31,6 +31,7 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuEventDestroy);
     OSGCUDA_IMPORT(cuEventRecord);
     OSGCUDA_IMPORT(cuEventQuery);
+    OSGCUDA_IMPORT(cuEventElapsedTime);
     OSGCUDA_IMPORT(cuEventSynchronize);
     OSGCUDA_IMPORT(cuMemAlloc);
     OSGCUDA_IMPORT(cuMemFree);

@@ -1,15 +1,19 @@
 // The zero-copy transport: kernels work on GL's own storage.
-#include "compute/Counters.h"
 #include "compute/Gpus.h"
 #include "compute/cuda/CudaArray.h"
 #include "compute/cuda/CudaDevice.h"
+#include "pipeline/Counters.h"
 
 #include <algorithm>
 
 namespace osgCuda::detail {
 namespace {
 
-using Registration = Handle<CUgraphicsResource>;
+struct Registration
+{
+    Handle<CUgraphicsResource> resource;
+    Tally tally{counters().liveRegistrations};
+};
 
 class InteropLink final : public Link
 {
@@ -19,7 +23,7 @@ public:
     {
     }
 
-    CUgraphicsResource resource() const { return _registration->get(); }
+    CUgraphicsResource resource() const { return _registration->resource.get(); }
     Array& array() override { return *_array; }
 
     /// Call while mapped. Drivers keep an array from map to map, but do not promise to.
@@ -56,7 +60,8 @@ public:
 
     std::unique_ptr<Link> link(const GlImage& image) override
     {
-        std::shared_ptr<Registration> registration = registrationOf(image);
+        // Nodes and layers that use one texture share its registration.
+        std::shared_ptr<Registration> registration = _registrations.share(image.storage, [&] { return enrol(image); });
         if (!registration)
             return nullptr;
         auto link = std::make_unique<InteropLink>(_context, std::move(registration), image);
@@ -70,39 +75,30 @@ public:
     {
         _mapped.clear();
         for (const Link* link : links)
-            if (CUgraphicsResource resource = static_cast<const InteropLink*>(link)->resource();
-                std::find(_mapped.begin(), _mapped.end(), resource) == _mapped.end())
-                _mapped.push_back(resource);
-        if (!_mapped.empty())
-            check(cuda().cuGraphicsMapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(),
-                                                _context->stream()),
-                  "take the textures from GL");
+            _mapped.push_back(static_cast<const InteropLink*>(link)->resource());
+        removeDuplicates(_mapped);
+        if (_mapped.empty())
+            return;
+        const CUresult result =
+            cuda().cuGraphicsMapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(), _context->stream());
+        if (result != CUDA_SUCCESS)
+            _mapped.clear();
+        check(result, "take the textures from GL");
         try {
             for (Link* link : links)
                 static_cast<InteropLink*>(link)->refresh();
         } catch (...) {
-            abandon();
+            unmap();
             throw;
         }
     }
 
     void release(const std::vector<Link*>& /*links*/) override { check(unmap(), "hand the textures back to GL"); }
 
-    void abandon() noexcept override
-    {
-        cuda().cuStreamSynchronize(_context->stream());
-        unmap();
-    }
-
 private:
-    /// Nodes and layers that use one texture share its registration.
-    std::shared_ptr<Registration> registrationOf(const GlImage& image)
+    std::shared_ptr<Registration> enrol(const GlImage& image) const
     {
-        for (auto it = _registrations.begin(); it != _registrations.end();)
-            it = it->second.expired() ? _registrations.erase(it) : std::next(it);
-        if (const auto found = _registrations.find(image.storage); found != _registrations.end())
-            return found->second.lock();
-
+        auto registration = std::make_shared<Registration>();
         CUgraphicsResource resource = nullptr;
         const CUresult result = cuda().cuGraphicsGLRegisterImage(&resource, image.name, image.target,
                                                                  CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
@@ -111,8 +107,7 @@ private:
             return nullptr;
         check(result, "register a texture");
         ++counters().registrations;
-        auto registration = std::make_shared<Registration>(_context, resource, cuda().cuGraphicsUnregisterResource);
-        _registrations[image.storage] = registration;
+        registration->resource = {_context, resource, cuda().cuGraphicsUnregisterResource};
         return registration;
     }
 
@@ -126,7 +121,7 @@ private:
     }
 
     ContextPtr _context;
-    std::map<decltype(GlImage::storage), std::weak_ptr<Registration>> _registrations;
+    Shared<GlImage::Storage, Registration> _registrations;
     std::vector<CUgraphicsResource> _mapped;
 };
 

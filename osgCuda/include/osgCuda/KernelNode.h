@@ -29,7 +29,8 @@ class OSGCUDA_EXPORT KernelNode : public osg::Group
 {
 public:
     KernelNode();
-    /// Copies the pipeline and the settings. Textures and cameras are shared with the original, even by a deep copy.
+    /// Copies the pipeline and the settings, but no persistent state. A deep copy has its own arrays and images; bound
+    /// textures and cameras are shared even then, since others in the graph render and show them.
     KernelNode(const KernelNode& other, const osg::CopyOp& copy = osg::CopyOp::SHALLOW_COPY);
     META_Node(osgCuda, KernelNode)
 

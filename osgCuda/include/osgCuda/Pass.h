@@ -1,12 +1,14 @@
 #pragma once
 
 #include <osgCuda/Error.h>
+#include <osgCuda/Value.h>
 
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
 #include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace osgCuda {
@@ -24,15 +26,15 @@ struct Sampling
     bool normalizedCoordinates = false; ///< 0..1 in place of pixels.
 };
 
-/// One step of a pipeline. Start with kernel(), kernelCode(), pixel() or callback(), and chain the rest. Each method
-/// is the key of the same name in a .osgcuda file.
+/// One step of a pipeline. Start with kernel(), kernelCode(), pixel(), filter() or callback(), and chain the rest.
+/// Each method is the key of the same name in a .osgcuda file.
 class OSGCUDA_EXPORT Pass
 {
 public:
     /// The pass as plain data.
     struct Spec
     {
-        enum class Kind { Kernel, Pixel, Callback };
+        enum class Kind { Kernel, Pixel, Filter, Callback };
 
         Kind kind = Kind::Kernel;
         std::string source; ///< A .cu, .ptx, .cubin or .fatbin file; empty if `code` holds the text.
@@ -48,6 +50,9 @@ public:
         std::map<std::string, std::string> constants;
         std::map<std::string, std::string> defines;
         std::vector<std::string> includeDirs;
+        std::string filter;
+        std::string input;
+        std::map<std::string, std::variant<Value, std::string>> settings; ///< A string names a parameter.
         std::function<void(PassContext&)> callback;
         bool callbackRunsOnCpu = false;
         Origin origin;
@@ -70,6 +75,12 @@ public:
     Pass& constant(const std::string& variable, std::string buffer);
     Pass& define(const std::string& macro, std::string value = "1");
     Pass& includeDir(std::string folder);
+    /// The image that a filter reads.
+    Pass& input(std::string image);
+    /// One of a filter's keys, such as "radius": a number, two for "range", or the name of a parameter.
+    Pass& setting(const std::string& key, double number);
+    Pass& setting(const std::string& key, double low, double high);
+    Pass& setting(const std::string& key, std::string parameter);
     /// Promises that a callback copes with the cpu backend, where its pointers are host memory.
     Pass& runsOnCpu();
 
@@ -85,5 +96,7 @@ OSGCUDA_EXPORT Pass kernelCode(std::string code, std::string name, Origin origin
 
 /// A CUDA expression, or statements with a return, that gives each pixel of the output.
 OSGCUDA_EXPORT Pass pixel(std::string code, Origin origin = Origin::here());
+/// A built-in filter: gaussian, box, median, erode, dilate, bilateral, sobel, resize, histogram or statistics.
+OSGCUDA_EXPORT Pass filter(std::string name, Origin origin = Origin::here());
 
 } // namespace osgCuda

@@ -21,7 +21,7 @@ struct Pipeline
         std::string format; ///< GL's name in lower case; empty for the default.
         int width = 0;      ///< With height; 0 for the frame's size times `scale`.
         int height = 0;
-        double scale = 1;
+        std::optional<double> scale; ///< With neither, the size of the frame, or of a filter's input.
         bool persistent = false;
         std::optional<osg::Vec4d> initial;
         osg::ref_ptr<const osg::Image> data; ///< Content and size. Read once; bind a texture for video.

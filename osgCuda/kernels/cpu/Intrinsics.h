@@ -65,6 +65,15 @@ inline unsigned __brev(unsigned x)
     return unsigned(__brevll(x) >> 32);
 }
 
+inline unsigned __vminu2(unsigned a, unsigned b)
+{
+    return (min(a, b) & 0xffff0000) | min(a & 0xffff, b & 0xffff);
+}
+inline unsigned __vmaxu2(unsigned a, unsigned b)
+{
+    return (max(a, b) & 0xffff0000) | max(a & 0xffff, b & 0xffff);
+}
+
 inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selector)
 {
     const unsigned long long bytes = static_cast<unsigned long long>(y) << 32 | x;

@@ -1,4 +1,4 @@
-#include "compute/Counters.h"
+#include "pipeline/Counters.h"
 
 #include <osgCuda/Counters.h>
 
@@ -13,7 +13,8 @@ detail::AtomicCounters& detail::counters()
 Counters getCounters()
 {
     const detail::AtomicCounters& now = detail::counters();
-    return {now.compilations, now.registrations, now.handovers};
+    return {now.handovers, now.launches,          now.compilations, now.registrations, now.allocations,
+            now.waits,     now.liveRegistrations, now.liveObjects,  now.liveBytes};
 }
 
 } // namespace osgCuda

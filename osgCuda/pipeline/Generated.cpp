@@ -1,0 +1,97 @@
+#include "pipeline/Generated.h"
+
+#include "pipeline/Errors.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+
+Entry Target::addScratch(const Shape& shape) const
+{
+    program.images.emplace_back().name = text("scratch ", shapes.size());
+    shapes.push_back(shape);
+    return program.imageEntry(shapes.size() - 1);
+}
+
+Entry Target::addScratch(Scalar scalar, std::size_t count) const
+{
+    const std::size_t index = program.buffers.size();
+    program.buffers.push_back({text("scratch ", index), {}, numberType(scalar), count, {}});
+    return {Entry::Kind::Buffer, index, 0, {}, program.buffers.back().name, {}};
+}
+
+GeneratedKernel::GeneratedKernel(const Target& target, const Program::Call& pass) : _target(target)
+{
+    _call.pass.kernel = "osgcuda_" + (pass.pass.filter.empty() ? "pixel" : pass.pass.filter);
+    _call.pass.origin = pass.pass.origin;
+    _call.pass.lines = pass.pass.lines;
+    _call.pass.defines = pass.pass.defines;
+    _call.pass.includeDirs = pass.pass.includeDirs;
+    _call.label = pass.label;
+    _call.number = pass.number;
+    _call.dropped = pass.dropped;
+    _call.generated = true;
+}
+
+std::string GeneratedKernel::parameter(const std::string& type, const Entry& entry)
+{
+    const auto found =
+        std::find_if(_call.args.begin(), _call.args.end(), [&](const Entry& e) { return e.sameTarget(entry); });
+    std::string name = text("osgcuda_", found - _call.args.begin());
+    if (found == _call.args.end()) {
+        _call.args.push_back(entry);
+        _parameters.push_back(text(type, " const ", name));
+    }
+    return name;
+}
+
+void GeneratedKernel::writes(const Entry& entry, bool replaces)
+{
+    _call.outputs.push_back(entry);
+    if (replaces)
+        _call.replaced.push_back(entry);
+}
+
+void GeneratedKernel::cover(const Shape& shape, Size2 threads, Size2 pixels)
+{
+    launch({(shape.width + pixels[0] - 1) / pixels[0], (shape.height + pixels[1] - 1) / pixels[1]}, threads);
+}
+
+void GeneratedKernel::launch(Size2 blocks, Size2 threads)
+{
+    for (std::size_t i = 0; i < 2; ++i) {
+        _call.pass.block.push_back(static_cast<unsigned>(threads.at(i)));
+        _call.grid.emplace_back().literal = blocks.at(i);
+    }
+}
+
+void GeneratedKernel::finish(const std::string& before, const std::string& body)
+{
+    // The bound keeps the compiler from taking more registers than the block can have.
+    const unsigned threads = std::min(_call.pass.block[0] * _call.pass.block[1], 1024U);
+    _call.pass.code =
+        text(before, " __global__ void __launch_bounds__(", threads, tune("MINB", 0) ? text(",", tune("MINB", 0)) : "",
+             ") ", _call.pass.kernel, "(", listed(_parameters), ") { using namespace osgCuda::detail; ", body, " }");
+    KernelFiles files{_target.program.revision, {}};
+    addSource(_target.program, _call, files);
+    _target.program.calls.push_back(_call);
+}
+
+std::string pixelType(Format format)
+{
+    return text("osgCuda::detail::Pixel<", static_cast<int>(format.element), ", ", static_cast<int>(format.layout),
+                ">");
+}
+
+int runLength(Format format, int most)
+{
+    return std::min(16 / pixelBytes(format), most);
+}
+
+int tune(const char* name, int usual)
+{
+    const char* v = std::getenv((std::string("T_") + name).c_str());
+    return v ? std::atoi(v) : usual;
+}
+
+} // namespace osgCuda::detail

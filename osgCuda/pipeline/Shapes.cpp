@@ -1,0 +1,104 @@
+#include "pipeline/Shapes.h"
+
+#include "pipeline/Errors.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace osgCuda::detail {
+namespace {
+
+using Kind = Entry::Kind;
+
+/// The size of `scene`, else of the first texture that a pass uses, else of the viewport; and the format of `scene`.
+Shape frameShape(const Program& program, const std::vector<TextureFacts>& textures, Shape frame)
+{
+    const auto take = [&](const Entry& entry) {
+        if (entry.kind != Kind::Image)
+            return false;
+        const Program::Image& image = program.images[entry.index];
+        const TextureFacts& texture = textures[entry.index];
+        const bool isScene = image.name == "scene";
+        if (image.data && isScene) {
+            // A picture's missing channels must not limit what passes can write.
+            const bool picture =
+                image.spec.format.empty() && image.format->layout != Layout::R && image.format->layout != Layout::RG;
+            frame = image.data->shape;
+            frame.format.layout = picture ? Layout::RGBA : frame.format.layout;
+            return true;
+        }
+        if (!image.bound || texture.width == 0)
+            return false;
+        frame = {texture.width, texture.height, isScene ? texture.format.value_or(frame.format) : frame.format};
+        return true;
+    };
+
+    if (const std::optional<Entry> scene = program.find("scene"); scene && take(*scene))
+        return frame;
+    for (const Program::Call& call : program.calls)
+        if (std::any_of(call.args.begin(), call.args.end(), take))
+            break;
+    return frame;
+}
+
+/// What the image says of itself; the rest comes from `like`.
+Shape shapeOf(const Program::Image& image, const TextureFacts& texture, const Shape& like)
+{
+    if (image.data)
+        return image.data->shape;
+    const Format declared = image.format.value_or(like.format);
+    const Format format = image.bound ? texture.format.value_or(declared) : declared;
+    if (image.bound && texture.width > 0)
+        return {texture.width, texture.height, format};
+    if (image.spec.width > 0)
+        return {image.spec.width, image.spec.height, format};
+
+    const auto scaled = [&](int side) {
+        // The small term keeps 100 * 0.29 from rounding down to 28.
+        const double pixels = std::floor(side * image.spec.scale.value_or(1) + 1e-9);
+        if (pixels > maxImageSide)
+            refuse(image.spec.origin, "image '", image.name, "' would be ", pixels, " pixels a side; the limit is ",
+                   maxImageSide);
+        return std::max(1, static_cast<int>(pixels));
+    };
+    return {scaled(like.width), scaled(like.height), format};
+}
+
+} // namespace
+
+std::vector<Shape> chooseShapes(const Program& program, const std::vector<TextureFacts>& textures, int viewportWidth,
+                                int viewportHeight)
+{
+    const Shape frame = frameShape(program, textures, {viewportWidth, viewportHeight, program.sceneFormat});
+    std::vector<Shape> shapes;
+    for (std::size_t i = 0; i < program.images.size(); ++i)
+        shapes.push_back(shapeOf(program.images[i], textures[i], frame));
+
+    std::vector<bool> written(shapes.size());
+    for (const Program::Call& call : program.calls)
+        for (const Entry& output : call.outputs) {
+            if (output.kind != Kind::Image)
+                continue;
+            const Program::Image& image = program.images[output.index];
+            const TextureFacts& texture = textures[output.index];
+            if (image.bound && !texture.whyReadOnly.empty())
+                refuse(output.origin, call.label, " cannot write '", image.name, "': ", texture.whyReadOnly);
+            // A texture, or a filter's output, takes what it lacks from the input of the first pass that writes it.
+            const bool follows = image.bound || call.pass.kind == Pass::Spec::Kind::Filter;
+            if (const Entry* input = call.firstInput(Kind::Image);
+                input != nullptr && follows && !written[output.index]) {
+                const Shape& like = image.spec.scale ? frame : shapes[input->index];
+                shapes[output.index] = shapeOf(image, texture, {like.width, like.height, shapes[input->index].format});
+            }
+            written[output.index] = true;
+        }
+
+    for (std::size_t i = 0; i < program.images.size(); ++i)
+        if (const Program::Image& image = program.images[i];
+            image.bound && image.used && !written[i] && (textures[i].width == 0 || !textures[i].format))
+            refuse(image.spec.origin, "the texture of '", image.name,
+                   "' has no image, size or internal format, and no pass writes it");
+    return shapes;
+}
+
+} // namespace osgCuda::detail

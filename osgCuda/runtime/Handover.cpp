@@ -1,0 +1,95 @@
+#include "runtime/Handover.h"
+
+#include "pipeline/Counters.h"
+#include "pipeline/Errors.h"
+
+namespace osgCuda::detail {
+
+template <class Work> void Handover::attempt(const Member& member, Work work)
+{
+    if (!member.job->error)
+        member.job->error = errorOf(work);
+}
+
+template <class Work> void Handover::attemptForAll(Work work)
+{
+    if (const std::optional<Error> error = errorOf(work))
+        for (const Member& member : _members)
+            member.job->error = member.job->error.value_or(*error);
+}
+
+void Handover::forEachSlot(const Member& member, void (TextureSlot::*work)())
+{
+    attempt(member, [&] {
+        for (TextureSlot* slot : member.runner->slots())
+            (slot->*work)();
+    });
+}
+
+bool Handover::prepare(osg::State& state, const Member& member)
+{
+    const DeviceScope scope(member.runner->engine().device());
+    attempt(member, [&] { member.job->status = member.runner->prepare(state, *member.job->snapshot); });
+    return !member.job->error && member.job->status == Status::Ready;
+}
+
+void Handover::add(osg::State& state, Job& job, Runner& runner)
+{
+    const Member member{&job, &runner};
+    if (!_members.empty() && &_members.front().runner->engine() != &runner.engine())
+        flush();
+    if (!prepare(state, member))
+        return;
+    const auto waits = [&](const TextureSlot* slot) { return slot->needsFromGl(_written); };
+    if (std::any_of(runner.slots().begin(), runner.slots().end(), waits)) {
+        flush();
+        if (!prepare(state, member)) // Again, since it may have captured a buffer too early.
+            return;
+    }
+    for (const TextureSlot* slot : runner.slots())
+        slot->addTo(_written);
+    _members.push_back(member);
+}
+
+void Handover::gatherLinks()
+{
+    _links.clear();
+    for (const Member& member : _members)
+        if (!member.job->error)
+            for (const TextureSlot* slot : member.runner->slots())
+                _links.push_back(slot->link());
+}
+
+void Handover::flush()
+{
+    if (_members.empty())
+        return;
+    Engine& engine = _members.front().runner->engine();
+    const DeviceScope scope(engine.device());
+
+    for (const Member& member : _members)
+        forEachSlot(member, &TextureSlot::beforeKernels);
+    gatherLinks();
+    ++counters().handovers;
+    attemptForAll([&] { engine.transport().acquire(_links); });
+    for (const Member& member : _members)
+        attempt(member, [&] { member.runner->execute(*member.job->snapshot); });
+
+    // What a failed node did start is unproven, and must end before GL gets its textures back.
+    if (std::any_of(_members.begin(), _members.end(), [](const Member& m) { return m.job->error.has_value(); }))
+        attemptForAll([&] { engine.device().wait(); });
+    gatherLinks();
+    attemptForAll([&] { engine.transport().release(_links); });
+
+    for (const Member& member : _members) {
+        forEachSlot(member, &TextureSlot::afterKernels);
+        if (member.job->error)
+            member.runner->remember(*member.job->error);
+        else
+            member.job->shown = member.runner->displayFormat();
+    }
+    _members.clear();
+    _written.clear();
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,28 @@
+#include "runtime/Modules.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+
+bool Modules::load(Engine& engine, const std::vector<KernelSource>& sources, bool wait)
+{
+    if (!_compilation || _compilation->sources != sources) {
+        // A resize may change the generated kernels alone, and the user's then keep their variables.
+        const auto before = std::exchange(_compilation, engine.compile(sources));
+        std::vector<std::unique_ptr<Module>> old = std::exchange(_modules, {});
+        _modules.resize(sources.size());
+        for (std::size_t i = 0; i < old.size(); ++i)
+            if (const auto same = std::find(sources.begin(), sources.end(), before->sources[i]); same != sources.end())
+                _modules[static_cast<std::size_t>(same - sources.begin())] = std::move(old[i]);
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (_modules[i])
+            continue;
+        if (!wait && _compilation->binaries.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+            return false;
+        _modules[i] = engine.device().load(_compilation->binaries.get()[i], sources[i]);
+    }
+    return true;
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,129 @@
+// Long runs and many lifetimes. OSGCUDA_SOAK=1 makes them longer, and adds the device's own count of its memory, which
+// only means something while no other program uses the GPU.
+#include "support/Probe.h"
+
+#include <osgCuda/Counters>
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+
+#ifdef HAS_CUDART
+#include <cuda_runtime_api.h>
+#endif
+
+namespace {
+
+constexpr long kilobyte = 1024;
+
+bool soaks()
+{
+    return std::getenv("OSGCUDA_SOAK") != nullptr;
+}
+
+struct Usage
+{
+    Usage()
+    {
+#ifdef HAS_CUDART
+        // This also keeps the primary context alive, whose end would hide what a viewer leaves in it.
+        std::size_t free = 0;
+        std::size_t total = 0;
+        if (backendUnderTest() != osgCuda::Backend::Cpu)
+            REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+        device = soaks() ? static_cast<long>(total - free) : 0;
+#endif
+        heap = static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd);
+        std::ifstream("/proc/self/statm") >> resident >> resident;
+        resident *= sysconf(_SC_PAGESIZE);
+    }
+
+    static long entriesOf(const char* folder)
+    {
+        return std::distance(std::filesystem::directory_iterator(folder), {});
+    }
+
+    osgCuda::Counters counters = osgCuda::getCounters();
+    long files = entriesOf("/proc/self/fd");
+    long threads = entriesOf("/proc/self/task");
+    long heap = 0;
+    long resident = 0;
+    long device = 0;
+};
+
+void checkFlat(const char* what, const Usage& before, long heapAllowed)
+{
+    const Usage after;
+    std::cout << what << ": heap " << after.heap - before.heap << " B, resident " << after.resident - before.resident
+              << " B, device " << after.device - before.device << " B, files " << after.files - before.files
+              << ", threads " << after.threads - before.threads << '\n';
+    CHECK(after.counters.liveRegistrations == before.counters.liveRegistrations);
+    CHECK(after.counters.liveObjects == before.counters.liveObjects);
+    CHECK(after.counters.liveBytes == before.counters.liveBytes);
+    CHECK(after.files <= before.files);
+    CHECK(after.threads <= before.threads);
+    CHECK(after.heap - before.heap <= heapAllowed);
+    CHECK(after.device <= before.device);
+}
+
+/// Direct and staged textures, scratch memory, a buffer and results.
+Node busyGraph()
+{
+    const Texture in = new osg::Texture2D;
+    const Texture out = sized(16, 16, GL_RGB10_A2);
+    Node outer = postProcessing("scene * gain + depth.x * 0");
+    outer->setParameter("gain", 1);
+    outer->addPass(osgCuda::filter("statistics").input("result").output("figures"));
+    outer->setResultCallback({"figures"}, [](const osgCuda::Results&) {});
+    outer->addChild(clearing(in, 16, 16, {1, 0, 0, 1}));
+    outer->addChild(pixelNode(in, out, "1 - make_float3(in)"));
+    outer->addChild(showing(out));
+    return outer;
+}
+
+} // namespace
+
+TEST_CASE("E6: memory and handles are flat over many frames")
+{
+    const Variable wait("OSGCUDA_WAIT", "0");
+    const Node node = busyGraph();
+    Rig rig;
+    rig.add({node});
+    const auto run = [&](int frames) {
+        for (int i = frames; i-- > 0;) {
+            node->setParameter("gain", 1 + i % 2);
+            rig.frames();
+            if (i % 4 == 0) // So that the results that are under way, and their pool, have one bound.
+                node->flushResults();
+        }
+        CHECK(rig.pixel(1, 1) == Rgba{0, 255, 255, 255});
+    };
+    run(1000);
+    const Usage before;
+    const int frames = soaks() ? 100000 : 10000;
+    run(frames);
+    CHECK(osgCuda::getCounters().handovers == before.counters.handovers + 2 * static_cast<std::uint64_t>(frames));
+    // The smallest block that malloc gives, lost in every frame, would be 32 bytes a frame.
+    checkFlat("frames", before, 8L * frames);
+}
+
+TEST_CASE("E6: memory and handles are flat over 200 viewers")
+{
+    const auto live = [](int viewers) {
+        for (int i = 0; i < viewers; ++i) {
+            Rig rig(16, 16, threadingModels.at(static_cast<std::size_t>(i) % threadingModels.size()));
+            rig.add({busyGraph()});
+            const osg::ref_ptr<Probe> probe = new Probe(*rig.viewer.getCamera());
+            rig.frames(2);
+            REQUIRE(probe->last(rig.viewer) == Rgba{0, 255, 255, 255});
+        }
+    };
+    [[maybe_unused]] const Usage first;
+    live(20);
+    const Usage before;
+    CHECK(before.counters.liveObjects == 0);
+    live(200);
+    checkFlat("viewers", before, 200 * kilobyte);
+}
