@@ -204,11 +204,7 @@ void benchFilters()
          3}};
     double logs = 0;
     for (const Contest& contest : contests)
-        try {
-            logs += std::log(contestOnRgba(contest));
-        } catch (const std::exception& e) {
-            std::printf("ERROR %s\n", e.what());
-        } // TUNE
+        logs += std::log(contestOnRgba(contest));
     heading("Those filters together");
     target("the geometric mean of NPP's best over osgCuda", std::exp(logs / static_cast<double>(contests.size())),
            Bound::AtLeast, 2.5);
@@ -216,9 +212,5 @@ void benchFilters()
     for (const auto& [name, route] : {std::pair("sobel", routes::sobel()),
                                       {"histogram", routes::histogram()},
                                       {"statistics", routes::statistics()}})
-        try {
-            contestOnGrey({name, filter(name), route, 0, {0}, 1});
-        } catch (const std::exception& e) {
-            std::printf("ERROR %s\n", e.what());
-        } // TUNE
+        contestOnGrey({name, filter(name), route, 0, {0}, 1});
 }

@@ -22,6 +22,7 @@ struct MoreDriver : osgCuda::detail::SharedLibrary
     OSGCUDA_IMPORT(cuStreamBeginCapture);
     OSGCUDA_IMPORT(cuStreamEndCapture);
     OSGCUDA_IMPORT(cuGraphInstantiateWithFlags);
+    OSGCUDA_IMPORT(cuGraphExecUpdate);
     OSGCUDA_IMPORT(cuGraphLaunch);
     OSGCUDA_IMPORT(cuGraphDestroy);
     OSGCUDA_IMPORT(cuGraphExecDestroy);

@@ -28,33 +28,42 @@ std::vector<osgCuda::Pass> eightPasses(bool apart)
 void benchGraph(Stage& stage, osg::Texture2D* in)
 {
     HandWritten own(
-        R"(extern "C" __global__ void count(unsigned* p) { p[blockIdx.x * 256 + threadIdx.y * 32 + threadIdx.x] += 1; })");
+        R"(extern "C" __global__ void count(unsigned* p, unsigned frame) { p[blockIdx.x * 256 + threadIdx.y * 32 + threadIdx.x] += 1; })");
     constexpr int elements = 1 << 20;
     const auto launchAll = [kernel = own.kernel("count")](osgCuda::PassContext& pass) {
         void* counts = pass.buffer("counts").pointer;
-        std::array<void*, 1> arguments{&counts};
+        auto frame = static_cast<unsigned>(pass.value("frame.number")[0]);
+        std::array<void*, 2> arguments{&counts, &frame};
         for (int i = 0; i < 8; ++i)
             check(cuda().cuLaunchKernel(kernel, elements / 256, 1, 1, 32, 8, 1, 0, pass.stream(), arguments.data(),
                                         nullptr),
                   "launch");
     };
-    const auto launchGraph = [&](osgCuda::PassContext& pass) {
-        auto& runnable = pass.state<std::shared_ptr<CUgraphExec_st>>();
-        if (!runnable) {
-            CUgraph graph = nullptr;
-            CUgraphExec made = nullptr;
-            check(more().cuStreamBeginCapture(pass.stream(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "capture");
-            launchAll(pass);
-            check(more().cuStreamEndCapture(pass.stream(), &graph), "capture");
-            check(more().cuGraphInstantiateWithFlags(&made, graph, 0), "make a graph");
-            more().cuGraphDestroy(graph);
-            runnable.reset(made, more().cuGraphExecDestroy);
-        }
-        check(more().cuGraphLaunch(runnable.get(), pass.stream()), "launch a graph");
+    // Parameters and the frame's time are arguments, so a node's graph would need its update in most frames.
+    const auto launchGraph = [&](bool updates) {
+        return osgCuda::callback([&launchAll, updates](osgCuda::PassContext& pass) {
+            auto& runnable = pass.state<std::shared_ptr<CUgraphExec_st>>();
+            if (!runnable || updates) {
+                CUgraph graph = nullptr;
+                check(more().cuStreamBeginCapture(pass.stream(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "capture");
+                launchAll(pass);
+                check(more().cuStreamEndCapture(pass.stream(), &graph), "capture");
+                CUgraphExec made = runnable.get();
+                CUgraphExecUpdateResultInfo info{};
+                check(runnable ? more().cuGraphExecUpdate(made, graph, &info)
+                               : more().cuGraphInstantiateWithFlags(&made, graph, 0),
+                      "make a graph");
+                more().cuGraphDestroy(graph);
+                if (!runnable)
+                    runnable.reset(made, more().cuGraphExecDestroy);
+            }
+            check(more().cuGraphLaunch(runnable.get(), pass.stream()), "launch a graph");
+        });
     };
     std::vector<osg::ref_ptr<osg::Node>> rivals;
-    for (const osgCuda::Pass& pass : {osgCuda::callback(launchAll), osgCuda::callback(launchGraph)}) {
-        const auto node = makeNode(in, nullptr, {osgCuda::Pass(pass).args({"array:in"}).output("counts")});
+    for (const osgCuda::Pass& pass : {osgCuda::callback(launchAll), launchGraph(false), launchGraph(true)}) {
+        const auto node =
+            makeNode(in, nullptr, {osgCuda::Pass(pass).args({"array:in", "frame.number"}).output("counts")});
         node->setBuffer("counts", new osg::UIntArray(elements));
         osgCuda::Pipeline pipeline = node->getPipeline();
         pipeline.buffers["counts"].persistent = true;
@@ -66,7 +75,8 @@ void benchGraph(Stage& stage, osg::Texture2D* in)
     const std::vector<Timing> times = stage.race(rivals, 200);
     heading("8 short kernels in one handover: time of a frame");
     report("launched on the stream", times[0], times[0]);
-    report("launched as a CUDA graph", times[1], times[0]);
+    report("as a CUDA graph, with fixed arguments", times[1], times[0]);
+    report("as a CUDA graph, with new arguments each frame", times[2], times[0]);
 }
 
 } // namespace

@@ -7,6 +7,9 @@
 namespace osgCuda::detail {
 namespace {
 
+// The sizes of tiles and blocks here are the fastest of those tried on an H100.
+constexpr int reducedRows = 4;
+
 /// One kernel of a filter, from an image to an image or buffer.
 class Step : public GeneratedKernel
 {
@@ -44,7 +47,7 @@ public:
     }
 
     /// Each thread makes `tile` pixels of `out`.
-    void coverWithTiles(const Entry& out, Size2 tile, Size2 threads = {tune("BX", 16), tune("BY", 8)})
+    void coverWithTiles(const Entry& out, Size2 tile, Size2 threads = {16, 8})
     {
         cover(_target.shapeOf(out), threads, {threads[0] * tile[0], threads[1] * tile[1]});
     }
@@ -147,8 +150,7 @@ private:
             for (const auto& [in, out, pixels] :
                  {std::tuple(_in, halfway, Size2{1, 8}), {halfway, _out, Size2{8, 1}}}) {
                 Step kernel = step();
-                kernel.coverWithTiles(out, pixels,
-                                      pixels[0] == 1 ? Size2{32, 4} : Size2{tune("LX", 4), tune("LY", 32)});
+                kernel.coverWithTiles(out, pixels, pixels[0] == 1 ? Size2{32, 4} : Size2{2, 64});
                 const std::string images = kernel.images(in, out, bits);
                 kernel.run("Separable", "filterLine<", typeOf(out), ", ", listed(pixels), ">(", images, ", ",
                            operation(kernel, in), ", ", kernel.radius(), ")");
@@ -160,13 +162,13 @@ private:
         Step kernel = step();
         const std::string images = kernel.images(in, _out, bits);
         if (bits && radiusAtMost(2)) {
-            const Size2 pixels = tile(tune("DH", 4));
+            const Size2 pixels = tile(4);
             kernel.coverWithTiles(_out, pixels);
             return kernel.run("Separable", "filterTile<", types(in, _out), ", ", *radius(), ", ", listed(pixels), ">(",
                               images, ", ", operation(kernel, in), ")");
         }
-        const int columns = tune("COLS", 128);
-        const Size2 pixels{(columns - 2 * *radius()) / 8 * 8, tune("ROWS", 16)};
+        const int columns = 128;
+        const Size2 pixels{(columns - 2 * *radius()) / 8 * 8, 16};
         kernel.cover(_shape, {columns, 1}, pixels);
         kernel.run("Separable", "filterBlock<", typeOf(_out), ", ", *radius(), ", ", columns, ", ", listed(pixels),
                    ">(", images, ", ", operation(kernel, in), ")");
@@ -181,14 +183,14 @@ private:
             kernel.coverWithTiles(_out, {1, 1});
             return kernel.run("Median", "medianPixel<", types(in, _out), ">(", images, ", ", kernel.radius(), ")");
         }
-        const Size2 pixels = radiusAtMost(2) ? tile(tune("MH", 4)) : Size2{1, 2};
+        const Size2 pixels = radiusAtMost(2) ? tile(4) : Size2{1, 2};
         kernel.coverWithTiles(_out, pixels);
         kernel.run("Median", "medianTile<", types(in, _out), ", ", *radius(), ", ", listed(pixels), ">(", images, ")");
     }
 
     void bilateral() const
     {
-        const int height = _target.onCpu ? 1 : tune("BH", 8);
+        const int height = _target.onCpu ? 1 : 8;
         const Entry in = input();
         Step kernel = step();
         kernel.coverWithTiles(_out, {1, height}, {32, 4});
@@ -200,7 +202,7 @@ private:
 
     void sobel() const
     {
-        const Size2 pixels = tile(tune("SH", 4));
+        const Size2 pixels = tile(4);
         const Entry in = input();
         Step kernel = step();
         kernel.coverWithTiles(_out, pixels);
@@ -224,15 +226,13 @@ private:
         }
     }
 
-    const int reducedRows = tune("RH", 2);
-
     /// Few enough blocks that what each does at its end costs little. Returns their count.
     int coverForReduction(Step& kernel) const
     {
         const Size2 threads{16, 16};
         const int across = (_shape.width - 1) / (threads[0] * runLength(_shape.format, 16)) + 1;
         const int up = std::min((_shape.height - 1) / (threads[1] * reducedRows) + 1,
-                                std::max((_target.onCpu ? 64 : tune("RB", 1024)) / across, 1));
+                                std::max((_target.onCpu ? 64 : 528) / across, 1));
         kernel.launch({across, up}, threads);
         return across * up;
     }

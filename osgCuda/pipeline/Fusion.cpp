@@ -115,8 +115,10 @@ private:
         if (!given.empty()) {
             threads = {static_cast<int>(given[0]), given.size() > 1 ? static_cast<int>(given[1]) : 1};
         } else if (!_target.onCpu) {
-            tile = {4, tune("PH", 2)};
-            threads = {tune("BX", 16), tune("BY", 8)};
+            // A warp covers 64 bytes of 8 rows, which is how the GPU lays out an array. Only long code repays a higher
+            // tile.
+            tile = {4, _group.size() > 2 ? 2 : 1};
+            threads = {4, 32};
             for (const auto& [index, use] : _images)
                 if (use.loaded || use.stored)
                     tile[0] = runLength(_target.shapes[index].format, tile[0]);

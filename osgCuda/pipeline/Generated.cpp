@@ -69,9 +69,8 @@ void GeneratedKernel::finish(const std::string& before, const std::string& body)
 {
     // The bound keeps the compiler from taking more registers than the block can have.
     const unsigned threads = std::min(_call.pass.block[0] * _call.pass.block[1], 1024U);
-    _call.pass.code =
-        text(before, " __global__ void __launch_bounds__(", threads, tune("MINB", 0) ? text(",", tune("MINB", 0)) : "",
-             ") ", _call.pass.kernel, "(", listed(_parameters), ") { using namespace osgCuda::detail; ", body, " }");
+    _call.pass.code = text(before, " __global__ void __launch_bounds__(", threads, ") ", _call.pass.kernel, "(",
+                           listed(_parameters), ") { using namespace osgCuda::detail; ", body, " }");
     KernelFiles files{_target.program.revision, {}};
     addSource(_target.program, _call, files);
     _target.program.calls.push_back(_call);
@@ -86,12 +85,6 @@ std::string pixelType(Format format)
 int runLength(Format format, int most)
 {
     return std::min(16 / pixelBytes(format), most);
-}
-
-int tune(const char* name, int usual)
-{
-    const char* v = std::getenv((std::string("T_") + name).c_str());
-    return v ? std::atoi(v) : usual;
 }
 
 } // namespace osgCuda::detail

@@ -54,6 +54,4 @@ std::string pixelType(Format format);
 /// How many pixels of a row a GPU's thread should take: 16 bytes, or at most `most`.
 int runLength(Format format, int most);
 
-int tune(const char* name, int usual);
-
 } // namespace osgCuda::detail

@@ -1,5 +1,6 @@
 #include "scene/Display.h"
 
+#include "gl/Gl.h"
 #include "pipeline/Errors.h"
 
 #include <osg/BlendFunc>
@@ -100,6 +101,8 @@ void Display::show(std::optional<Format> format)
     const std::pair shown(format.has_value(), format.value_or(_target->format));
     if (_shown == shown)
         return;
+    if (!_shown && (gl::integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0)
+        _triangle->setUseVertexArrayObject(true);
     _state->setTextureAttribute(0, format ? _target->sources->at(displaySource).texture.get() : _target->colour.get(),
                                 on);
     _state->setAttribute(makeProgram(shown.second.element), on);

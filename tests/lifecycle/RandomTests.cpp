@@ -60,6 +60,7 @@ public:
     void change()
     {
         const std::size_t choice = pick(_steps.empty() ? 7 : 20);
+        _history[_expected.size() + 1] += " " + std::to_string(choice);
         if (choice < 7)
             changeWorld(choice);
         else
@@ -87,7 +88,7 @@ public:
     }
 
     /// Returns how many pixels the model knew.
-    std::size_t verify() const
+    std::size_t verify()
     {
         std::size_t known = 0;
         for (unsigned frame = 1; frame <= _expected.size(); ++frame)
@@ -95,7 +96,8 @@ public:
                 if (const Byte& byte = _expected[frame - 1].at(i)) {
                     ++known;
                     if (const int seen = _probe->at(frame, i)[0]; seen != *byte)
-                        FAIL("frame " << frame << ", texture " << i << ": " << seen << " in place of " << *byte);
+                        FAIL("frame " << frame << ", texture " << i << ": " << seen << " in place of " << *byte
+                                      << ", after the changes" << _history[frame - 1] << ";" << _history[frame]);
                 }
         return known;
     }
@@ -119,6 +121,7 @@ private:
         } else if (choice == 2) {
             replaceTexture(pick(textureCount));
         } else if (choice == 3) {
+            finishDrawing();
             _rig.viewer.getCamera()->setViewport(
                 new osg::Viewport(0, 0, static_cast<double>(8 + pick(25)), static_cast<double>(1 + pick(8))));
         } else if (choice == 4) {
@@ -226,6 +229,7 @@ private:
     bool _inverted = false;
     std::array<Byte, textureCount> _bytes;
     std::vector<std::array<Byte, textureCount>> _expected;
+    std::map<std::size_t, std::string> _history;
 };
 
 } // namespace
@@ -244,7 +248,8 @@ TEST_CASE("Every frame agrees with the model, whatever changes between frames")
             if (i % 2 == 0)
                 world.frame();
         }
-        CHECK(world.verify() > steps); // Over half of the pixels.
+        const std::size_t known = world.verify();
+        CHECK(known > steps); // Over half of the pixels.
     }
     CHECK(osgCuda::getCounters().liveObjects == 0);
     for (const std::string& message : messages.all())

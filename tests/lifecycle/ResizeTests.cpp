@@ -89,7 +89,7 @@ TEST_CASE("E2: a PostProcessNode follows its window through every size, under ev
         CHECK(osgCuda::getCounters().registrations - before <= 2);
         CHECK(osgCuda::getCounters().liveRegistrations == 2);
     }
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("E3: a released texture's GL name may go to another of the same size, and neither gets the other's pixels")
@@ -119,5 +119,5 @@ TEST_CASE("E3: a released texture's GL name may go to another of the same size, 
         CHECK(rig.read<unsigned char>(*out) == block(i + 1));
         CHECK(rig.read<unsigned char>(*bystander) == block(i));
     }
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }

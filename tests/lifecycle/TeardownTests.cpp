@@ -67,7 +67,7 @@ TEST_CASE("E7: a graph gives a right first frame in one viewer after another, wh
             CHECK(holdsNothing());
         }
     CHECK(contextIDs.size() == 1);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("A viewer keeps its persistent state when another viewer of the same scene goes")

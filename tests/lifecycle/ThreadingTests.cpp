@@ -49,7 +49,7 @@ TEST_CASE("E1: frame N shows the parameter and the buffer of update N, under eac
     for (int n = 1; n <= frame; ++n)
         wrong += probe->at(static_cast<unsigned>(n)) == Rgba{n % 256, n / 256, n % 251, 255} ? 0 : 1;
     CHECK(wrong == 0);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("Frame N has the textures, passes, pipeline and mask of update N")
@@ -79,7 +79,7 @@ TEST_CASE("Frame N has the textures, passes, pipeline and mask of update N")
     }
     for (unsigned i = 0; i < expected.size(); ++i)
         CHECK(probe->at(i + 1) == expected[i]);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE(
@@ -122,7 +122,7 @@ TEST_CASE(
     probe->last(rig.viewer);
     CHECK(end.get_future().get() == std::pair(drawThread, true));
     CHECK(osgCuda::getCounters().liveRegistrations == 0);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("Neither a compile nor dropping its node holds up a window's frames")

@@ -93,13 +93,13 @@ void runWatched(osgCuda::KernelNode& node, osg::Camera& camera)
 
 TEST_CASE("E8: each view of a CompositeViewer has its own result and state, as views and windows come and go")
 {
-    const Messages messages;
     Composite composite(telling(), GENERATE(from_range(threadingModels)));
     const osg::ref_ptr<Window> split = new Window(Window::traits(32, 8));
     const osg::ref_ptr<Window::Traits> traits = Window::traits(20, 8);
     if (GENERATE(false, true))
         traits->sharedContext = split.get();
     const osg::ref_ptr<Window> second = new Window(traits);
+    const Messages messages; // OSG has announced the sharing by now.
     composite.addView(split, 0, 10);
     composite.addView(split, 10, 22);
     composite.addView(second, 0, 20);
@@ -118,12 +118,11 @@ TEST_CASE("E8: each view of a CompositeViewer has its own result and state, as v
     CHECK(composite.seenAtWidth(20) == told(20, 9));
     CHECK(composite.seenAtWidth(30) == told(30, 4));
     CHECK(osgCuda::getCounters().liveRegistrations == 4);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("Contexts that share a KernelNode's textures each show the frame's result, also after either closes")
 {
-    const Messages messages;
     const Texture out = sized(4, 4, GENERATE(as<GLenum>(), GL_RGBA8, GL_RGB10_A2));
     const Node node = pixelNode(nullptr, out, "make_float3(n, 1 - n, 0)");
     node->setWaitForCompile(true);
@@ -133,6 +132,7 @@ TEST_CASE("Contexts that share a KernelNode's textures each show the frame's res
     const osg::ref_ptr<Window::Traits> traits = Window::traits(9, 8);
     traits->sharedContext = first.get();
     const std::array<osg::ref_ptr<Window>, 2> windows{first, new Window(traits)};
+    const Messages messages;
     composite.addView(windows[0], 0, 8);
     composite.addView(windows[1], 0, 9);
     const int closed = GENERATE(0, 1);
@@ -146,7 +146,7 @@ TEST_CASE("Contexts that share a KernelNode's textures each show the frame's res
                 CHECK(composite.seenAtWidth(8 + window) == Rgba{frame % 2 * 255, 255 - frame % 2 * 255, 0, 255});
     }
     CHECK(osgCuda::getCounters().liveRegistrations == 1);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("E8: slave cameras and stereo eyes have their own state in a threaded viewer")
@@ -209,9 +209,15 @@ TEST_CASE("One node serves a context on the GPU and a window on Mesa, each by it
     composite.addView(osg::GraphicsContext::createGraphicsContext(traits), 0, 20);
     composite.frames(3);
     CHECK(composite.seenAtWidth(10) == told(10, 3));
-    CHECK(composite.seenAtWidth(20)[2] == 3);
-    REQUIRE(messages.all().size() == 1);
-    CHECK_THAT(messages.all()[0], has("using the cuda-copy backend"));
+
+    std::vector<std::string> said = messages.all(); // OSG has its own remarks on the window.
+    said.erase(std::remove_if(said.begin(), said.end(),
+                              [](const std::string& m) { return m.find("osgCuda") == std::string::npos; }),
+               said.end());
+    REQUIRE(said.size() == 1);
+    CHECK_THAT(said[0], has("using the cuda-copy backend"));
+    INFO(Catch::Detail::stringify(messages.all()));
+    CHECK(composite.seenAtWidth(20) == told(20, 3));
 }
 
 TEST_CASE("E9: embedded as in Qt, with a framebuffer of the toolkit's and a context that is current only to paint")
@@ -262,7 +268,7 @@ TEST_CASE("E9: embedded as in Qt, with a framebuffer of the toolkit's and a cont
     window->bind(GENERATE(true, false));
     rig.reset();
     CHECK(osgCuda::getCounters().liveObjects == 0);
-    CHECK(messages.all().empty());
+    CHECK(messages.all() == none);
 }
 
 TEST_CASE("In a core profile, nodes give the right picture and raise no GL error")
@@ -277,6 +283,8 @@ TEST_CASE("In a core profile, nodes give the right picture and raise no GL error
     Rig rig(window);
     const Texture in = new osg::Texture2D;
     const Texture out = new osg::Texture2D;
+    for (const auto axis : {osg::Texture::WRAP_S, osg::Texture::WRAP_T, osg::Texture::WRAP_R})
+        out->setWrap(axis, osg::Texture::REPEAT); // A core profile lacks OSG's default.
     const osg::ref_ptr<osg::Camera> camera = clearing(in, 4, 4, {1, 0, 0, 1});
     const Node node = pixelNode(in, out, "make_float3(0, in.x, z.x)");
     node->setWaitForCompile(true);

@@ -79,6 +79,8 @@ private:
     std::optional<std::string> _previous;
 };
 
+inline const std::vector<std::string> none;
+
 /// Collects what goes to osg::notify during a scope.
 class Messages
 {

@@ -29,7 +29,8 @@ int run(int argc, char** argv)
 {
     setenv("OSGCUDA_BACKEND", "cpu", 0);
     setenv("OSGCUDA_WAIT", "1", 0);
-    setenv("XDG_CACHE_HOME", (programFolder().parent_path() / "test-cache").c_str(), 1);
+    const char* cache = std::getenv("OSGCUDA_TEST_CACHE"); // For several builds to share one.
+    setenv("XDG_CACHE_HOME", cache != nullptr ? cache : (programFolder().parent_path() / "test-cache").c_str(), 1);
     if (const std::string why = backendUnderTest() == osgCuda::Backend::Cpu ? "" : obstacle(); !why.empty()) {
         const char* required = std::getenv("OSGCUDA_REQUIRE_GPU");
         const bool fails = required != nullptr && std::string(required) == "1";

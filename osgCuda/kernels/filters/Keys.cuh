@@ -40,7 +40,7 @@ template <class P> struct Keys
         bits = ordered<P>(bits);
         const unsigned first = bits.word[0];
         if (size == 1)
-            bits = {{P::channels == 4 ? first : first << 8 | first >> 8 << 24, first << 8}};
+            bits = {{P::channels == 4 ? first : __byte_perm(first, 0, 0x1100), first << 8}};
         return make([&](int i) { return bits.word[i]; });
     }
 
