@@ -20,6 +20,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${OSGCUDA_WERROR}>:-Werror>>")
 
 include(cmake/Dependencies.cmake)
+include(cmake/osgCudaTest.cmake)
 
 # Parsing OSG and the standard library would take most of the build. scripts/lint compiles each file without this.
 function(osgcuda_precompile target)

@@ -1,4 +1,4 @@
-find_package(OpenSceneGraph 3.6 REQUIRED COMPONENTS osgDB osgGA osgUtil osgViewer)
+find_package(OpenSceneGraph 3.6 REQUIRED COMPONENTS osgDB osgGA osgText osgUtil osgViewer)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)

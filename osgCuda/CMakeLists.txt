@@ -16,7 +16,7 @@ add_custom_command(
     VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS
-    pipeline/*.cpp files/*.cpp compute/*.cpp compute/cpu/*.cpp gl/*.cpp runtime/*.cpp scene/*.cpp)
+    pipeline/*.cpp files/*.cpp compute/*.cpp compute/cpu/*.cpp gl/*.cpp runtime/*.cpp scene/*.cpp io/*.cpp)
 if(OSGCUDA_HAS_CUDA)
     file(GLOB cudaSources CONFIGURE_DEPENDS compute/cuda/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/NoGpus.cpp$")
@@ -24,6 +24,10 @@ if(OSGCUDA_HAS_CUDA)
     set_source_files_properties(compute/cuda/Nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
         "OSGCUDA_TOOLKIT_INCLUDES=\"${OSGCUDA_TOOLKIT_INCLUDES}\";OSGCUDA_TOOLKIT_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
+
+# ThreadSanitizer keeps one stack for each thread, which fibers would corrupt.
+set_source_files_properties(compute/cpu/BlockScheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+    SKIP_PRECOMPILE_HEADERS ON)
 
 # The unit tests link these objects, to reach what the library hides.
 add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)

@@ -1,4 +1,4 @@
-add_library(osgdb_osgcuda MODULE ReaderWriterOsgCuda.cpp)
+add_library(osgdb_osgcuda MODULE Plugin.cpp)
 set_target_properties(osgdb_osgcuda PROPERTIES
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/osgPlugins-${OPENSCENEGRAPH_VERSION})

@@ -33,6 +33,7 @@ endfunction()
 
 # The library's insides.
 set(units pipeline/TexelTests.cpp pipeline/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
+    files/WriterTests.cpp pipeline/PlannerPropertyTests.cpp
     compute/CacheTests.cpp runtime/BackendChoiceTests.cpp)
 if(OSGCUDA_HAS_CUDA)
     list(APPEND units compute/NvrtcTests.cpp)
@@ -54,8 +55,9 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     scene/ChangeTests.cpp applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp
     kernels/FusionTests.cpp kernels/FilterTests.cpp runtime/HandoverTests.cpp lifecycle/ThreadingTests.cpp
     lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
-    lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp)
-set(cpuBehaviours kernels/CheckerTests.cpp)
+    lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
+    scene/ReloadTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp)
+set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
 endif()
@@ -76,6 +78,12 @@ foreach(file IN LISTS behaviours gpuBehaviours)
     add_cases(cuda behaviour_tests ${file} cuda)
     add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
 endforeach()
+
+# It is linked by scripts/fuzz alone; here it is kept compiling.
+add_library(fuzzReaders OBJECT fuzz/readers.cpp)
+target_link_libraries(fuzzReaders PRIVATE osgCudaObjects)
+
+add_subdirectory(gallery)
 
 # These run only with `ctest -C fault` or `-C soak`, and alone.
 add_test(NAME fault CONFIGURATIONS fault COMMAND behaviour_tests "[fault]")

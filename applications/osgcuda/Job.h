@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Compare.h"
+
 #include <osgCuda/PostProcessNode>
 
 #include <string>
@@ -16,8 +18,15 @@ struct Job
     std::vector<std::string> sets;   ///< NAME=VALUE
     std::string size;                ///< WxH; empty for the default.
     unsigned frames = 1;
+    bool framesGiven = false;
     std::string backend = "auto";
     int device = -1;
+    bool timings = false;
+
+    std::vector<std::string> expects; ///< NAME=FILE
+    Limits limits;
+    bool update = false;
+    std::string diffFolder;
 };
 
 // All of these throw osgCuda::Error.
@@ -33,4 +42,11 @@ osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job);
 /// The node, and the pipelines within its model.
 std::vector<osgCuda::KernelNode*> nodesUnder(osg::Node& root);
 
-void render(const Job& job);
+/// What --size says, or the default.
+std::pair<int, int> sizeOf(const Job& job);
+/// Gives a viewer's camera the whole of a context, with osgviewer's field of view.
+void aim(osg::Camera& camera, osg::GraphicsContext& context);
+
+/// Returns whether all comparisons passed.
+bool render(const Job& job);
+void view(const Job& job);

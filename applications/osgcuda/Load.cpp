@@ -16,8 +16,12 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
 {
     auto [name, text] = splitAssignment("--set", assignment);
     const auto found = pipeline.parameters.find(name);
-    if (found == pipeline.parameters.end())
-        badUsage("--set " + assignment + ": " + pipeline.origin.file + " has no parameter '" + name + "'");
+    if (found == pipeline.parameters.end()) {
+        std::string known;
+        for (const auto& parameter : pipeline.parameters)
+            known += (known.empty() ? "; it has " : ", ") + parameter.first;
+        badUsage("--set " + assignment + ": " + pipeline.origin.file + " has no parameter '" + name + "'" + known);
+    }
     Pipeline::Parameter& parameter = found->second;
 
     std::replace_if(
@@ -40,15 +44,17 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
     parameter.value = osgCuda::Value(numbers);
 }
 
+/// `name` is a regular expression.
 bool mentions(const Pipeline& pipeline, const std::string& name)
 {
     std::string text = pipeline.display;
     for (const osgCuda::Pass& pass : pipeline.passes) {
         text += ' ' + (pass.spec().kind == osgCuda::Pass::Spec::Kind::Pixel ? pass.spec().code : pass.spec().over);
+        text += ' ' + pass.spec().input;
         for (const std::string& entry : pass.spec().args)
             text += ' ' + entry;
     }
-    return std::regex_match(name, std::regex(R"(\w+)")) && std::regex_search(text, std::regex("\\b" + name + "\\b"));
+    return std::regex_search(text, std::regex("\\b" + name + "\\b"));
 }
 
 void setInput(Pipeline& pipeline, const std::string& assignment)
@@ -59,7 +65,8 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
         return;
     }
     const bool builtIn = name == "scene" || name == "depth" || name == "stencil";
-    if (!builtIn && pipeline.images.count(name) == 0 && !mentions(pipeline, name))
+    if (!builtIn && pipeline.images.count(name) == 0 &&
+        !(std::regex_match(name, std::regex(R"(\w+)")) && mentions(pipeline, name)))
         badUsage("--input " + assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name + "'");
     Pipeline::Image& image = pipeline.images[name];
     image.data = osgCuda::readImage(file);
@@ -77,8 +84,9 @@ bool needsModel(const Pipeline& pipeline)
     const auto given = [&](const char* name) {
         return pipeline.images.count(name) > 0 && pipeline.images.at(name).data.valid();
     };
-    return !given("scene") || (mentions(pipeline, "depth") && !given("depth")) ||
-           (mentions(pipeline, "stencil") && !given("stencil"));
+    // The camera and its near and far planes follow from the model.
+    return !given("scene") || mentions(pipeline, R"(\w+\.(view|projection|inverse_projection))") ||
+           (mentions(pipeline, "depth") && !given("depth")) || (mentions(pipeline, "stencil") && !given("stencil"));
 }
 
 class Collector : public osg::NodeVisitor
@@ -111,6 +119,29 @@ std::pair<std::string, std::string> splitAssignment(const std::string& option, c
     return {assignment.substr(0, equals), assignment.substr(equals + 1)};
 }
 
+std::pair<int, int> sizeOf(const Job& job)
+{
+    std::smatch match;
+    if (job.size.empty())
+        return {1280, 720};
+    if (!std::regex_match(job.size, match, std::regex(R"(([1-9]\d{0,4})[xX]([1-9]\d{0,4}))")))
+        badUsage("--size " + job.size + ": write it as WIDTHxHEIGHT, such as 1920x1080");
+    return {std::stoi(match[1]), std::stoi(match[2])};
+}
+
+void aim(osg::Camera& camera, osg::GraphicsContext& context)
+{
+    const osg::GraphicsContext::Traits& traits = *context.getTraits();
+    camera.setGraphicsContext(&context);
+    camera.setViewport(0, 0, traits.width, traits.height);
+    double fieldOfView = 0;
+    double aspect = 0;
+    double near = 0;
+    double far = 0;
+    camera.getProjectionMatrixAsPerspective(fieldOfView, aspect, near, far);
+    camera.setProjectionMatrixAsPerspective(fieldOfView, static_cast<double>(traits.width) / traits.height, near, far);
+}
+
 std::vector<osgCuda::KernelNode*> nodesUnder(osg::Node& root)
 {
     Collector collector;
@@ -141,10 +172,9 @@ osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job)
                                  job.model.empty() ? pipeline.scene.origin : osgCuda::Origin{"osgcuda", 0});
         node->addChild(result.getNode());
     }
+    pipeline.scene.model = model;
     node->setPipeline(std::move(pipeline));
-    for (osgCuda::KernelNode* each : nodesUnder(*node)) {
+    for (osgCuda::KernelNode* each : nodesUnder(*node))
         each->setBackend(backend, job.device);
-        each->setWaitForKernels(true);
-    }
     return node;
 }

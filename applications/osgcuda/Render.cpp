@@ -1,127 +1,115 @@
-#include "Job.h"
+// `osgcuda render` and `osgcuda test`.
 #include "OutputFiles.h"
+#include "Session.h"
 
 #include <osgCuda/Files>
-#include <osgCuda/HeadlessContext>
 
-#include <osgGA/TrackballManipulator>
-#include <osgViewer/Viewer>
+#include <osgDB/FileNameUtils>
 
-#include <csignal>
-#include <regex>
+#include <iostream>
 
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+namespace fs = std::filesystem;
 
-/// The first signal ends the run at the next frame, so that drafts are removed; a second ends it at once.
-extern "C" void interrupt(int signal)
+/// An image or buffer, and the file or files for it.
+struct Named
 {
-    interrupted = 1;
-    std::signal(signal, SIG_DFL);
-}
+    std::string name;
+    FilePattern pattern;
 
-std::pair<int, int> frameSize(const Job& job, const osgCuda::Pipeline& pipeline)
+    bool isDue(unsigned frame, const Job& job) const { return pattern.isNumbered() || frame + 1 == job.frames; }
+};
+
+std::vector<Named> namedBy(const char* option, const std::vector<std::string>& assignments)
 {
-    std::pair size(1280, 720);
-    if (!job.size.empty()) {
-        std::smatch match;
-        if (!std::regex_match(job.size, match, std::regex(R"(([1-9]\d{0,4})[xX]([1-9]\d{0,4}))")))
-            badUsage("--size " + job.size + ": write it as WIDTHxHEIGHT, such as 1920x1080");
-        size = {std::stoi(match[1]), std::stoi(match[2])};
+    std::vector<Named> all;
+    for (const std::string& assignment : assignments) {
+        const auto [name, file] = splitAssignment(option, assignment);
+        all.push_back({name, FilePattern(file)});
     }
-    const auto scene = pipeline.images.find("scene");
-    if (scene == pipeline.images.end() || !scene->second.data)
-        return size;
-    const std::pair given(scene->second.data->s(), scene->second.data->t());
-    if (!job.size.empty() && size != given)
-        badUsage("--size " + job.size + " differs from the size of the input 'scene', which sets the frame's");
-    return given;
+    return all;
 }
 
-/// As osgviewer would be in a window of that size.
-void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height)
+void write(const osg::BufferData& data, const std::string& file)
 {
-    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(width, height, job.device);
-    if (!context->valid())
-        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
-    osg::Camera& camera = *viewer.getCamera();
-    camera.setGraphicsContext(context);
-    camera.setViewport(0, 0, width, height);
-    double fieldOfView = 0;
-    double aspect = 0;
-    double near = 0;
-    double far = 0;
-    camera.getProjectionMatrixAsPerspective(fieldOfView, aspect, near, far);
-    camera.setProjectionMatrixAsPerspective(fieldOfView, static_cast<double>(width) / height, near, far);
-    if (viewer.getSceneData()->getBound().valid())
-        viewer.setCameraManipulator(new osgGA::TrackballManipulator);
-    viewer.setThreadingModel(osgViewer::Viewer::SingleThreaded);
-    viewer.setUseConfigureAffinity(false);
-    viewer.realize();
+    if (data.asImage() != nullptr)
+        osgCuda::writeImage(*data.asImage(), file);
+    else
+        osgCuda::writeArray(*data.asArray(), file);
 }
 
-osg::ref_ptr<osg::Image> readFrame(osg::GraphicsContext& context)
+Verdict compareWith(const osg::BufferData& data, const std::string& file, const Limits& limits)
 {
-    osg::ref_ptr<osg::Image> image = new osg::Image;
-    context.makeCurrent();
-    image->readPixels(0, 0, context.getTraits()->width, context.getTraits()->height, GL_RGB, GL_UNSIGNED_BYTE);
-    return image;
+    if (data.asImage() == nullptr)
+        return compare(*data.asArray(), *osgCuda::readArray(file), limits);
+    return compare(*data.asImage(), *osgCuda::readImage(file), osgDB::getLowerCaseFileExtension(file) == "npy", limits);
+}
+
+/// Returns whether it passed.
+bool expect(const Job& job, const std::string& name, const osg::BufferData& data, const std::string& file,
+            OutputFiles& files)
+{
+    if (job.update) {
+        files.write(file, [&](const std::string& draft) {
+            write(data, draft);
+            if (const Verdict own = compareWith(data, draft, job.limits); !own.passed)
+                badUsage(file + " cannot hold '" + name + "': " + own.summary + ". Use a .npy");
+        });
+        std::cout << file << ": updated from '" << name << "'\n";
+        return true;
+    }
+    const Verdict verdict = compareWith(data, file, job.limits);
+    if (verdict.passed) {
+        std::cout << file << ": '" << name << "' matches: " << verdict.summary << '\n';
+        return true;
+    }
+    std::cerr << file << ": '" << name << "' differs: " << verdict.summary;
+    if (verdict.difference) {
+        fs::path picture = fs::path(file).replace_extension(".diff.png");
+        picture = job.diffFolder.empty() ? picture : job.diffFolder / picture.filename();
+        files.write(picture, [&](const std::string& draft) { osgCuda::writeImage(*verdict.difference, draft); });
+        std::cerr << "; see " << picture.string();
+    }
+    std::cerr << '\n';
+    return false;
 }
 
 } // namespace
 
-void render(const Job& job)
+bool render(const Job& job)
 {
-    if (job.output.empty() && job.saves.empty())
-        badUsage("render needs -o FILE or --save NAME=FILE");
-    const std::optional<FilePattern> output =
-        job.output.empty() ? std::nullopt : std::optional(FilePattern(job.output));
-    std::vector<std::pair<std::string, FilePattern>> saves;
+    std::vector<Named> saves = namedBy("--save", job.saves);
+    const std::vector<Named> expects = namedBy("--expect", job.expects);
+    for (const Named& each : expects)
+        if (const std::string file = each.pattern.forFrame(0); !job.update && !fs::exists(file))
+            throw osgCuda::Error(osgCuda::Error::Kind::Input, "there is no such reference; --update writes it",
+                                 {file, 0});
+    if (!job.output.empty())
+        saves.push_back({Session::frame, FilePattern(job.output)});
+    if (saves.empty() && expects.empty() && !job.timings)
+        badUsage("render needs -o FILE, --save NAME=FILE or --timings");
     std::vector<std::string> names;
-    for (const std::string& assignment : job.saves) {
-        const auto [name, file] = splitAssignment("--save", assignment);
-        saves.emplace_back(name, FilePattern(file));
-        names.push_back(name);
-    }
-
-    const osg::ref_ptr<osgCuda::PostProcessNode> node = load(job);
-    osgCuda::Results results;
-    node->setResultCallback(names, [&](const osgCuda::Results& arrived) { results = arrived; });
-    const auto [width, height] = frameSize(job, node->getPipeline());
-    osgViewer::Viewer viewer;
-    viewer.setSceneData(node);
-    setUp(viewer, job, width, height);
+    for (const std::vector<Named>* list : {&std::as_const(saves), &expects})
+        for (const Named& named : *list)
+            names.push_back(named.name);
 
     OutputFiles files;
-    std::signal(SIGINT, interrupt);
-    std::signal(SIGTERM, interrupt);
+    bool passed = true;
+    Session session(job, names);
     for (unsigned frame = 0; frame < job.frames; ++frame) {
-        viewer.advance(frame / 60.0);
-        viewer.getFrameStamp()->setFrameNumber(frame);
-        viewer.eventTraversal();
-        viewer.updateTraversal();
-        viewer.renderingTraversals();
-        node->flushResults();
-        for (const osgCuda::KernelNode* each : nodesUnder(*node))
-            if (const std::optional<osgCuda::Error> error = each->getError())
-                throw osgCuda::Error(*error);
-        if (interrupted != 0)
-            throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: interrupted; no file was changed");
-
-        const auto wanted = [&](const FilePattern& pattern) { return pattern.isNumbered() || frame + 1 == job.frames; };
-        if (output && wanted(*output))
-            files.write(output->forFrame(frame), [&](const std::string& file) {
-                osgCuda::writeImage(*readFrame(*viewer.getCamera()->getGraphicsContext()), file);
-            });
-        for (const auto& save : saves)
-            if (wanted(save.second))
-                files.write(save.second.forFrame(frame), [&](const std::string& file) {
-                    if (results.images.count(save.first) > 0)
-                        osgCuda::writeImage(*results.images.at(save.first), file);
-                    else
-                        osgCuda::writeArray(*results.buffers.at(save.first), file);
-                });
+        session.draw(frame);
+        for (const Named& save : saves)
+            if (save.isDue(frame, job))
+                files.write(save.pattern.forFrame(frame),
+                            [&](const std::string& draft) { write(*session.result(save.name), draft); });
+        for (const Named& each : expects)
+            if (each.isDue(frame, job))
+                passed =
+                    expect(job, each.name, *session.result(each.name), each.pattern.forFrame(frame), files) && passed;
     }
     files.commit();
+    if (job.timings)
+        session.printTimings();
+    return passed;
 }

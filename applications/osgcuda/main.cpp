@@ -3,14 +3,15 @@
 #include <osgCuda/HeadlessContext>
 
 #include <CLI/CLI.hpp>
-#include <osgDB/Registry>
+#include <osg/Notify>
 
-#include <filesystem>
+#include <climits>
+#include <cmath>
 #include <iostream>
 
 namespace {
 
-enum ExitStatus { Done = 0, BadInput = 2, RuntimeFailure = 3 };
+enum ExitStatus { Done = 0, Mismatch = 1, BadInput = 2, RuntimeFailure = 3 };
 
 /// Everything to standard error, where OSG would put notices on standard output.
 class Messages : public osg::NotifyHandler
@@ -18,6 +19,7 @@ class Messages : public osg::NotifyHandler
 public:
     void notify(osg::NotifySeverity /*severity*/, const char* message) override
     {
+        const std::lock_guard lock(_mutex);
         _said += message;
         std::cerr << message;
     }
@@ -30,6 +32,7 @@ public:
     }
 
 private:
+    std::mutex _mutex;
     std::string _said;
 };
 
@@ -51,7 +54,8 @@ void addPipelineOptions(CLI::App& command, Job& job)
     command.add_option("--model", job.model, "A model in place of the file's")->type_name("FILE");
     repeated("--input", job.inputs, "NAME=FILE",
              "Fill an image or buffer from a picture or .npy; 'scene' is then not rendered");
-    repeated("--save", job.saves, "NAME=FILE", "Write an image or buffer, with every channel");
+    if (command.get_name() != "view")
+        repeated("--save", job.saves, "NAME=FILE", "Write an image or buffer, with every channel");
     repeated("--set", job.sets, "NAME=VALUE", "Set a parameter; a vector as 1,0.5,0");
     command.add_option("--size", job.size, "The frame's size (default 1280x720)")->type_name("WxH");
     command.add_option("--frames", job.frames, "How many frames to run (default 1)")
@@ -60,13 +64,46 @@ void addPipelineOptions(CLI::App& command, Job& job)
     addBackendOptions(command, job);
 }
 
+void addRenderOptions(CLI::App& command, Job& job)
+{
+    command.add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")
+        ->type_name("FILE");
+    command.add_flag("--timings", job.timings, "Print how long each pass takes on the device");
+    addPipelineOptions(command, job);
+}
+
+void addTestOptions(CLI::App& command, Job& job)
+{
+    const CLI::Validator finite(
+        [](const std::string& word) { return std::isnan(std::atof(word.c_str())) ? "it is no number" : ""; }, "");
+    command.add_option("--expect", job.expects, "Compare an image, a buffer or 'frame' with a picture or .npy")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false)
+        ->required();
+    command.add_option("--tolerance", job.limits.tolerance, "For each value, as kernels read it (default 1/255)")
+        ->type_name("T")
+        ->check(CLI::Range(0.0, HUGE_VAL).description(""))
+        ->check(finite);
+    command
+        .add_option("--max-mismatch", job.limits.maxMismatch, "The share of pixels that may be further off (default 0)")
+        ->type_name("FRACTION")
+        ->check(CLI::Range(0.0, 1.0).description(""))
+        ->check(finite);
+    command.add_flag("--update", job.update, "Write the references in place of comparing")->envname("OSGCUDA_UPDATE");
+    command.add_option("--diff-dir", job.diffFolder, "Where difference pictures go (default: beside the references)")
+        ->type_name("FOLDER")
+        ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+    addRenderOptions(command, job);
+}
+
 void check(const Job& job)
 {
     const osg::ref_ptr<osgCuda::PostProcessNode> node = load(job);
     std::vector<std::string> names;
     names.reserve(job.saves.size());
     for (const std::string& assignment : job.saves)
-        names.push_back(splitAssignment("--save", assignment).first);
+        if (const std::string name = splitAssignment("--save", assignment).first; name != "frame")
+            names.push_back(name);
     node->setResultCallback(names, [](const osgCuda::Results&) {});
     for (osgCuda::KernelNode* each : nodesUnder(*node))
         each->check();
@@ -89,14 +126,17 @@ ExitStatus doctor(const Job& job)
 ExitStatus run(int argc, char** argv)
 {
     CLI::App app("Runs CUDA kernels on OpenSceneGraph scenes, as a .osgcuda file describes.", "osgcuda");
-    app.footer("Exit status: 0 done, 2 bad usage or input, 3 a failure at run time.");
+    app.footer("Exit status: 0 done, 1 a comparison failed, 2 bad usage or input, 3 a failure at run time.");
     app.set_version_flag("--version", OSGCUDA_VERSION);
     app.require_subcommand(1);
     Job job;
     CLI::App* rendering = app.add_subcommand("render", "Render without a window, and save what the last frame shows");
-    rendering->add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")
-        ->type_name("FILE");
-    addPipelineOptions(*rendering, job);
+    addRenderOptions(*rendering, job);
+    CLI::App* testing = app.add_subcommand("test", "Render without a window, and compare with references");
+    addTestOptions(*testing, job);
+    CLI::App* viewing =
+        app.add_subcommand("view", "Open a window that reloads on save, with parameters to adjust and pass timings");
+    addPipelineOptions(*viewing, job);
     CLI::App* checking =
         app.add_subcommand("check", "Validate a file and compile its kernels; needs no GPU and runs nothing");
     addPipelineOptions(*checking, job);
@@ -110,11 +150,11 @@ ExitStatus run(int argc, char** argv)
         return app.exit(error) == 0 ? Done : BadInput;
     }
 
-    // For a model that is a pipeline itself.
-    osgDB::Registry::instance()->getLibraryFilePathList().push_front(
-        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib");
-    if (rendering->parsed())
-        render(job);
+    job.framesGiven = viewing->count("--frames") > 0;
+    if (rendering->parsed() || testing->parsed())
+        return render(job) ? Done : Mismatch;
+    if (viewing->parsed())
+        view(job);
     else if (checking->parsed())
         check(job);
     else

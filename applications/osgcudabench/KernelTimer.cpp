@@ -36,7 +36,7 @@ osg::ref_ptr<osgCuda::KernelNode> KernelTimer::node(osgCuda::Pipeline pipeline)
         // The frame before is done by now, or nearly; this frame's handover is still to come.
         if (float milliseconds = 0; std::exchange(events.recorded, true)) {
             check(cuda().cuEventSynchronize(events.end), "wait for an event");
-            check(cuda().cuEventElapsedTime(&milliseconds, events.start, events.end), "read an event");
+            check(cuda().elapsedTime(&milliseconds, events.start, events.end), "read an event");
             _samples.push_back(1000.0 * milliseconds);
         }
         check(cuda().cuEventRecord(events.start, pass.stream()), "record an event");

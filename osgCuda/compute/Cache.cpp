@@ -4,6 +4,7 @@
 #include "compute/Parallel.h"
 #include "pipeline/Counters.h"
 #include "pipeline/Errors.h"
+#include "pipeline/Includes.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -15,7 +16,6 @@
 #include <fstream>
 #include <iomanip>
 #include <optional>
-#include <set>
 
 namespace osgCuda::detail {
 namespace {
@@ -51,62 +51,15 @@ bool makePrivate(const fs::path& folder)
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-/// Hashes every file that an #include could mean, whether or not a compiler would take it: NVRTC does not tell what
-/// it read, and this way a new file that shadows an old one counts too.
-class IncludeHasher
-{
-public:
-    explicit IncludeHasher(const KernelSource& source) : _folders(source.includeDirs)
-    {
-        scan(source.code, _folders.front());
-    }
-
-    /// Nothing if a macro names an include, which only a preprocessor could follow.
-    std::optional<std::string> result() const { return _followed ? std::optional(_hashes) : std::nullopt; }
-
-private:
-    void scan(const std::string& code, const fs::path& folder)
-    {
-        _followed = _followed && code.find("__has_include") == std::string::npos;
-        for (std::size_t at = code.find('#'); at != std::string::npos; at = code.find('#', at + 1)) {
-            const std::size_t word = code.find_first_not_of(" \t", at + 1);
-            if (word == std::string::npos || code.compare(word, 7, "include") != 0)
-                continue;
-            const std::size_t open = code.find_first_not_of(" \t", word + 7);
-            if (open == std::string::npos || (code[open] != '"' && code[open] != '<')) {
-                _followed = false;
-                return;
-            }
-            const std::string name = code.substr(open + 1, code.find_first_of("\">\n", open + 1) - open - 1);
-            add(folder / name);
-            for (const std::string& includeDir : _folders)
-                add(fs::path(includeDir) / name);
-        }
-    }
-
-    void add(const fs::path& file)
-    {
-        std::error_code error;
-        if (!fs::is_regular_file(file, error) || !_seen.insert(fs::canonical(file, error)).second)
-            return;
-        const std::string code = readFile(file, {});
-        _hashes += digest(file) + digest(code);
-        scan(code, file.parent_path());
-    }
-
-    std::vector<std::string> _folders;
-    std::set<fs::path> _seen;
-    std::string _hashes;
-    bool _followed = true;
-};
-
 std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& source)
 {
-    const std::optional<std::string> includes = IncludeHasher(source).result();
-    if (!includes)
+    const Includes includes = findIncludes(source);
+    if (!includes.complete)
         return std::nullopt;
     std::string key =
-        digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs)) + *includes;
+        digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs));
+    for (const auto& [file, content] : includes.found)
+        key += digest(file) + digest(content);
     for (const auto& file : embeddedFiles())
         key += digest(file.second);
     return digest(key);

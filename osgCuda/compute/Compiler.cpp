@@ -15,6 +15,25 @@ bool isOurs(const std::string& file)
            embeddedFiles().count(file) > 0;
 }
 
+/// "; did you mean 'x'?" for the nearest of `names`, or nothing.
+std::string hint(const std::string& wrong, const std::vector<std::string>& names)
+{
+    const std::optional<std::string> meant = nearest(wrong, names);
+    return meant && *meant != wrong ? "; did you mean '" + *meant + "'?" : "";
+}
+
+/// As far as a look at the text tells.
+std::vector<std::string> kernelsIn(const std::string& code)
+{
+    std::vector<std::string> names;
+    for (std::size_t at = code.find("__global__"); at != std::string::npos; at = code.find("__global__", at + 1)) {
+        const std::string head = code.substr(at, 300);
+        if (std::smatch match; std::regex_search(head, match, std::regex(R"(\b(?!__)(\w+)\s*\()")))
+            names.push_back(match[1]);
+    }
+    return names;
+}
+
 bool hasHostCode(const std::string& code)
 {
     const auto marks = {"<<<", "cudaMalloc", "cudaMemcpy", "<iostream>", "<vector>", "int main("};
@@ -71,7 +90,13 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
         if (cause.find("signatureOf") != std::string::npos && origin.file == kernel.origin.file &&
             origin.line == kernel.origin.line)
             refuse(origin, "'", kernel.name, "' names no single __global__ function of ", source.origin.file,
-                   "; check the spelling, give a template its arguments, and do not overload it");
+                   "; check the spelling, give a template its arguments, and do not overload it",
+                   hint(kernel.name, kernelsIn(source.code)));
+    // As NVRTC, clang and g++ put it.
+    static const std::regex unknown(R"(identifier ["'](\w+)["']|(\w+)\W{1,3} was not declared)");
+    const std::string first = cause.substr(0, cause.find('\n'));
+    if (std::smatch match; std::regex_search(first, match, unknown) && first.find("did you mean") == std::string::npos)
+        cause.insert(first.size(), hint(match.str(1) + match.str(2), source.names));
     if (hasHostCode(source.code) && source.code.find("__CUDACC_RTC__") == std::string::npos)
         refuse(origin, cause,
                "\nThe file seems to hold host code. Put #ifndef __CUDACC_RTC__ around that, or compile the "

@@ -2,6 +2,8 @@
 
 #include "pipeline/KernelSource.h"
 
+#include <future>
+
 namespace osgCuda::detail {
 
 /// A compiled KernelSource. The lists follow the source's.
@@ -11,6 +13,14 @@ struct Binary
     std::vector<std::string> kernels;    ///< Symbols.
     std::vector<std::string> signatures; ///< For parseSignature(); none for precompiled code.
     std::vector<std::string> constants;  ///< Symbols.
+};
+
+/// The kernels of a program, which may still be compiling on another thread. Nothing waits for that when it is dropped.
+struct Compilation
+{
+    std::vector<KernelSource> sources;
+    std::shared_future<std::vector<Binary>> binaries;
+    std::string compiler; ///< Its identity, if this was made apart from a device.
 };
 
 /// Turns CUDA source into a device's code. Needs no device, and may be used from several threads at once.

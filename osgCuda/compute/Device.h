@@ -71,6 +71,17 @@ public:
     virtual void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) = 0;
 };
 
+/// Measures the device's time for the work that is queued between start() and stop(). It can be used again.
+class Stopwatch
+{
+public:
+    virtual ~Stopwatch() = default;
+    virtual void start() = 0;
+    virtual void stop() = 0;
+    /// Nothing until that work is done.
+    virtual std::optional<double> microseconds() const = 0;
+};
+
 /// Runs kernels, in the order in which work is queued. Every method throws Error. Except for the Compiler and for
 /// a Fence, a device and what it makes are used by one thread at a time, inside a DeviceScope.
 class Device
@@ -99,6 +110,11 @@ public:
     /// A pattern is 16 bytes of whole, equal pixels or elements. Memory must come from allocate().
     virtual void fill(Array& array, const PixelBits& pattern) = 0;
     virtual void fill(void* memory, std::size_t bytes, const PixelBits& pattern) = 0;
+
+    virtual std::unique_ptr<Stopwatch> makeStopwatch() = 0;
+    /// Names what is queued between them, for a profiler.
+    virtual void beginRange(const std::string& /*name*/) {}
+    virtual void endRange() noexcept {}
 
     virtual void wait() {}
     virtual Fence fence()

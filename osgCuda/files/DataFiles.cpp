@@ -1,13 +1,17 @@
 // Images and arrays as files: pictures through osgDB, and .npy.
 #include <osgCuda/Files.h>
 
+#include "files/DataFiles.h"
 #include "files/Npy.h"
 #include "pipeline/Errors.h"
 #include "pipeline/KernelSource.h"
 
+#include <osg/ValueObject>
 #include <osgDB/FileNameUtils>
 #include <osgDB/FileUtils>
 #include <osgDB/Registry>
+
+#include <arpa/inet.h>
 
 #include <algorithm>
 #include <cstring>
@@ -18,19 +22,15 @@ namespace {
 
 using namespace detail;
 
-// How a .npy's numbers are taken, and how an image's are written: the first match counts.
-constexpr std::array<std::pair<Scalar, Element>, 12> elements{{{Scalar::Uint8, Element::Unorm8},
-                                                               {Scalar::Uint16, Element::Unorm16},
-                                                               {Scalar::Half, Element::Half},
-                                                               {Scalar::Float, Element::Float},
-                                                               {Scalar::Int8, Element::Int8},
-                                                               {Scalar::Int16, Element::Int16},
-                                                               {Scalar::Int32, Element::Int32},
-                                                               {Scalar::Uint32, Element::Uint32},
-                                                               {Scalar::Uint8, Element::Uint8},
-                                                               {Scalar::Uint16, Element::Uint16},
-                                                               {Scalar::Int8, Element::Snorm8},
-                                                               {Scalar::Int16, Element::Snorm16}}};
+// How a .npy's numbers are taken.
+constexpr std::array<std::pair<Scalar, Element>, 8> elements{{{Scalar::Uint8, Element::Unorm8},
+                                                              {Scalar::Uint16, Element::Unorm16},
+                                                              {Scalar::Half, Element::Half},
+                                                              {Scalar::Float, Element::Float},
+                                                              {Scalar::Int8, Element::Int8},
+                                                              {Scalar::Int16, Element::Int16},
+                                                              {Scalar::Int32, Element::Int32},
+                                                              {Scalar::Uint32, Element::Uint32}}};
 
 bool isNpy(const std::string& file)
 {
@@ -43,11 +43,6 @@ std::string locate(const std::string& file)
     if (path.empty())
         refuse({file, 0}, "no such file");
     return path;
-}
-
-Npy readNpy(const std::string& file)
-{
-    return parseNpy(readFile(locate(file), {}), {file, 0});
 }
 
 osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
@@ -81,8 +76,9 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
 Npy npyOf(const HostImage& image)
 {
     const auto [width, height, format] = image.shape;
-    const auto* found = std::find_if(elements.begin(), elements.end(),
-                                     [element = format.element](const auto& e) { return e.second == element; });
+    const auto* found = std::find_if(elements.begin(), elements.end(), [element = format.element](const auto& e) {
+        return dataTypeOf(e.second) == dataTypeOf(element);
+    });
     Npy array{found->first, {static_cast<std::size_t>(height), static_cast<std::size_t>(width)}, {}};
     const int channels = visibleChannels(format.layout);
     if (channels > 1)
@@ -118,35 +114,108 @@ HostImage pictureOf(HostImage image, const std::string& extension)
     return convert(image, {floats ? Element::Float : deep ? Element::Unorm16 : Element::Unorm8, layout});
 }
 
-void writeBytes(const std::string& file, const std::string& content)
+/// Without its gamma chunk, which osgDB's plugin would apply to the values.
+std::string withoutGamma(std::string png)
 {
-    if (!(std::ofstream(file, std::ios::binary) << content << std::flush))
-        throw Error(Error::Kind::Runtime, "cannot write it: " + std::generic_category().message(errno), {file, 0});
+    for (std::size_t at = 8, size = 0; at + 12 <= png.size(); at += size) {
+        std::uint32_t length = 0;
+        std::memcpy(&length, &png[at], sizeof length);
+        size = std::size_t{ntohl(length)} + 12;
+        for (const char* chunk : {"gAMA", "sRGB", "iCCP"})
+            if (size > 0 && png.compare(at + 4, 4, chunk) == 0)
+                png.erase(at, std::exchange(size, 0));
+    }
+    return png;
+}
+
+osg::ref_ptr<osg::Image> readPicture(const std::string& path, const Origin& origin)
+{
+    osgDB::Registry& registry = *osgDB::Registry::instance();
+    const osgDB::ReaderWriter* png =
+        osgDB::getLowerCaseFileExtension(path) == "png" ? registry.getReaderWriterForExtension("png") : nullptr;
+    std::istringstream stream(png != nullptr ? withoutGamma(readFile(path, {})) : "");
+    osgDB::ReaderWriter::ReadResult result =
+        png != nullptr ? png->readImage(stream) : registry.readImage(path, nullptr);
+    if (!result.validImage())
+        refuse(origin, "osgDB cannot read it as a picture: ", result.statusMessage());
+    if (std::max(result.getImage()->s(), result.getImage()->t()) > maxImageSide)
+        refuse(origin, "an image has at most ", maxImageSide, " pixels a side");
+    return result.getImage();
+}
+
+constexpr const char* readAtCount = "osgCuda.readAtCount";
+
+template <class Data> osg::ref_ptr<Data> markedAsRead(osg::ref_ptr<Data> data)
+{
+    data->setUserValue(readAtCount, data->getModifiedCount());
+    return data;
 }
 
 } // namespace
 
+bool detail::isAsRead(const osg::BufferData& data)
+{
+    unsigned count = 0;
+    return data.getUserValue(readAtCount, count) && count == data.getModifiedCount();
+}
+
+osg::ref_ptr<osg::Image> detail::imageFromNpy(const std::string& content, const Origin& origin)
+{
+    return imageOf(parseNpy(content, origin), origin);
+}
+
+osg::ref_ptr<osg::Array> detail::arrayFromNpy(const std::string& content, const Origin& origin)
+{
+    const Npy array = parseNpy(content, origin);
+    return toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size());
+}
+
+std::string detail::toNpy(const HostImage& image)
+{
+    return formatNpy(npyOf(image));
+}
+
+std::string detail::toNpy(const osg::Array& array)
+{
+    const Type type = elementTypeOf(array);
+    Npy npy{
+        type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, {array.getNumElements()}, toBytes(array, type, {})};
+    if (type.lanes != 1)
+        npy.shape.push_back(type.lanes != 0 ? type.lanes : type.bytes);
+    return formatNpy(npy);
+}
+
+void detail::writeBytes(const std::string& file, const std::string& content)
+{
+    std::ofstream stream(file, std::ios::binary);
+    stream << content;
+    stream.close();
+    if (!stream)
+        throw Error(Error::Kind::Runtime, "cannot write it: " + std::generic_category().message(errno), {file, 0});
+}
+
 osg::ref_ptr<osg::Image> readImage(const std::string& file)
 {
-    if (isNpy(file))
-        return imageOf(readNpy(file), {file, 0});
-    osgDB::ReaderWriter::ReadResult result = osgDB::Registry::instance()->readImage(locate(file), nullptr);
-    if (!result.validImage())
-        refuse({file, 0}, "osgDB cannot read it as a picture: ", result.statusMessage());
-    return result.getImage();
+    const std::string path = locate(file);
+    const osg::ref_ptr<osg::Image> image =
+        isNpy(file) ? imageFromNpy(readFile(path, {}), {file, 0}) : readPicture(path, {file, 0});
+    image->setFileName(path);
+    return markedAsRead(image);
 }
 
 osg::ref_ptr<osg::Array> readArray(const std::string& file)
 {
-    const Npy array = readNpy(file);
-    return toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size());
+    const std::string path = locate(file);
+    const osg::ref_ptr<osg::Array> array = arrayFromNpy(readFile(path, {}), {file, 0});
+    array->setName(path);
+    return markedAsRead(array);
 }
 
 void writeImage(const osg::Image& image, const std::string& file)
 {
     const HostImage host = toHostImage(image, {file, 0});
     if (isNpy(file))
-        return writeBytes(file, formatNpy(npyOf(host)));
+        return writeBytes(file, toNpy(host));
 
     const std::string extension = osgDB::getLowerCaseFileExtension(file);
     const osgDB::ReaderWriter* writer =
@@ -166,12 +235,7 @@ void writeArray(const osg::Array& array, const std::string& file)
 {
     if (!isNpy(file))
         refuse({file, 0}, "a buffer can only be written as .npy");
-    const Type type = elementTypeOf(array);
-    Npy npy{
-        type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, {array.getNumElements()}, toBytes(array, type, {})};
-    if (type.lanes != 1)
-        npy.shape.push_back(type.lanes != 0 ? type.lanes : type.bytes);
-    writeBytes(file, formatNpy(npy));
+    writeBytes(file, toNpy(array));
 }
 
 } // namespace osgCuda

@@ -1,13 +1,17 @@
 #include "files/PipelineReader.h"
 
+#include "files/DataFiles.h"
 #include "files/Toml.h"
 #include "pipeline/Filters.h"
 #include "pipeline/Format.h"
 #include "pipeline/KernelSource.h"
 
+#include <osg/ValueObject>
 #include <osgDB/FileUtils>
+#include <osgDB/Registry>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 
 namespace osgCuda {
@@ -16,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr long long formatVersion = 1;
 constexpr long long largestCount = 1LL << 40U;
 
 /// Calls `read`, and puts the place of the field that named a file before any error in that file.
@@ -86,8 +89,8 @@ Pipeline::Parameter readParameter(const Field& field)
 class Reader
 {
 public:
-    Reader(const std::string& file, const osgDB::Options* options)
-        : _folder(fs::path(file).parent_path()), _options(options)
+    Reader(const PipelineText& text, const std::string& file, const osgDB::Options* options)
+        : _text(text), _folder(fs::path(file).parent_path()), _options(options)
     {
     }
 
@@ -128,7 +131,9 @@ public:
         if (const auto initial = table.find("initial"))
             image.initial = colourOf(*initial);
         if (const auto file = table.find("file"))
-            image.data = at(*file, [&] { return readImage(pathOf(*file)); });
+            image.data = at(*file, [&] {
+                return attached(*file) != nullptr ? imageFromNpy(*attached(*file), {}) : readImage(pathOf(*file));
+            });
         if (image.data && image.initial)
             refuse(table.origin(), "image '", table.key(), "' can have a file or an initial value, not both");
         return image;
@@ -161,7 +166,9 @@ public:
             buffer.data = new osg::DoubleArray(numbers.begin(), numbers.end());
         }
         if (file)
-            buffer.data = at(*file, [&] { return readArray(pathOf(*file)); });
+            buffer.data = at(*file, [&] {
+                return attached(*file) != nullptr ? arrayFromNpy(*attached(*file), {}) : readArray(pathOf(*file));
+            });
         return buffer;
     }
 
@@ -200,8 +207,12 @@ private:
     void readPassKey(const Field& field, Pass::Spec& pass) const
     {
         const std::string& key = field.key();
-        if (key == "source")
+        if (key == "source" && attached(field) != nullptr) {
+            pass.code = *attached(field);
+            pass.lines["code"] = 1;
+        } else if (key == "source") {
             pass.source = pathOf(field);
+        }
         if (key == "code" || key == "pixel") {
             pass.code = field.string();
             pass.lines["code"] = field.textOrigin().line;
@@ -257,40 +268,87 @@ private:
         return found.empty() ? name : found;
     }
 
+    const std::string* attached(const Field& field) const
+    {
+        const auto found = _text.attachments.find(field.string());
+        return found != _text.attachments.end() ? &found->second : nullptr;
+    }
+
+    const PipelineText& _text;
     fs::path _folder;
     const osgDB::Options* _options;
 };
 
-toml::table parse(const std::string& path)
+/// toml++ limits the nesting of brackets, but recurses without a limit for the dots of a key. Those cannot be told from
+/// the dots in strings without parsing, so this counts all but the points of numbers.
+void checkDots(const std::string& toml, const std::string& path)
 {
+    constexpr std::size_t most = 10000;
+    std::size_t dots = 0;
+    for (std::size_t at = toml.find('.'); at != std::string::npos; at = toml.find('.', at + 1)) {
+        const std::size_t end = toml.find_first_not_of("0123456789eEfF_+- \t", at + 1);
+        const bool point = end == std::string::npos || (end > at + 1 && std::strchr(",]}\r\n#)", toml[end]) != nullptr);
+        if (!point && ++dots > most)
+            refuse({path, 1 + static_cast<int>(std::count(toml.data(), toml.data() + at, '\n'))},
+                   "the file has more than ", most, " dots outside its numbers; move long code to a .cu file");
+    }
+}
+
+toml::table parse(const std::string& toml, const std::string& path)
+{
+    checkDots(toml, path);
     try {
-        return toml::parse(readTextFile(path, {}));
+        return toml::parse(toml);
     } catch (const toml::parse_error& error) {
         refuse({path, static_cast<int>(error.source().begin.line)}, error.description());
     }
 }
 
+constexpr const char* modelKey = "osgCuda.model";
+
 } // namespace
 
-Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options, Pipeline::Scene& scene)
+osg::ref_ptr<osg::Node> readModel(const std::string& model, const Origin& origin, const osgDB::Options* options)
+{
+    osgDB::ReaderWriter::ReadResult result = osgDB::Registry::instance()->readNode(model, options);
+    if (!result.validNode())
+        refuse(origin, "cannot load the model '", model, "': ", result.statusMessage());
+    result.getNode()->setUserValue(modelKey, model);
+    return result.getNode();
+}
+
+bool isModel(const osg::Node& node, const std::string& model)
+{
+    std::string marked;
+    return node.getUserValue(modelKey, marked) && marked == model;
+}
+
+Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options, Pipeline& remains)
 {
     const std::string path = osgDB::findDataFile(file, options);
     if (path.empty())
         refuse({file, 0}, "no such file");
-    const toml::table document = parse(path);
+    remains.origin = {path, 0};
+    return parsePipeline({readTextFile(path, {}), {}}, path, options, remains);
+}
+
+Pipeline parsePipeline(const PipelineText& text, const std::string& path, const osgDB::Options* options,
+                       Pipeline& remains)
+{
+    const toml::table document = parse(text.toml, path);
     const Field root(document, "", path);
-    const Reader reader(path, options);
+    const Reader reader(text, path, options);
 
     // A newer file's unknown keys are no mistakes, so this comes first.
     if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
         refuse(version->origin(), "the file has version ", version->number(), ", and this osgCuda reads up to ",
                formatVersion, "; it needs a newer one");
     if (const auto table = root.find("scene"))
-        reader.readScene(*table, scene);
+        reader.readScene(*table, remains.scene);
     root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "pass"});
 
     Pipeline pipeline;
-    pipeline.scene = scene;
+    pipeline.scene = remains.scene;
     pipeline.origin = {path, 0};
     if (const auto display = root.find("display")) {
         pipeline.display = display->string();
@@ -315,8 +373,8 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
 
 Pipeline readPipeline(const std::string& file, const osgDB::Options* options)
 {
-    Pipeline::Scene scene;
-    return detail::readPipelineFile(file, options, scene);
+    Pipeline remains;
+    return detail::readPipelineFile(file, options, remains);
 }
 
 } // namespace osgCuda

@@ -2,9 +2,29 @@
 
 #include <osgCuda/Files.h>
 
+#include <osg/Node>
+
 namespace osgCuda::detail {
 
-/// As readPipeline(). If it throws, `scene` has what could be read of [scene], so that the model can still be shown.
-Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options, Pipeline::Scene& scene);
+constexpr int formatVersion = 1;
+
+/// A pipeline's text, and the content of files that it names but that are not on disk.
+struct PipelineText
+{
+    std::string toml;
+    std::map<std::string, std::string> attachments;
+};
+
+/// As readPipeline(). If it throws, `remains` has the file's origin and what could be read of [scene], so that the
+/// model can still be shown and the file watched.
+Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options, Pipeline& remains);
+
+/// The same for text that is said to be in the file `path`.
+Pipeline parsePipeline(const PipelineText& text, const std::string& path, const osgDB::Options* options,
+                       Pipeline& remains);
+
+/// Loads what a pipeline names as its model, and marks it as that. Throws Error at `origin`.
+osg::ref_ptr<osg::Node> readModel(const std::string& model, const Origin& origin, const osgDB::Options* options);
+bool isModel(const osg::Node& node, const std::string& model);
 
 } // namespace osgCuda::detail

@@ -64,7 +64,8 @@ std::size_t Field::choice(std::initializer_list<const char*> choices) const
 {
     const auto* found = std::find(choices.begin(), choices.end(), string());
     if (found == choices.end())
-        expected("one of ", listed(choices));
+        refuse(origin(), "'", _key, "' cannot be '", string(), "'",
+               suggest(string(), {choices.begin(), choices.end()}));
     return static_cast<std::size_t>(found - choices.begin());
 }
 

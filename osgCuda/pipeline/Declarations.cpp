@@ -52,8 +52,9 @@ Type bufferType(const std::string& name, const Pipeline::Buffer& spec)
         return elementTypeOf(*spec.data);
     const std::optional<Type> type = parseNumberType(spec.type);
     if (!type)
-        refuse(spec.origin, "buffer '", name, "' has the type '", spec.type,
-               "'; use uchar, int, uint, uint64, half, float, double, a vector such as float4, or struct");
+        refuse(spec.origin, "buffer '", name, "' has the type '", spec.type, "'",
+               suggest(spec.type, {"uchar", "int", "uint", "uint64", "half", "float", "double", "struct"}),
+               ", and vectors such as float4");
     return *type;
 }
 

@@ -16,19 +16,6 @@ template <class Items> std::optional<std::size_t> indexOf(const Items& items, co
     return found == items.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - items.begin()));
 }
 
-std::vector<std::string> knownNames(const Program& program)
-{
-    std::set<std::string> names;
-    const auto add = [&](const auto& items) {
-        for (const auto& item : items)
-            names.insert(item.name);
-    };
-    add(program.images);
-    add(program.buffers);
-    add(program.parameters);
-    return {names.begin(), names.end()};
-}
-
 Kind memberOf(const Entry& entry, const std::string& member, const std::map<std::string, Kind>& members)
 {
     if (const auto found = members.find(member); found != members.end())
@@ -59,6 +46,19 @@ bool Program::Call::writes(const Entry& entry) const
 bool Program::Call::replaces(const Entry& entry) const
 {
     return std::any_of(replaced.begin(), replaced.end(), [&](const Entry& output) { return output.sameTarget(entry); });
+}
+
+std::vector<std::string> Program::names() const
+{
+    std::set<std::string> names;
+    const auto add = [&](const auto& items) {
+        for (const auto& item : items)
+            names.insert(item.name);
+    };
+    add(images);
+    add(buffers);
+    add(parameters);
+    return {names.begin(), names.end()};
 }
 
 bool Program::isWritten(const Entry& entry) const
@@ -106,8 +106,7 @@ Entry Program::resolve(const std::string& entry, const Origin& origin) const
         const char* end = result.name.data() + result.name.size();
         const auto [stop, error] = std::from_chars(result.name.data(), end, result.literal);
         if (error != std::errc() || stop != end)
-            refuse(origin, "'", result.name, "' is no image, buffer, parameter or number",
-                   suggest(owner, knownNames(*this)));
+            refuse(origin, "'", result.name, "' is no image, buffer, parameter or number", suggest(owner, names()));
         return result;
     }
 

@@ -102,14 +102,17 @@ private:
     /// Nothing if a parameter decides it, which may change at any frame and must then cost no compile.
     std::optional<int> radius() const
     {
-        for (const std::string key : {"radius", "sigma"})
-            if (const auto found = _pass.pass.settings.find(key); found != _pass.pass.settings.end()) {
-                const auto* value = std::get_if<Value>(&found->second);
-                if (value == nullptr)
-                    return std::nullopt;
-                return static_cast<int>(std::ceil((key == "sigma" ? 3.0F : 1.0F) * static_cast<float>((*value)[0])));
-            }
-        return 1;
+        const auto& settings = _pass.pass.settings;
+        const auto number = [&](const char* key) {
+            const auto* value = settings.count(key) > 0 ? std::get_if<Value>(&settings.at(key)) : nullptr;
+            return value != nullptr ? std::optional(static_cast<float>((*value)[0])) : std::nullopt;
+        };
+        const std::optional<float> sigma = number("sigma");
+        std::optional<float> radius = number("radius");
+        if (settings.count("radius") == 0)
+            radius = settings.count("sigma") == 0 ? 1 : sigma ? std::optional(std::ceil(3 * *sigma)) : std::nullopt;
+        // Further out, a weight is zero as a float, and would only turn an infinite neighbour into NaN.
+        return radius ? std::optional(static_cast<int>(std::min(*radius, 13 * sigma.value_or(*radius)))) : std::nullopt;
     }
 
     bool radiusAtMost(int most) const { return radius().value_or(most + 1) <= most; }

@@ -32,15 +32,17 @@ Format parseFormat(const std::string& name, const Origin& origin)
     std::string wanted = osgDB::convertToLowerCase(name);
     if (wanted.rfind("gl_", 0) == 0)
         wanted.erase(0, 3);
+    std::vector<std::string> names;
     // RGBA comes first, since every sRGB layout but RGB has its name.
     for (std::size_t layout = layoutNames.size(); layout-- > 0;)
         for (std::size_t element = 0; element < elementNames.size(); ++element) {
             const Format format{static_cast<Element>(element), static_cast<Layout>(layout)};
-            if (formatName(format) == wanted)
+            if (names.emplace_back(formatName(format)) == wanted)
                 return format;
         }
-    refuse(origin, "unknown format '", name,
-           "'; formats have GL's names, such as r8, rg16, rgba8, rgba16f, r32f or r8ui");
+    const std::optional<std::string> meant = nearest(wanted, names);
+    refuse(origin, "unknown format '", name, "'; ", meant ? "did you mean '" + *meant + "'? F" : "f",
+           "ormats have GL's names, such as r8, rg16, rgba8, rgba16f, r32f or r8ui");
 }
 
 Format parseSceneFormat(const std::string& name, const Origin& origin)

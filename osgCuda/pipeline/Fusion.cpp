@@ -146,11 +146,10 @@ bool canJoin(const std::vector<const Call*>& group, const Call& next, const std:
     const auto standsAlone = [](const Pass::Spec& pass) {
         return !pass.block.empty() || pass.code.find('#') != std::string::npos;
     };
-    const auto options = [](const Pass::Spec& p) { return std::tie(p.defines, p.includeDirs); };
+
     // With one size, every image that the group writes is read at the pixel in hand alone.
-    return group.empty() ||
-           (sameSize(shapes[group[0]->outputs[0].index], shapes[next.outputs[0].index]) && entries <= maxEntries &&
-            !standsAlone(group[0]->pass) && !standsAlone(next.pass) && options(group[0]->pass) == options(next.pass));
+    return group.empty() || (sameSize(shapes[group[0]->outputs[0].index], shapes[next.outputs[0].index]) &&
+                             entries <= maxEntries && !standsAlone(group[0]->pass) && !standsAlone(next.pass));
 }
 
 void addPixelKernel(const Target& target, const std::vector<const Call*>& group, const std::vector<bool>& wanted)

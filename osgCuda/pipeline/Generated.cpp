@@ -25,7 +25,7 @@ GeneratedKernel::GeneratedKernel(const Target& target, const Program::Call& pass
     _call.pass.kernel = "osgcuda_" + (pass.pass.filter.empty() ? "pixel" : pass.pass.filter);
     _call.pass.origin = pass.pass.origin;
     _call.pass.lines = pass.pass.lines;
-    _call.pass.defines = pass.pass.defines;
+
     _call.pass.includeDirs = pass.pass.includeDirs;
     _call.label = pass.label;
     _call.number = pass.number;
@@ -73,6 +73,7 @@ void GeneratedKernel::finish(const std::string& before, const std::string& body)
                            listed(_parameters), ") { using namespace osgCuda::detail; ", body, " }");
     KernelFiles files{_target.program.revision, {}};
     addSource(_target.program, _call, files);
+    _target.program.sources[_call.source].names = _target.program.names();
     _target.program.calls.push_back(_call);
 }
 

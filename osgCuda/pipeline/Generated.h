@@ -26,7 +26,7 @@ using Size2 = std::array<int, 2>;
 class GeneratedKernel
 {
 public:
-    /// It takes its label, its place and its compiler's options from `pass`.
+    /// It takes its label, its place and its include folders from `pass`.
     GeneratedKernel(const Target& target, const Program::Call& pass);
 
     Program::Call& call() { return _call; }

@@ -104,6 +104,9 @@ void resolvePixelPass(Program::Call& call, const Program& program)
     if (std::any_of(pass.block.begin(), pass.block.end(), [](unsigned side) { return side < 1 || side > 1024; }))
         refuse(originOf(pass, "block"), call.label, ": each side of a block is 1 to 1024");
 
+    KernelFiles none;
+    loadSource(pass, none); // For its checks of the options.
+
     const Entry output = program.resolve(pass.outputs[0], originOf(pass, "output"));
     call.args = call.outputs = call.replaced = {output};
     for (const Entry& entry : scan(pass.code, program, originOf(pass, "code")).entries) {
@@ -124,7 +127,14 @@ std::string pixelFunction(const Program::Call& call, const std::string& name, co
         if (!call.replaces(entry))
             parameters += text(", ", type, " const ", identifierFor(entry));
         if (type == "const __half*")
-            includes = "\n#include <cuda_fp16.h>\n";
+            includes += "\n#include <cuda_fp16.h>\n";
+    }
+
+    // Macros last for this function alone, and so reach neither our headers nor the next pass.
+    std::string after;
+    for (const auto& [macro, value] : call.pass.defines) {
+        includes += text("\n#define ", macro, ' ', value, "\n");
+        after += text("\n#undef ", macro, lineDirective(call.pass.origin));
     }
 
     // The inner braces let the user's variables shadow the pipeline's names. What follows the user's code is
@@ -136,7 +146,7 @@ std::string pixelFunction(const Program::Call& call, const std::string& name, co
                       origin.line + static_cast<int>(std::count(scanned.code.begin(), scanned.code.end(), '\n'))};
     return text(includes, lineDirective(origin), "static __device__ osgCuda::detail::Colour ", name, "(", parameters,
                 ") { {", scanned.returns ? "" : " return", lineDirective(origin), scanned.code, lineDirective(last),
-                "; } }");
+                "; } }", after);
 }
 
 } // namespace osgCuda::detail

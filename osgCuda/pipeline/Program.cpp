@@ -45,32 +45,10 @@ const KernelSource& readOnce(const Pass::Spec& pass, KernelFiles& files)
     const std::string extension = osgDB::getLowerCaseFileExtension(path);
     KernelSource source;
     source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
-    source.code = (source.precompiled ? readFile : readTextFile)(path, originOf(pass, "source"));
+    source.code =
+        source.precompiled ? readFile(path, originOf(pass, "source")) : readTextFile(path, originOf(pass, "source"));
     source.origin = {path, 1};
     return files.byName[pass.source] = std::move(source);
-}
-
-KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
-{
-    KernelSource source;
-    source.code = pass.code;
-    source.origin = originOf(pass, "code");
-    if (!pass.source.empty())
-        source = readOnce(pass, files);
-    source.revision = files.revision;
-    source.defines = pass.defines;
-    for (const auto& [macro, value] : pass.defines)
-        if (!isIdentifier(macro) || value.find_first_of("\r\n") != std::string::npos)
-            refuse(originOf(pass, "defines"), "the define '", macro, "' needs a C identifier and a value on one line");
-
-    const std::string folder = osgDB::getFilePath(source.origin.file);
-    source.includeDirs = {folder.empty() ? "." : folder};
-    for (const std::string& includeDir : pass.includeDirs) {
-        if (osgDB::fileType(includeDir) != osgDB::DIRECTORY)
-            refuse(originOf(pass, "include_dirs"), "cannot find the include folder '", includeDir, "'");
-        source.includeDirs.push_back(includeDir);
-    }
-    return source;
 }
 
 Entry resolveResource(const Program& program, const std::string& name, const Origin& origin)
@@ -154,29 +132,38 @@ void checkHasContent(const Program& program, const Entry& entry, std::size_t rea
            "file or initial value");
 }
 
-void chooseDisplay(Program& program, const Pipeline& pipeline, KernelFiles& files)
+void chooseDisplay(Program& program, const Pipeline& pipeline, const std::string& instead, KernelFiles& files)
 {
     std::string name = "scene";
     for (const Program::Call& call : program.calls)
         for (const Entry& output : call.outputs)
             name = output.kind == Kind::Image ? output.name : name;
-    const Entry shown = program.resolve(pipeline.display.empty() ? name : pipeline.display, pipeline.origin);
+    name = pipeline.display.empty() ? name : pipeline.display;
+    const std::optional<Entry> other = program.find(instead);
+    const Entry shown = program.resolve(other && other->kind == Kind::Image ? instead : name, pipeline.origin);
     if (shown.kind != Kind::Image)
         refuse(pipeline.origin, "display names '", shown.name, "', which is no image");
     checkHasContent(program, shown, program.calls.size());
-
-    if (!program.images[shown.index].bound) {
+    const bool bound = program.images[shown.index].bound;
+    if (bound && shown.name == "scene")
+        return;
+    if (!bound && !program.images[shown.index].spec.persistent) {
         program.display = shown.index;
-    } else if (shown.name != "scene") {
-        // Depth, stencil or the application's texture: a copy brings it into a texture that the node can show.
-        Program::Image& copy = program.images.emplace_back();
-        copy.name = "osgcuda_display";
+        return;
+    }
+
+    // A copy, of what is in another texture or must outlive this one: OSG may release it at any time.
+    program.display = program.images.size();
+    Program::Image& copy = program.images.emplace_back();
+    copy.name = displayCopy;
+    Pass pass = filter("resize", pipeline.origin).input(shown.name);
+    if (bound) {
         copy.format =
             Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
-        program.display = program.images.size() - 1;
-        const std::string code = shown.name == "stencil" ? "stencil / 255" : shown.name;
-        addCall(program, osgCuda::pixel(code, pipeline.origin).output(copy.name).spec(), files);
+        pass = osgCuda::pixel(shown.name == "stencil" ? "stencil / 255" : shown.name, pipeline.origin);
     }
+    addCall(program, pass.output(displayCopy).spec(), files);
+    program.calls.back().label = "display";
 }
 
 bool evolves(const Program& program, const Program::Call& call)
@@ -189,6 +176,29 @@ bool evolves(const Program& program, const Program::Call& call)
 }
 
 } // namespace
+
+KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
+{
+    KernelSource source;
+    source.code = pass.code;
+    source.origin = originOf(pass, "code");
+    if (!pass.source.empty())
+        source = readOnce(pass, files);
+    source.revision = files.revision;
+    source.defines = pass.defines;
+    for (const auto& [macro, value] : pass.defines)
+        if (!isIdentifier(macro) || value.find_first_of("\r\n") != std::string::npos)
+            refuse(originOf(pass, "defines"), "the define '", macro, "' needs a C identifier and a value on one line");
+
+    const std::string folder = osgDB::getFilePath(source.origin.file);
+    source.includeDirs = {folder.empty() ? "." : folder};
+    for (const std::string& includeDir : pass.includeDirs) {
+        if (osgDB::fileType(includeDir) != osgDB::DIRECTORY)
+            refuse(originOf(pass, "include_dirs"), "cannot find the include folder '", includeDir, "'");
+        source.includeDirs.push_back(includeDir);
+    }
+    return source;
+}
 
 void addSource(Program& program, Program::Call& call, KernelFiles& files)
 {
@@ -234,12 +244,18 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
 {
     Program program;
     program.revision = files.revision;
+    constexpr std::size_t most = 1024;
+    if (pipeline.passes.size() > most)
+        refuse(pipeline.passes[most].spec().origin, "a pipeline has at most ", most, " passes");
+    if (pipeline.images.size() > most || pipeline.buffers.size() > most || pipeline.parameters.size() > most)
+        refuse({pipeline.origin.file, 0}, "a pipeline declares at most ", most,
+               " each of images, buffers and parameters");
     program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
     declareNames(program, pipeline, environment);
     for (const Pass& pass : pipeline.passes)
         addCall(program, pass.spec(), files);
     if (environment.displays)
-        chooseDisplay(program, pipeline, files);
+        chooseDisplay(program, pipeline, environment.shown, files);
 
     for (const Program::Call& call : program.calls) {
         for (const Entry& entry : call.args)

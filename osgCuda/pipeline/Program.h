@@ -50,13 +50,17 @@ struct KernelFiles
     std::map<std::string, KernelSource> byName;
 };
 
+/// The image that a PostProcessNode shows in place of one that cannot live in its texture.
+inline const std::string displayCopy = "osgcuda_display";
+
 /// What a node adds to its pipeline.
 struct Environment
 {
     std::set<std::string> textures; ///< Images that GL provides.
     std::set<std::string> cameras;  ///< Images that have matrices.
     std::vector<std::string> results;
-    bool displays = false; ///< A PostProcessNode: one image must end in a texture.
+    bool displays = false;  ///< A PostProcessNode: one image must end in a texture.
+    std::string shown = {}; ///< That image in place of the pipeline's choice, if there is one of this name.
 };
 
 /// A pipeline that has been checked, with its names resolved and its files read. It knows no sizes of textures and
@@ -127,6 +131,8 @@ struct Program
     bool evolves = false; ///< Its result can change from frame to frame with nothing else changing.
 
     Entry imageEntry(std::size_t index) const { return {Entry::Kind::Image, index, 0, {}, images[index].name, {}}; }
+    /// Of all images, buffers and parameters.
+    std::vector<std::string> names() const;
     /// By a pass that is not dropped.
     bool isWritten(const Entry& entry) const;
     /// The image, buffer or parameter of that name.
@@ -139,6 +145,8 @@ struct Program
 /// Throws Error. Reads the kernels' files, but compiles nothing.
 Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files);
 
+/// A kernel or pixel pass's code and options, with no kernels named yet. Throws Error.
+KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files);
 /// Gives a kernel's call its source, and adds that to the program if it is new. Throws Error.
 void addSource(Program& program, Program::Call& call, KernelFiles& files);
 /// Sets `used` and `measured` of each image.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace osgCuda::detail {
 namespace {
@@ -64,16 +65,10 @@ Shape shapeOf(const Program::Image& image, const TextureFacts& texture, const Sh
     return {scaled(like.width), scaled(like.height), format};
 }
 
-} // namespace
-
-std::vector<Shape> chooseShapes(const Program& program, const std::vector<TextureFacts>& textures, int viewportWidth,
-                                int viewportHeight)
+/// Returns for each image whether a pass writes it.
+std::vector<bool> followInputs(const Program& program, const std::vector<TextureFacts>& textures, const Shape& frame,
+                               std::vector<Shape>& shapes)
 {
-    const Shape frame = frameShape(program, textures, {viewportWidth, viewportHeight, program.sceneFormat});
-    std::vector<Shape> shapes;
-    for (std::size_t i = 0; i < program.images.size(); ++i)
-        shapes.push_back(shapeOf(program.images[i], textures[i], frame));
-
     std::vector<bool> written(shapes.size());
     for (const Program::Call& call : program.calls)
         for (const Entry& output : call.outputs) {
@@ -92,6 +87,24 @@ std::vector<Shape> chooseShapes(const Program& program, const std::vector<Textur
             }
             written[output.index] = true;
         }
+    return written;
+}
+
+} // namespace
+
+std::vector<Shape> chooseShapes(const Program& program, const std::vector<TextureFacts>& textures, int viewportWidth,
+                                int viewportHeight)
+{
+    const Shape frame = frameShape(program, textures, {viewportWidth, viewportHeight, program.sceneFormat});
+    std::vector<Shape> shapes;
+    for (std::size_t i = 0; i < program.images.size(); ++i)
+        shapes.push_back(shapeOf(program.images[i], textures[i], frame));
+
+    // A persistent image may be read before the pass that gives it its shape, so this goes round until nothing changes.
+    std::vector<bool> written;
+    std::vector<Shape> before;
+    for (std::size_t round = 0; round <= program.calls.size() && std::exchange(before, shapes) != shapes; ++round)
+        written = followInputs(program, textures, frame, shapes);
 
     for (std::size_t i = 0; i < program.images.size(); ++i)
         if (const Program::Image& image = program.images[i];

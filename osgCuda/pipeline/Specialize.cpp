@@ -57,8 +57,7 @@ bool hasEffects(const Program& program, const Call& call)
         return e.kind == Kind::Parameter && program.parameters[e.index].size == 0;
     };
     const auto sharesFile = [&](const Call& other) {
-        return &other != &call && other.pass.kind == Pass::Spec::Kind::Kernel && other.source == call.source &&
-               other.kernel != call.kernel;
+        return &other != &call && other.pass.kind == Pass::Spec::Kind::Kernel && other.source == call.source;
     };
     return call.isCallback() || call.outputs.empty() || std::any_of(call.args.begin(), call.args.end(), isPointer) ||
            code.find("printf") != std::string::npos || code.find("assert") != std::string::npos ||

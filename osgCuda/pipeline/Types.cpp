@@ -64,6 +64,11 @@ Type numberType(Scalar scalar, unsigned lanes)
     return {TypeKind::Number, scalar, lanes, infoOf(scalar).bytes * lanes};
 }
 
+std::string numberTypeName(const Type& type)
+{
+    return type.lanes == 1 ? infoOf(type.scalar).name : text(infoOf(type.scalar).vector, type.lanes);
+}
+
 std::optional<Type> parseNumberType(const std::string& name)
 {
     for (std::size_t i = 1; i < scalars.size(); ++i) {

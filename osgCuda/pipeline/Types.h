@@ -25,6 +25,8 @@ Type numberType(Scalar scalar, unsigned lanes = 1);
 /// "float", "uint", "uchar4", "int64" and so on.
 std::optional<Type> parseNumberType(const std::string& name);
 
+/// The reverse.
+std::string numberTypeName(const Type& type);
 /// As CUDA source spells it, for messages and generated code.
 std::string typeName(const Type& type);
 

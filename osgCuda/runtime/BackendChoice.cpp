@@ -21,7 +21,8 @@ Backend parseBackend(const std::string& name)
 {
     const auto* found = std::find(backendNames.begin(), backendNames.end(), name);
     if (found == backendNames.end())
-        detail::refuse({}, "unknown backend '", name, "'; there are ", detail::listed(backendNames));
+        detail::refuse({}, "unknown backend '", name, "'",
+                       detail::suggest(name, {backendNames.begin(), backendNames.end()}));
     return static_cast<Backend>(found - backendNames.begin());
 }
 

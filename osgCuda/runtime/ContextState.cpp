@@ -37,7 +37,7 @@ public:
     {
         for (Job& job : jobs) {
             Runner* runner = nullptr;
-            if (needsBackend(*job.snapshot->setup))
+            if (job.status != Status::Repeated && needsBackend(*job.snapshot->setup))
                 job.error = errorOf([&] { runner = &runnerFor(*job.snapshot); });
             if (runner == nullptr)
                 continue;
@@ -156,10 +156,12 @@ private:
         const ExitGuard guard;
         if (isExiting())
             return;
+        const osg::ContextData* data = osg::getContextData(_contextID);
+        const bool alone = data == nullptr || data->getNumContexts() <= 1;
         const std::lock_guard lock(_mutex);
         _tenants->remove_if([](const Tenant& tenant) { return tenant.isClosed(); });
         for (Tenant& tenant : *_tenants)
-            if (_tenants->size() == 1 || tenant.isCurrent())
+            if (alone || tenant.isCurrent())
                 tenant.sweep(frameNumber);
     }
 
@@ -167,7 +169,7 @@ private:
     std::unique_ptr<std::list<Tenant>> _tenants = std::make_unique<std::list<Tenant>>();
 };
 
-ContextState& stateOf(unsigned contextID)
+ContextState& contextState(unsigned contextID)
 {
     static std::mutex mutex; // osg::get creates on demand without one.
     const std::lock_guard lock(mutex);
@@ -180,16 +182,23 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
 {
     const ExitGuard guard;
     for (Job& job : jobs) {
-        job.snapshot->mailbox->beginDraw(*job.snapshot);
-        job.error = job.snapshot->setup->error;
+        const Snapshot& snapshot = *job.snapshot;
+        if (snapshot.oncePerFrame && snapshot.view->lastDrawn.exchange(snapshot.frameNumber) == snapshot.frameNumber) {
+            job.status = Status::Repeated;
+            snapshot.mailbox->forget(snapshot.view.get(), snapshot.frameNumber);
+            continue;
+        }
+        snapshot.mailbox->beginDraw(snapshot);
+        job.error = snapshot.setup->error;
     }
     if (!isExiting())
-        if (const std::optional<Error> error = errorOf([&] { stateOf(state.getContextID()).run(state, jobs); }))
+        if (const std::optional<Error> error = errorOf([&] { contextState(state.getContextID()).run(state, jobs); }))
             for (Job& job : jobs)
                 job.error = error;
     for (const Job& job : jobs)
-        job.snapshot->mailbox->endDraw(*job.snapshot, job.status != Status::Compiling,
-                                       isExiting() ? std::nullopt : job.error, job.backend);
+        if (job.status != Status::Repeated)
+            job.snapshot->mailbox->endDraw(*job.snapshot, job.status != Status::Compiling,
+                                           isExiting() ? std::nullopt : job.error, job.backend);
 }
 
 } // namespace osgCuda::detail

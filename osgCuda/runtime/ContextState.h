@@ -4,7 +4,7 @@
 
 namespace osgCuda::detail {
 
-enum class Status { Ready, Compiling, Skipped };
+enum class Status { Ready, Compiling, Skipped, Repeated };
 
 /// One snapshot to run, and what came of it.
 struct Job

@@ -1,11 +1,10 @@
 #include "runtime/Engine.h"
 
 #include "compute/Cache.h"
-#include "compute/Parallel.h"
 #include "compute/cpu/CpuDevice.h"
 #include "gl/Textures.h"
 #include "pipeline/Errors.h"
-#include "runtime/Exit.h"
+#include "runtime/Background.h"
 #include "runtime/HostCopy.h"
 
 #include <osg/Notify>
@@ -13,28 +12,6 @@
 #include <algorithm>
 
 namespace osgCuda::detail {
-
-namespace {
-
-/// One program at a time, each on all cores: so nodes with the same kernels find them in the cache, and a program that
-/// was replaced while it waited costs nothing.
-void compileInTurn(const std::shared_ptr<const Compiler>& compiler, const std::vector<KernelSource>& sources,
-                   const std::weak_ptr<const Compilation>& wanted, std::promise<std::vector<Binary>> promise)
-{
-    static std::mutex turn;
-    const ExitGuard guard;
-    const std::lock_guard lock(turn);
-    if (isExiting() || wanted.expired())
-        return;
-    unpinThread();
-    try {
-        promise.set_value(compileAll(*compiler, sources));
-    } catch (...) {
-        promise.set_exception(std::current_exception());
-    }
-}
-
-} // namespace
 
 Engine::Engine(Backend backend, int device)
     : _backend(backend), _device(backend == Backend::Cpu ? openCpu() : openGpu(device)),
@@ -47,8 +24,11 @@ Engine::Engine(Backend backend, int device)
              "' but registers none of its textures, as under WSL2 or remote GL");
 }
 
-std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSource>& sources)
+std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSource>& sources,
+                                                   const std::shared_ptr<const Compilation>& ready)
 {
+    if (ready && ready->sources == sources && ready->compiler == _device->compiler()->identity())
+        return ready;
     _compilations.erase(
         std::remove_if(_compilations.begin(), _compilations.end(), [](const auto& c) { return c.expired(); }),
         _compilations.end());
@@ -56,13 +36,10 @@ std::shared_ptr<const Compilation> Engine::compile(const std::vector<KernelSourc
         if (auto compilation = known.lock(); compilation->sources == sources)
             return compilation;
 
-    std::promise<std::vector<Binary>> promise;
-    auto compilation = std::make_shared<const Compilation>(Compilation{sources, promise.get_future().share()});
-    if (sources.empty())
-        promise.set_value({});
-    else
-        std::thread(compileInTurn, _device->compiler(), sources, std::weak_ptr(compilation), std::move(promise))
-            .detach();
+    const auto compilation = std::make_shared<Compilation>(Compilation{sources, {}, {}});
+    if (!sources.empty())
+        compilation->binaries = inBackground(
+            compilation, [compiler = _device->compiler(), sources] { return compileAll(*compiler, sources); });
     _compilations.push_back(compilation);
     return compilation;
 }

@@ -2,16 +2,7 @@
 
 #include "runtime/BackendChoice.h"
 
-#include <future>
-
 namespace osgCuda::detail {
-
-/// The kernels of a program, compiling on a thread of their own. Nothing waits for that when it is dropped.
-struct Compilation
-{
-    std::vector<KernelSource> sources;
-    std::shared_future<std::vector<Binary>> binaries;
-};
 
 /// A backend at work for one GL context: a device, and the transport that brings it textures.
 class Engine
@@ -24,8 +15,9 @@ public:
     Device& device() const { return *_device; }
     Transport& transport() const { return *_transport; }
 
-    /// Views that run the same sources share one compilation.
-    std::shared_ptr<const Compilation> compile(const std::vector<KernelSource>& sources);
+    /// Views that run the same sources share one compilation. `ready` is taken if it fits.
+    std::shared_ptr<const Compilation> compile(const std::vector<KernelSource>& sources,
+                                               const std::shared_ptr<const Compilation>& ready);
 
 private:
     Backend _backend;

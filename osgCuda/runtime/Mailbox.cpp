@@ -26,12 +26,20 @@ void Mailbox::expect(const Snapshot& snapshot)
     _expected.emplace_back(snapshot.view.get(), snapshot.frameNumber);
 }
 
-void Mailbox::beginDraw(const Snapshot& snapshot)
+void Mailbox::forget(const ViewKey* view, unsigned frameNumber)
 {
     const std::lock_guard lock(_mutex);
-    const auto past = [&](const auto& e) { return e.first == snapshot.view.get() && e.second <= snapshot.frameNumber; };
+    const auto past = [&](const auto& e) { return e.first == view && e.second <= frameNumber; };
     _expected.erase(std::remove_if(_expected.begin(), _expected.end(), past), _expected.end());
+    _progress.notify_all();
+}
+
+void Mailbox::beginDraw(const Snapshot& snapshot)
+{
+    std::unique_lock lock(_mutex);
     ++_drawing;
+    lock.unlock();
+    forget(snapshot.view.get(), snapshot.frameNumber);
 }
 
 void Mailbox::endDraw(const Snapshot& snapshot, bool settled, const std::optional<Error>& error, Backend backend)
@@ -61,7 +69,40 @@ void Mailbox::endDraw(const Snapshot& snapshot, bool settled, const std::optiona
 std::optional<Error> Mailbox::error() const
 {
     const std::lock_guard lock(_mutex);
-    return _errors.empty() ? _lostResults : _errors.front().second;
+    return _editError ? _editError : _errors.empty() ? _lostResults : _errors.front().second;
+}
+
+void Mailbox::setEditError(const std::optional<Error>& error)
+{
+    std::unique_lock lock(_mutex);
+    _editError = error;
+    lock.unlock();
+    if (error)
+        announce(*error);
+}
+
+void Mailbox::post(Sight sight)
+{
+    const std::lock_guard lock(_mutex);
+    _sight = std::move(sight);
+}
+
+Sight Mailbox::sight() const
+{
+    const std::lock_guard lock(_mutex);
+    return _sight;
+}
+
+void Mailbox::post(Timings timings)
+{
+    const std::lock_guard lock(_mutex);
+    _timings = std::move(timings);
+}
+
+Timings Mailbox::timings() const
+{
+    const std::lock_guard lock(_mutex);
+    return _timings;
 }
 
 Backend Mailbox::backend() const
@@ -73,7 +114,8 @@ Backend Mailbox::backend() const
 bool Mailbox::isIdle(const Setup* setup) const
 {
     const std::lock_guard lock(_mutex);
-    return setup != nullptr && _settled.lock().get() == setup && _downloads.empty();
+    return setup != nullptr && _settled.lock().get() == setup && _downloads.empty() && setup->program.results.empty() &&
+           (!_errors.empty() || !setup->program.evolves);
 }
 
 void Mailbox::post(Download download)

@@ -4,11 +4,12 @@
 
 namespace osgCuda::detail {
 
-bool Modules::load(Engine& engine, const std::vector<KernelSource>& sources, bool wait)
+bool Modules::load(Engine& engine, const std::vector<KernelSource>& sources,
+                   const std::shared_ptr<const Compilation>& ready, bool wait)
 {
     if (!_compilation || _compilation->sources != sources) {
         // A resize may change the generated kernels alone, and the user's then keep their variables.
-        const auto before = std::exchange(_compilation, engine.compile(sources));
+        const auto before = std::exchange(_compilation, engine.compile(sources, ready));
         std::vector<std::unique_ptr<Module>> old = std::exchange(_modules, {});
         _modules.resize(sources.size());
         for (std::size_t i = 0; i < old.size(); ++i)

@@ -24,32 +24,28 @@ void Resources::prepare(const Program& program, const Plan& plan, const std::vec
     std::vector<Image> images(program.images.size());
     for (std::size_t i = 0; i < images.size(); ++i) {
         Image& image = images[i];
-        image = {program.images[i].name,
-                 plan.images[i],
-                 program.images[i].spec.persistent,
-                 links[i],
-                 nullptr,
-                 nullptr,
-                 true};
+        image = {program.images[i].name, plan.images[i], program.images[i].spec, links[i], nullptr, nullptr, true};
         for (Image& old : _images)
             if (old.name == image.name && old.planned.shape == image.planned.shape) {
                 image.array = image.needsArray() ? std::move(old.array) : nullptr;
                 image.memory = image.needsMemory() ? std::move(old.memory) : nullptr;
-                image.fresh =
-                    old.fresh || !old.persistent || !image.persistent || old.planned.home != image.planned.home ||
-                    old.planned.inTexture != image.planned.inTexture || !(old.planned.inArray || old.planned.inMemory);
+                image.fresh = old.fresh || !old.spec.persistent || !image.spec.persistent ||
+                              old.spec.initial != image.spec.initial || old.spec.data != image.spec.data ||
+                              old.planned.home != image.planned.home ||
+                              old.planned.inTexture != image.planned.inTexture ||
+                              !(old.planned.inArray || old.planned.inMemory);
             }
     }
     std::vector<Buffer> buffers;
     for (const Program::Buffer& wanted : program.buffers) {
-        Buffer& buffer = buffers.emplace_back(
-            Buffer{wanted.name, wanted.type, wanted.count, wanted.spec.persistent, nullptr, nullptr, true});
+        Buffer& buffer = buffers.emplace_back(Buffer{wanted.name, wanted.type, wanted.count, wanted.spec.persistent,
+                                                     wanted.spec.initial, nullptr, nullptr, true});
         for (Buffer& old : _buffers)
             if (old.name == buffer.name && old.count == buffer.count && old.type.bytes == buffer.type.bytes) {
                 buffer.memory = std::move(old.memory);
                 buffer.data = old.data;
-                buffer.fresh =
-                    old.fresh || !old.persistent || !buffer.persistent || old.type.scalar != buffer.type.scalar;
+                buffer.fresh = old.fresh || !old.persistent || !buffer.persistent || old.initial != buffer.initial ||
+                               old.type.scalar != buffer.type.scalar;
             }
     }
 

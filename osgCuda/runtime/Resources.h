@@ -37,7 +37,7 @@ private:
     {
         std::string name;
         Plan::Image planned;
-        bool persistent = false;
+        Pipeline::Image spec;
         Link* link = nullptr;
         std::unique_ptr<Array> array;
         Memory memory;
@@ -53,6 +53,7 @@ private:
         Type type;
         std::size_t count = 0;
         bool persistent = false;
+        std::optional<double> initial;
         Memory memory;
         std::shared_ptr<const Bytes> data;
         bool fresh = true;

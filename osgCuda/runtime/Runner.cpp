@@ -98,6 +98,7 @@ bool Runner::plan(osg::State& state, const Snapshot& snapshot)
 {
     const bool onCpu = _engine.device().isCpu();
     if (!_program) {
+        tellSight(snapshot);
         _shapes = chooseShapes(_setup->program, _slots.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
         // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
         _slots.supply(state, _setup->program, _shapes);
@@ -105,7 +106,7 @@ bool Runner::plan(osg::State& state, const Snapshot& snapshot)
     }
     const osg::GraphicsContext* context = state.getGraphicsContext();
     const bool headless = context != nullptr && context->getTraits() != nullptr && context->getTraits()->pbuffer;
-    if (!_modules.load(_engine, _program->sources, headless || _setup->settings.waitForCompile))
+    if (!_modules.load(_engine, _program->sources, _setup->compiled, headless || _setup->settings.waitForCompile))
         return false;
 
     std::vector<KernelFacts> kernels;
@@ -124,7 +125,24 @@ bool Runner::plan(osg::State& state, const Snapshot& snapshot)
         _resources->forget(i);
     _plan = std::move(made);
     _unprovenFrames = framesToProve;
+    tellSight(snapshot);
     return true;
+}
+
+void Runner::tellSight(const Snapshot& snapshot) const
+{
+    Sight sight{snapshot.viewportWidth,      snapshot.viewportHeight,  {},
+                _engine.device().compiler(), _engine.device().isCpu(), {}};
+    const std::vector<TextureFacts> facts = _slots.facts();
+    for (std::size_t i = 0; i < facts.size(); ++i)
+        if (const Program::Image& image = _setup->program.images[i]; image.bound && image.measured)
+            sight.textures[image.name] = facts[i];
+    for (std::size_t i = 0; _plan && i < _plan->launches.size(); ++i)
+        for (const Argument& argument : _plan->launches[i].arguments)
+            if (argument.entry.kind == Entry::Kind::Parameter && argument.type.kind == TypeKind::Number &&
+                !isFloating(argument.type.scalar))
+                sight.wholeParameters.insert(argument.entry.name);
+    snapshot.mailbox->post(std::move(sight));
 }
 
 void Runner::execute(const Snapshot& snapshot)
@@ -144,33 +162,43 @@ void Runner::execute(const Snapshot& snapshot)
     }
 
     _resources->beginFrame(*snapshot.values);
-    for (const Plan::Step& step : _plan->steps)
+    if (_setup->settings.timing)
+        _timer.beginFrame(snapshot.frameNumber);
+    for (const Plan::Step& step : _plan->steps) {
+        _timer.start();
         if (step.kind == Plan::Step::Kind::Run)
             run(frame, step.index, wait);
         else
             _resources->perform(step);
+    }
+    _timer.stop("write-back");
     if (!_program->results.empty())
         snapshot.mailbox->post(_resources->download(snapshot.frameNumber));
     if (wait)
         frame.device.wait();
+    if (std::optional<Timings> timings = _timer.collect())
+        snapshot.mailbox->post(std::move(*timings));
     _unprovenFrames = std::max(_unprovenFrames - 1, 0);
 }
 
 void Runner::run(const Frame& frame, std::size_t call, bool wait)
 {
     const Program::Call& pass = _program->calls[call];
-    try {
+    frame.device.beginRange(pass.label);
+    const std::optional<Error> error = errorOf([&] {
         if (pass.isCallback())
             runCallback(frame, call, _callbackStates[pass.number]);
         else
             _launcher.launch(frame, call, _modules[pass.source]);
+        _timer.stop(pass.label);
         if (wait)
             frame.device.wait();
-    } catch (const Error& error) {
-        if (error.kind() == Error::Kind::Input)
-            throw;
-        throw Error(error.kind(), text(pass.label, ": ", error.what()), pass.pass.origin);
-    }
+    });
+    frame.device.endRange();
+    if (error && error->kind() == Error::Kind::Input)
+        throw Error(*error);
+    if (error)
+        throw Error(error->kind(), text(pass.label, ": ", error->what()), pass.pass.origin);
 }
 
 void Runner::remember(const Error& error)

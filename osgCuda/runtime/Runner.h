@@ -3,6 +3,7 @@
 #include "runtime/ContextState.h"
 #include "runtime/Launcher.h"
 #include "runtime/Modules.h"
+#include "runtime/PassTimer.h"
 #include "runtime/Slots.h"
 
 namespace osgCuda::detail {
@@ -32,6 +33,7 @@ private:
     void notice(osg::State& state, const Snapshot& snapshot);
     void startOver();
     bool plan(osg::State& state, const Snapshot& snapshot);
+    void tellSight(const Snapshot& snapshot) const;
     void run(const Frame& frame, std::size_t call, bool wait);
 
     Engine& _engine;
@@ -50,6 +52,7 @@ private:
     std::optional<Resources> _resources;
     std::vector<std::shared_ptr<void>> _callbackStates; ///< For each of the pipeline's passes.
     Launcher _launcher;
+    PassTimer _timer{_engine.device()};
 
     std::optional<Error> _failure;
     bool _valuesChecked = false;

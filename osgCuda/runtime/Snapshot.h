@@ -16,6 +16,7 @@
 
 namespace osgCuda::detail {
 
+struct Compilation;
 class Mailbox;
 
 /// The size and format that we gave to a texture that lacked them. While it still has those, they follow the input.
@@ -64,6 +65,7 @@ struct Settings
     int device = -1;
     bool waitForCompile = false;
     bool waitForKernels = false;
+    bool timing = false;
 };
 
 /// What changes rarely. A new one makes the draw plan again.
@@ -73,6 +75,7 @@ struct Setup
     Program program;
     Sources sources;
     Settings settings;
+    std::shared_ptr<const Compilation> compiled = {}; ///< Of an edit that was tried out, so that no frame misses it.
 };
 
 /// What may change every frame. The lists follow the program's.
@@ -94,6 +97,7 @@ struct ViewKey
 {
     /// Set by releaseGLObjects and cleared by the next cull. The state is freed if it stays set.
     std::atomic<bool> released{false};
+    mutable std::atomic<long> lastDrawn{-1}; ///< The frame, for a node that runs once in each.
 };
 
 struct Snapshot
@@ -104,6 +108,7 @@ struct Snapshot
     std::shared_ptr<const Sources> viewSources; ///< A PostProcessNode's textures for this view, or null.
     std::shared_ptr<Mailbox> mailbox;
     const void* culler = nullptr;
+    bool oncePerFrame = false; ///< The views of a context then share a key, and the first that draws runs it.
     unsigned frameNumber = 0;
     double time = 0;
     int viewportWidth = 0;

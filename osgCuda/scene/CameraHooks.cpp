@@ -3,6 +3,8 @@
 #include "runtime/ContextState.h"
 #include "runtime/Mailbox.h"
 
+#include <osg/GraphicsContext>
+
 #include <algorithm>
 #include <list>
 
@@ -16,6 +18,31 @@ bool isInChain(const osg::Callback* first, const osg::Callback* wanted)
 {
     return first != nullptr && (first == wanted || isInChain(first->getNestedCallback(), wanted));
 }
+
+/// Runs after a context's cameras. If the hooked one was not among them, flushResults() must not go on waiting for it.
+class FrameEnd final : public osg::GraphicsOperation
+{
+public:
+    explicit FrameEnd(const Snapshot& snapshot)
+        : GraphicsOperation("osgCuda", true), _mailbox(snapshot.mailbox), _view(snapshot.view.get()),
+          _frameNumber(snapshot.frameNumber)
+    {
+    }
+
+    void operator()(osg::GraphicsContext* context) override
+    {
+        if (frameNumberOf(context->getState()->getFrameStamp()) + 1 == _frameNumber)
+            return; // The end of the frame before, whose draw overlapped the cull.
+        if (const std::shared_ptr<Mailbox> mailbox = _mailbox.lock())
+            mailbox->forget(_view, _frameNumber);
+        setKeep(false);
+    }
+
+private:
+    std::weak_ptr<Mailbox> _mailbox;
+    const ViewKey* _view;
+    unsigned _frameNumber;
+};
 
 class LogCallback final : public osg::NodeCallback
 {
@@ -38,6 +65,13 @@ private:
 CameraWatch::CameraWatch(osg::Camera& camera) : _camera(&camera), _callback(new LogCallback(_log))
 {
     install();
+}
+
+osg::ref_ptr<osg::Camera> CameraWatch::camera() const
+{
+    osg::ref_ptr<osg::Camera> camera;
+    _camera.lock(camera);
+    return camera;
 }
 
 void CameraWatch::install()
@@ -63,6 +97,9 @@ CameraWatch::~CameraWatch()
 class DrawHook::Callback final : public osg::Camera::DrawCallback
 {
 public:
+    const char* libraryName() const override { return "osgCuda"; }
+    const char* className() const override { return "DrawHook"; }
+
     /// The one that ends the camera's chain, added if there is none.
     static Callback* lastOf(osg::Camera& camera)
     {
@@ -97,12 +134,20 @@ public:
         std::list<Waiting> due;
         std::vector<Job> jobs;
         std::unique_lock lock(_mutex);
+        // A slave camera may draw before the node is culled, and then takes the snapshot of the frame before.
+        const unsigned now = frameNumberOf(state.getFrameStamp());
+        const auto isOf = [&](const Waiting& w, unsigned frame) {
+            return w.state == &state && w.snapshot.frameNumber == frame;
+        };
+        const bool late =
+            std::none_of(_waiting.begin(), _waiting.end(), [&](const Waiting& w) { return isOf(w, now); });
+        if (!late)
+            _waiting.remove_if([&](const Waiting& w) { return isOf(w, now - 1); });
         for (auto next = _waiting.begin(); next != _waiting.end();) {
-            const auto waiting = next++;
-            if (waiting->state != &state || waiting->snapshot.frameNumber != frameNumberOf(state.getFrameStamp()))
-                continue;
             // A camera draws once for each eye, so each call takes one cull's.
-            if (due.empty() || due.front().snapshot.culler == waiting->snapshot.culler) {
+            const auto waiting = next++;
+            if (isOf(*waiting, late ? now - 1 : now) &&
+                (due.empty() || due.front().snapshot.culler == waiting->snapshot.culler)) {
                 jobs.emplace_back(waiting->snapshot);
                 due.splice(due.end(), _waiting, waiting);
             }
@@ -123,6 +168,11 @@ private:
     mutable std::mutex _mutex;
     mutable std::list<Waiting> _waiting;
 };
+
+osg::Object* DrawHook::makeCallback()
+{
+    return new Callback;
+}
 
 DrawHook::DrawHook(osg::Camera& camera) : _camera(&camera)
 {
@@ -154,8 +204,10 @@ bool DrawHook::install(const osg::NodeVisitor& visitor)
     return owner.valid() && visitor.validNodeMask(*owner);
 }
 
-void DrawHook::submit(Snapshot snapshot, const osg::State* state)
+void DrawHook::submit(Snapshot snapshot, osg::State* state)
 {
+    if (state != nullptr && state->getGraphicsContext() != nullptr)
+        state->getGraphicsContext()->add(new FrameEnd(snapshot));
     const std::lock_guard lock(chains);
     _callback->submit(this, std::move(snapshot), state);
 }

@@ -15,6 +15,7 @@ public:
     CameraWatch& operator=(const CameraWatch&) = delete;
     ~CameraWatch();
 
+    osg::ref_ptr<osg::Camera> camera() const;
     const std::shared_ptr<CameraLog>& log() const { return _log; }
 
     /// Puts the callback on the camera, unless it is there. The application's setCullCallback removes it.
@@ -37,11 +38,13 @@ public:
 
     osg::ref_ptr<osg::Camera> camera() const;
 
+    /// An empty one of the callbacks that hooks leave on cameras, for osgDB.
+    static osg::Object* makeCallback();
     /// As CameraWatch::install(). Returns false if the camera is gone or masked off, and so will not call.
     bool install(const osg::NodeVisitor& visitor);
 
     /// From cull: for the camera's draw of the same frame on the same context.
-    void submit(Snapshot snapshot, const osg::State* state);
+    void submit(Snapshot snapshot, osg::State* state);
 
 private:
     class Callback;

@@ -1,11 +1,6 @@
 #include "scene/Description.h"
 
-#include "compute/Cache.h"
-#include "pipeline/Arguments.h"
 #include "pipeline/Errors.h"
-#include "pipeline/Filters.h"
-#include "pipeline/Specialize.h"
-#include "runtime/Engine.h"
 #include "scene/CameraHooks.h"
 
 #include <atomic>
@@ -28,7 +23,7 @@ Setup makeSetup(const Description& description, KernelFiles& files)
     const char* wait = std::getenv("OSGCUDA_WAIT");
     setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
 
-    Environment environment{{}, {}, description.results, description.displays};
+    Environment environment{{}, {}, description.results, description.displays, description.shown};
     if (description.displays)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
     for (auto& [name, source] : setup.sources) {
@@ -57,13 +52,22 @@ void Publisher::invalidatePasses()
 {
     static std::atomic<unsigned long> revisions{0};
     _files = {++revisions, {}};
+    _compiled = nullptr;
+}
+
+void Publisher::adoptPasses(const Publisher& tried, std::shared_ptr<const Compilation> compiled)
+{
+    _files = tried._files;
+    _compiled = std::move(compiled);
 }
 
 void Publisher::refresh(const Description& description)
 {
     noticeArrays(description);
     if (!_setup) {
-        _setup = std::make_shared<Setup>(makeSetup(description, _files));
+        Setup setup = makeSetup(description, _files);
+        setup.compiled = _compiled;
+        _setup = std::make_shared<Setup>(std::move(setup));
         _valuesStale = true;
     }
     if (!std::exchange(_valuesStale, false))
@@ -114,43 +118,6 @@ Values Publisher::makeValues(const Description& description)
         bytes = copy.bytes;
     }
     return values;
-}
-
-void check(const Setup& setup, const Values& values)
-{
-    if (setup.error)
-        throw Error(*setup.error);
-    checkSettings(setup.program, values.parameters);
-    constexpr int width = 1280;
-    constexpr int height = 720;
-    std::vector<TextureFacts> textures;
-    for (const Program::Image& image : setup.program.images) {
-        const bool plane = setup.sources.count(image.name) == 0 && (image.name == "depth" || image.name == "stencil");
-        const Format format = plane ? Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R}
-                                    : image.format.value_or(setup.program.sceneFormat);
-        textures.push_back({width, height, format, plane ? "depth and stencil can only be read" : ""});
-    }
-    const bool onCpu = applyEnvironment(setup.settings.backend) == Backend::Cpu;
-    std::vector<Shape> shapes = chooseShapes(setup.program, textures, width, height);
-    const Program program = specialize(setup.program, shapes, onCpu);
-
-    const std::vector<Binary> binaries =
-        program.sources.empty() ? std::vector<Binary>()
-                                : compileAll(*compilerForChecking(setup.settings.backend), program.sources);
-    std::vector<KernelFacts> kernels;
-    for (const Program::Call& call : program.calls) {
-        KernelFacts& kernel = kernels.emplace_back();
-        kernel.hasSignature = !call.isCallback() && !program.sources[call.source].precompiled;
-        if (kernel.hasSignature)
-            kernel.signature = parseSignature(binaries[call.source].signatures[call.kernel]);
-    }
-
-    const Plan plan = makePlan(program, shapes, kernels, onCpu);
-    std::array<double, 8> scratch{};
-    for (const Launch& launch : plan.launches)
-        for (const Argument& argument : launch.arguments)
-            if (argument.entry.kind == Entry::Kind::Parameter && argument.type.kind == TypeKind::Number)
-                storeValue(values.parameters[argument.entry.index], argument, scratch.data());
 }
 
 } // namespace osgCuda::detail

@@ -31,6 +31,7 @@ struct Description
     unsigned resets = 0;
     bool displays = false; ///< Of a PostProcessNode.
     bool blends = false;
+    std::string shown; ///< The image that the inspector shows in place of the result.
 };
 
 /// Turns a description into the immutable parts of snapshots, and makes them anew only when it has changed.
@@ -39,6 +40,8 @@ class Publisher
 public:
     /// The passes have changed, so their files and includes are read again.
     void invalidatePasses();
+    /// The same, where `tried` has read them already, and they have been compiled.
+    void adoptPasses(const Publisher& tried, std::shared_ptr<const Compilation> compiled);
     void invalidateSetup() { _setup = nullptr; }
     void invalidateValues() { _valuesStale = true; }
 
@@ -65,10 +68,8 @@ private:
     std::shared_ptr<const Values> _values;
     bool _valuesStale = true;
     KernelFiles _files;
+    std::shared_ptr<const Compilation> _compiled;
     std::map<std::string, Copy> _copies;
 };
-
-/// What KernelNode::check() does.
-void check(const Setup& setup, const Values& values);
 
 } // namespace osgCuda::detail

@@ -1,6 +1,7 @@
 #include <osgCuda/KernelNode.h>
 
 #include "files/PipelineReader.h"
+#include "scene/Check.h"
 #include "scene/NodeState.h"
 
 #include <algorithm>
@@ -34,6 +35,11 @@ bool bind(Description& description, const std::string& name, osg::Texture* textu
 
 } // namespace
 
+NodeState& detail::stateOf(const KernelNode& node)
+{
+    return *node._state;
+}
+
 KernelNode::KernelNode() : KernelNode(false) {}
 
 KernelNode::KernelNode(bool displays) : _state(std::make_unique<NodeState>(Description{}))
@@ -51,6 +57,7 @@ KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
         image.second.data = copy(image.second.data.get());
     for (auto& buffer : _state->description.pipeline.buffers)
         buffer.second.data = copy(buffer.second.data.get());
+    setAutoReload(other._state->reloader != nullptr);
     if (other._state->drawHook)
         setDrawCamera(other._state->drawHook->camera());
     changed();
@@ -62,8 +69,7 @@ void KernelNode::setPipeline(Pipeline pipeline)
 {
     _state->description.pipeline = std::move(pipeline);
     _state->description.loadError.reset();
-    _state->publisher.invalidatePasses();
-    changed();
+    passesChanged();
 }
 
 const Pipeline& KernelNode::getPipeline() const
@@ -73,13 +79,12 @@ const Pipeline& KernelNode::getPipeline() const
 
 bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* options)
 {
-    Pipeline::Scene scene;
+    Pipeline remains;
     try {
-        setPipeline(readPipelineFile(file, options, scene));
+        setPipeline(readPipelineFile(file, options, remains));
         return true;
     } catch (const Error& error) {
-        Pipeline remains;
-        remains.scene = scene;
+
         setPipeline(remains);
         _state->description.loadError = error;
         return false;
@@ -89,8 +94,16 @@ bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* opt
 void KernelNode::addPass(Pass pass)
 {
     _state->description.pipeline.passes.push_back(std::move(pass));
-    _state->publisher.invalidatePasses();
-    changed();
+    passesChanged();
+}
+
+void KernelNode::setAutoReload(bool reload)
+{
+    if (reload == (_state->reloader != nullptr))
+        return;
+    _state->reloader = reload ? std::make_shared<Reloader>() : nullptr;
+    _state->mailbox->setEditError(std::nullopt);
+    setNumChildrenRequiringEventTraversal(getNumChildrenRequiringEventTraversal() + (reload ? 1U : -1U));
 }
 
 void KernelNode::setParameter(const std::string& name, const Value& value, const Origin& origin)
@@ -214,6 +227,17 @@ void KernelNode::reset()
     keepUpdating(true);
 }
 
+void KernelNode::setTiming(bool timing)
+{
+    _state->description.settings.timing = timing;
+    changed();
+}
+
+Timings KernelNode::getTimings() const
+{
+    return _state->mailbox->timings();
+}
+
 std::optional<Error> KernelNode::getError() const
 {
     return _state->mailbox->error();
@@ -231,9 +255,11 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
         return _state->cull(*culler, *this);
     if (visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR) {
         _state->deliverResults(false);
-        const Setup* setup = _state->publisher.setup().get();
-        keepUpdating(!_state->mailbox->isIdle(setup) ||
-                     (!getError() && (setup->program.evolves || !setup->program.results.empty())));
+        keepUpdating(!_state->mailbox->isIdle(_state->publisher.setup().get()));
+    } else if (osgGA::EventVisitor* events = visitor.asEventVisitor(); events != nullptr && _state->reloader) {
+        _state->reloader->introduce(*events);
+        if (_state->reloader->poll(_state->description, _state->publisher, *_state->mailbox, *this))
+            changed();
     }
     osg::Group::traverse(visitor);
 }
@@ -255,6 +281,15 @@ void KernelNode::keepUpdating(bool busy)
     if (std::exchange(_updating, busy) != busy)
         setNumChildrenRequiringUpdateTraversal(busy ? getNumChildrenRequiringUpdateTraversal() + 1
                                                     : getNumChildrenRequiringUpdateTraversal() - 1);
+}
+
+void KernelNode::passesChanged()
+{
+    _state->publisher.invalidatePasses();
+    _state->mailbox->setEditError(std::nullopt);
+    if (_state->reloader)
+        _state->reloader->restart();
+    changed();
 }
 
 void KernelNode::changed()

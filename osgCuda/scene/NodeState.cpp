@@ -28,15 +28,15 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
         current != nullptr ? dynamic_cast<const ViewToken*>(current->getUserData()) : nullptr;
     const osg::Referenced* camera = token != nullptr ? token : current != nullptr ? current : identifier;
 
-    const bool once = description.placement.oncePerFrame && !description.displays;
-
+    std::shared_ptr<ViewKey> key = nullptr;
     for (const std::shared_ptr<View>& view : _views) {
-        if (view->state != visitor.getState() || (!once && (view->identifier != identifier || view->camera != camera)))
+        if (view->state == visitor.getState() && runsOnce())
+            key = view->key;
+        if (view->state != visitor.getState() || view->identifier != identifier || view->camera != camera)
             continue;
         // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
         // The frame's number does not tell, since a toolkit may paint one frame many times.
-        const bool again = view->lastFrame == frameNumber && ((once && visitor.getFrameStamp() != nullptr) ||
-                                                              view->slotOf(visitor).kernels.isStaged(visitor));
+        const bool again = view->lastFrame == frameNumber && view->slotOf(visitor).kernels.isStaged(visitor);
         if (again && description.displays)
             continue;
         view->lastFrame = frameNumber;
@@ -44,6 +44,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
     }
 
     const std::shared_ptr<View>& view = _views.emplace_back(std::make_shared<View>());
+    view->key = key ? key : std::make_shared<ViewKey>();
     view->identifier = identifier;
     view->camera = camera;
     view->state = visitor.getState();
@@ -62,6 +63,7 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     Snapshot snapshot;
     snapshot.mailbox = mailbox;
     snapshot.culler = &visitor;
+    snapshot.oncePerFrame = runsOnce() && visitor.getFrameStamp() != nullptr;
     snapshot.frameNumber = frameNumberOf(visitor.getFrameStamp());
     snapshot.time = visitor.getFrameStamp() != nullptr ? visitor.getFrameStamp()->getSimulationTime() : 0;
     snapshot.viewportWidth = static_cast<int>(viewport->width());
@@ -103,7 +105,7 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
                           Snapshot snapshot) const
 {
     const Pipeline::Scene& scene = description.pipeline.scene;
-    if (!view.display.texture && !view.releasedDisplay.lock(view.display.texture))
+    if (!view.display.texture)
         view.display.texture = makePlainTexture();
     if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
         view.target =
@@ -143,8 +145,7 @@ void NodeState::release(const osg::State* state)
         view->key->released = true;
         view->slots.clear();
         view->target = nullptr;
-        if (view->display.texture)
-            view->releasedDisplay = std::exchange(view->display.texture, nullptr);
+        view->display = {};
     }
 }
 

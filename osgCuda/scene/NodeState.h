@@ -4,6 +4,9 @@
 #include "scene/CameraHooks.h"
 #include "scene/Display.h"
 #include "scene/KernelCamera.h"
+#include "scene/Reloader.h"
+
+#include <osgCuda/KernelNode.h>
 
 #include <list>
 
@@ -21,6 +24,7 @@ public:
     Description description;
     Publisher publisher;
     std::unique_ptr<DrawHook> drawHook;
+    std::shared_ptr<Reloader> reloader;
     const std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
 
     /// Culls the node's children too.
@@ -50,16 +54,17 @@ private:
         osg::observer_ptr<const osg::Referenced> camera; ///< Or its ViewToken.
         const osg::State* state = nullptr;               ///< Stands for the graphics context.
         std::optional<unsigned> lastFrame;
-        std::shared_ptr<ViewKey> key = std::make_shared<ViewKey>();
+        std::shared_ptr<ViewKey> key;
         osg::ref_ptr<ViewToken> token = new ViewToken;
         Source display;
-        osg::observer_ptr<osg::Texture> releasedDisplay; ///< A persistent image may live on in it.
+
         std::shared_ptr<const SceneTarget> target;
         std::list<Slot> slots;
 
         Slot& slotOf(osgUtil::CullVisitor& visitor);
     };
 
+    bool runsOnce() const { return description.placement.oncePerFrame && !description.displays; }
     std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
     void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const;
 

@@ -1,36 +1,8 @@
-#include "support/Catch.h"
-#include "support/Host.h"
-
-#include <osgCuda/Files>
+#include "support/Command.h"
 
 #include <algorithm>
 #include <csignal>
 #include <set>
-
-namespace {
-
-using Words = std::vector<std::string>;
-
-Ran osgcuda(Words words)
-{
-    words.insert(words.begin(), "osgcuda");
-    return run(words);
-}
-
-void succeed(const Words& words)
-{
-    const Ran ran = osgcuda(words);
-    CHECK(ran.err.empty());
-    INFO(ran.err);
-    REQUIRE(ran.status == 0);
-}
-
-template <class T> std::vector<T> pixelsOf(const std::string& file)
-{
-    return valuesOf<T>(*osgCuda::readImage(file));
-}
-
-} // namespace
 
 TEST_CASE("The shipped scene through the inverting kernel is exactly 255 minus the unprocessed render")
 {

@@ -63,7 +63,13 @@ TEST_CASE("After a kernel that does not compile, osgviewer goes on showing the s
     const Screen screen;
     const Process viewer(osgviewer(folder.write("a.osgcuda", contentOf(dataFile("invert.osgcuda")))));
     REQUIRE(eventually([&] { return !viewer.err().empty(); }));
-    CHECK(screen.shows("unprocessed", 640, 360, like(headless("plain.osgcuda", 640, 360))));
+    // The error is written over the top.
+    const auto below = [](Bytes pixels) {
+        pixels.resize(std::size_t{3} * 640 * 250);
+        return pixels;
+    };
+    const auto plain = like(below(headless("plain.osgcuda", 640, 360)));
+    CHECK(screen.shows("unprocessed", 640, 360, [&](const Bytes& seen) { return plain(below(seen)); }));
     CHECK(viewer.err().rfind(kernel + ":3: ") == 0);
 }
 

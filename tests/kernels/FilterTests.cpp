@@ -355,3 +355,21 @@ TEST_CASE("A filter's mistakes are refused at their line")
     CHECK_THAT(refusal("output = 'a'\nfilter = 'histogram'\nrange = [1, 1]"), has("the lower first"));
     CHECK_THAT(refusal("output = 'a'\nfilter = 'histogram'\nchannel = 4"), has("from 0 to 3"));
 }
+
+TEST_CASE("An infinity stays where no weight reaches it, and the narrowest range has its bins")
+{
+    const std::vector<float> values{0, 0, INFINITY, 0, 0};
+    osgCuda::Pipeline pipeline;
+    pipeline.images["in"].data = makeImage(5, 1, GL_RED, GL_FLOAT, values.data());
+    pipeline.passes = {filter("bilateral").input("in").output("a").setting("sigma", 1).setting("range_sigma", 1),
+                       filter("gaussian").input("in").output("b").setting("sigma", 0.05),
+                       filter("histogram").input("in").output("bins").setting("range", 0, 1e-37)};
+    const Node node = new osgCuda::KernelNode;
+    node->setPipeline(pipeline);
+    Rig rig;
+    rig.add({node});
+    const osgCuda::Results results = resultsOf(rig, *node, {"a", "b", "bins"});
+    CHECK(valuesOf<float>(*results.images.at("a")) == values);
+    CHECK(valuesOf<float>(*results.images.at("b")) == values);
+    CHECK(valuesOf<unsigned>(*results.buffers.at("bins")).front() == 4);
+}

@@ -268,3 +268,12 @@ TEST_CASE("Images whose lives do not overlap share storage, unless they persist 
     test.pipeline.images["c"].persistent = true;
     CHECK(owners() == 4);
 }
+
+TEST_CASE("A filter of a persistent image takes the shape that a later pass gives that")
+{
+    Case test;
+    test.in = {100, 50, Format{Element::Float, Layout::R}, {}};
+    test.pipeline.images["state"].persistent = true;
+    test.add(filter("dilate").input("state").output("grown")).add(filter("dilate").input("in").output("state"));
+    CHECK(test.shapeOf("grown") == Shape{100, 50, *test.in.format});
+}

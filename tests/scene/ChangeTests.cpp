@@ -3,6 +3,8 @@
 
 #include <osgCuda/PassContext>
 
+#include <atomic>
+
 #include <thread>
 
 using Viewer = osgViewer::Viewer;
@@ -151,4 +153,49 @@ TEST_CASE("Bare outputs that are bound in turn both follow the input")
             CHECK(output->getTextureWidth() == size);
         }
     }
+}
+
+TEST_CASE("Results go on arriving once an error has cleared by itself")
+{
+    const Messages quiet;
+    std::vector<float> seen;
+    const Texture video = new osg::Texture2D;
+    const Node node = nodeWith(osgCuda::pixel("in").output("out"));
+    node->setTexture("in", video);
+    collect(*node, seen);
+    Rig rig;
+    rig.add({node});
+    rig.frames(3);
+    REQUIRE(node->getError());
+    video->setImage(makeImage(1, 1, GL_RGB, GL_UNSIGNED_BYTE, Bytes(3, 255).data()));
+    CHECK(eventually([&] { return rig.frames(), !seen.empty(); }));
+}
+
+TEST_CASE("With a slave camera that draws first, a node runs from its callback, or once a frame before it")
+{
+    const Viewer::ThreadingModel threading = GENERATE(from_range(threadingModels));
+    const bool hooked = GENERATE(false, true);
+    std::vector<float> seen;
+    std::atomic<int> runs{0};
+    const Node node = nodeWith(osgCuda::pixel("out + 1").output("out"));
+    node->addPass(osgCuda::callback([&](osgCuda::PassContext&) { ++runs; }).runsOnCpu());
+    collect(*node, seen);
+    Rig rig(16, 16, threading);
+    rig.add({node});
+    const osg::ref_ptr<osg::Camera> slave = clearing(new osg::Texture2D, 4, 4, {});
+    slave->setGraphicsContext(rig.viewer.getCamera()->getGraphicsContext());
+    std::atomic<int> late{0};
+    slave->addFinalDrawCallback(calling([&](osg::RenderInfo& info) {
+        late += runs < static_cast<int>(info.getState()->getFrameStamp()->getFrameNumber()) ? 1 : 0;
+    }));
+    rig.viewer.addSlave(slave, !hooked);
+    node->setOncePerFrame(!hooked);
+    node->setDrawCamera(hooked ? slave.get() : nullptr);
+    rig.frames(5);
+    const auto start = std::chrono::steady_clock::now();
+    node->flushResults();
+    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(5));
+    CHECK(seen.size() >= (hooked ? 3U : 5U));
+    CHECK(seen.back() == static_cast<float>(seen.size()));
+    CHECK((hooked || (late == 0 && runs == 5)));
 }

@@ -6,6 +6,8 @@
 
 #include <unistd.h>
 
+#include <chrono>
+
 #include <algorithm>
 
 namespace osgCuda::detail {
@@ -58,6 +60,18 @@ private:
     std::map<std::tuple<bool, bool, bool, Sampling::Wrap, bool>, CpuObject> _objects;
 };
 
+class CpuStopwatch final : public Stopwatch
+{
+public:
+    void start() override { _start = std::chrono::steady_clock::now(); }
+    void stop() override { _taken = std::chrono::steady_clock::now() - _start; }
+    std::optional<double> microseconds() const override { return _taken.count(); }
+
+private:
+    std::chrono::steady_clock::time_point _start;
+    std::chrono::duration<double, std::micro> _taken{};
+};
+
 class CpuDevice final : public Device
 {
 public:
@@ -69,6 +83,7 @@ public:
         return std::make_unique<CpuModule>(binary);
     }
     std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
+    std::unique_ptr<Stopwatch> makeStopwatch() override { return std::make_unique<CpuStopwatch>(); }
     Memory allocate(std::size_t bytes) override { return allocateAligned(bytes); }
     Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
 

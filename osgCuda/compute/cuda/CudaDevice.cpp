@@ -6,6 +6,11 @@
 #include "compute/cuda/CudaModule.h"
 #include "compute/cuda/Nvrtc.h"
 
+// Header only, and a part of the toolkit that can be left out.
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 namespace osgCuda::detail {
 namespace {
 
@@ -34,6 +39,42 @@ CUDA_MEMCPY2D wholeImage(const Shape& shape)
     copy.Height = static_cast<std::size_t>(shape.height);
     return copy;
 }
+
+Handle<CUevent> makeEvent(const ContextPtr& context, unsigned flags)
+{
+    CUevent event = nullptr;
+    check(cuda().cuEventCreate(&event, flags), "create an event");
+    return {context, event, cuda().cuEventDestroy};
+}
+
+class CudaStopwatch final : public Stopwatch
+{
+public:
+    explicit CudaStopwatch(const ContextPtr& context)
+        : _stream(context->stream()), _start(makeEvent(context, CU_EVENT_DEFAULT)),
+          _stop(makeEvent(context, CU_EVENT_DEFAULT))
+    {
+    }
+
+    void start() override { check(cuda().cuEventRecord(_start.get(), _stream), "record an event"); }
+    void stop() override { check(cuda().cuEventRecord(_stop.get(), _stream), "record an event"); }
+
+    std::optional<double> microseconds() const override
+    {
+        float milliseconds = 0;
+        CUresult result = cuda().cuEventQuery(_stop.get());
+        if (result == CUDA_ERROR_NOT_READY)
+            return std::nullopt;
+        result = result == CUDA_SUCCESS ? cuda().elapsedTime(&milliseconds, _start.get(), _stop.get()) : result;
+        check(result, "time a pass");
+        return 1000.0 * milliseconds;
+    }
+
+private:
+    CUstream _stream;
+    Handle<CUevent> _start;
+    Handle<CUevent> _stop;
+};
 
 unsigned blocksFor(std::size_t count, unsigned block)
 {
@@ -138,6 +179,25 @@ void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)
     _transfers->launch(static_cast<std::size_t>(kernel), {{}, grid, block}, 0, arguments.data());
 }
 
+std::unique_ptr<Stopwatch> CudaDevice::makeStopwatch()
+{
+    return std::make_unique<CudaStopwatch>(_context);
+}
+
+void CudaDevice::beginRange([[maybe_unused]] const std::string& name)
+{
+#ifdef NVTX_VERSION
+    nvtxRangePushA(name.c_str());
+#endif
+}
+
+void CudaDevice::endRange() noexcept
+{
+#ifdef NVTX_VERSION
+    nvtxRangePop();
+#endif
+}
+
 void CudaDevice::wait()
 {
     check(cuda().cuStreamSynchronize(stream()), "finish its work");
@@ -145,10 +205,8 @@ void CudaDevice::wait()
 
 Device::Fence CudaDevice::fence()
 {
-    CUevent created = nullptr;
-    check(cuda().cuEventCreate(&created, CU_EVENT_DISABLE_TIMING), "create an event");
-    auto event = std::make_shared<Handle<CUevent>>(_context, created, cuda().cuEventDestroy);
-    check(cuda().cuEventRecord(created, stream()), "record an event");
+    auto event = std::make_shared<Handle<CUevent>>(makeEvent(_context, CU_EVENT_DISABLE_TIMING));
+    check(cuda().cuEventRecord(event->get(), stream()), "record an event");
     return [context = _context, event](bool wait) {
         context->push();
         const CUresult result = (wait ? cuda().cuEventSynchronize : cuda().cuEventQuery)(event->get());

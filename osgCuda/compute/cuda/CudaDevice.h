@@ -28,6 +28,9 @@ public:
     void fill(Array& array, const PixelBits& pattern) override;
     void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override;
 
+    std::unique_ptr<Stopwatch> makeStopwatch() override;
+    void beginRange(const std::string& name) override;
+    void endRange() noexcept override;
     void wait() override;
     Fence fence() override;
 

@@ -31,7 +31,7 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuEventDestroy);
     OSGCUDA_IMPORT(cuEventRecord);
     OSGCUDA_IMPORT(cuEventQuery);
-    OSGCUDA_IMPORT(cuEventElapsedTime);
+
     OSGCUDA_IMPORT(cuEventSynchronize);
     OSGCUDA_IMPORT(cuMemAlloc);
     OSGCUDA_IMPORT(cuMemFree);
@@ -61,6 +61,9 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuGraphicsUnmapResources);
     OSGCUDA_IMPORT(cuGraphicsSubResourceGetMappedArray);
 
+    /// By its old name: newer headers mean one that drivers before CUDA 12.8 lack.
+    using ElapsedTime = CUresult (*)(float*, CUevent, CUevent);
+    ElapsedTime elapsedTime = symbol<ElapsedTime>("cuEventElapsedTime");
     /// Null before CUDA 12.4.
     using GetParamInfo = CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*);
     GetParamInfo getParamInfo = optionalSymbol<GetParamInfo>("cuFuncGetParamInfo");

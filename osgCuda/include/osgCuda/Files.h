@@ -12,6 +12,10 @@ namespace osgCuda {
 /// Reads a .osgcuda file, with the images and buffers that it names.
 OSGCUDA_EXPORT Pipeline readPipeline(const std::string& file, const osgDB::Options* options = nullptr);
 
+/// Writes a .osgcuda file. Kernels and data that came from files are named by relative paths; other data goes into .npy
+/// files beside it. A callback pass or a device pointer is an error, and then nothing is written.
+OSGCUDA_EXPORT void writePipeline(const Pipeline& pipeline, const std::string& file);
+
 /// Reads a picture through osgDB, or a .npy of shape (height, width) or (height, width, channels).
 OSGCUDA_EXPORT osg::ref_ptr<osg::Image> readImage(const std::string& file);
 

@@ -3,6 +3,7 @@
 #include <osgCuda/Backend.h>
 #include <osgCuda/Pipeline.h>
 #include <osgCuda/Results.h>
+#include <osgCuda/Timings.h>
 
 #include <osg/Camera>
 #include <osg/Group>
@@ -16,9 +17,12 @@ class Options;
 
 namespace osgCuda {
 
+class KernelNode;
+
 namespace detail {
 class NodeState;
-}
+NodeState& stateOf(const KernelNode& node);
+} // namespace detail
 
 /// A group that runs a pipeline on the application's textures, once for each view and eye that draws it: by default
 /// after its sibling PRE_RENDER cameras and before the main scene, which so shows the result in the same frame.
@@ -41,6 +45,11 @@ public:
     bool loadPipeline(const std::string& file, const osgDB::Options* options = nullptr);
 
     void addPass(Pass pass);
+    /// Watches the pipeline's file, kernels, includes and data in the event traversal. An edit is compiled on another
+    /// thread, and then takes over with the parameters and persistent state whose declarations it did not change. A
+    /// broken one becomes getError(), and the last good pipeline goes on.
+    void setAutoReload(bool reload);
+
     /// Declares the parameter if it is new.
     void setParameter(const std::string& name, const Value& value, const Origin& origin = Origin::here());
     /// Fills a buffer, declaring it if it is new, now and after each of the array's dirty().
@@ -60,7 +69,7 @@ public:
     /// Where the node runs among its sibling cameras, as on osg::Camera. The default is PRE_RENDER, after all others.
     void setRenderOrder(osg::Camera::RenderOrder order, int number = std::numeric_limits<int>::max());
     /// Runs the node as one more FinalDrawCallback of `camera` instead; null undoes that. The node must still be in
-    /// a scene that the camera's context draws.
+    /// a scene that the camera's context draws; if that is culled only after the camera has drawn, values lag a frame.
     void setDrawCamera(osg::Camera* camera);
     /// Runs only for the first view of each context and frame, with one state: for sensors that no view affects.
     void setOncePerFrame(bool once);
@@ -84,7 +93,13 @@ public:
     /// Makes persistent images and buffers start again, in every view.
     void reset();
 
-    /// Why the last draw did not run the passes. It was also sent to osg::notify, once. Any thread may ask.
+    /// Measures each pass on the device, without waiting for it.
+    void setTiming(bool timing);
+    /// Of the latest run whose times have arrived, in any view; empty before that. Any thread may ask.
+    Timings getTimings() const;
+
+    /// Why the last draw did not run the passes, or the last edit was refused. It was also sent to osg::notify, once.
+    /// Any thread may ask.
     std::optional<Error> getError() const;
     /// Checks the pipeline and compiles its kernels, with no GPU or GL, and runs nothing. Throws Error. Bound
     /// textures count as having the format that the pipeline declares for them, or else the default.
@@ -98,10 +113,12 @@ protected:
 
 private:
     friend class PostProcessNode;
+    friend detail::NodeState& detail::stateOf(const KernelNode& node);
     explicit KernelNode(bool displays);
 
     void keepUpdating(bool busy);
     void changed();
+    void passesChanged();
 
     std::unique_ptr<detail::NodeState> _state;
     bool _updating = false;

@@ -43,9 +43,10 @@ OSGCUDA_DEVICE void bilateral(const Input& in, const Output& out, int anyRadius,
 #pragma unroll
             for (int c = 0; c < Value::colours; ++c)
                 exponent -= (colour.at[c] - centres[i].at[c]) * (colour.at[c] - centres[i].at[c]);
-            const float weight = falloff(exponent);
-            sums[i] = sums[i].plus(value, weight);
-            totals[i] += weight;
+            if (const float weight = falloff(exponent); weight > 0) { // Keeps infinities and NaNs to themselves.
+                sums[i] = sums[i].plus(value, weight);
+                totals[i] += weight;
+            }
         }
     };
 #pragma unroll 1
@@ -57,7 +58,8 @@ OSGCUDA_DEVICE void bilateral(const Input& in, const Output& out, int anyRadius,
     Tile<To, 1, Height> tile;
 #pragma unroll
     for (int i = 0; i < Height; ++i)
-        tile.bits[i][0] = sums[i].template mean<To>(totals[i]);
+        tile.bits[i][0] = totals[i] > 0 ? sums[i].template mean<To>(totals[i])
+                                        : To::encode(From::fetch(in, corner + make_int2(0, i)));
     tile.store(out, corner);
 }
 

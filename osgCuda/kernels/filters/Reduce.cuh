@@ -56,10 +56,10 @@ OSGCUDA_DEVICE void histogram(const Output& in, unsigned* bins, int channel, flo
         counts[i] = 0;
     __syncthreads();
 
-    const float scale = float(Count) / (range.y - range.x);
+    const float scale = fminf(float(Count) / (range.y - range.x), 3e38F);
     forEachValue<P, Height>(in, channel, [&](float value) {
         if (value >= range.x && value <= range.y)
-            atomicAdd((local ? counts : bins) + min(int((value - range.x) * scale), Count - 1), 1U);
+            atomicAdd((local ? counts : bins) + int(fminf((value - range.x) * scale, Count - 1)), 1U);
     });
 
     __syncthreads();

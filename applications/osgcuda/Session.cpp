@@ -1,0 +1,136 @@
+#include "Session.h"
+
+#include <osgCuda/HeadlessContext>
+
+#include <osgGA/TrackballManipulator>
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// The first signal ends the run at the next frame, so that drafts are removed; a second ends it at once.
+extern "C" void interrupt(int signal)
+{
+    interrupted = 1;
+    std::signal(signal, SIG_DFL);
+}
+
+std::pair<int, int> frameSize(const Job& job, const osgCuda::Pipeline& pipeline)
+{
+    const std::pair size = sizeOf(job);
+    const auto scene = pipeline.images.find("scene");
+    if (scene == pipeline.images.end() || !scene->second.data)
+        return size;
+    const std::pair given(scene->second.data->s(), scene->second.data->t());
+    if (!job.size.empty() && size != given)
+        badUsage("--size " + job.size + " differs from the size of the input 'scene', which sets the frame's");
+    return given;
+}
+
+/// As osgviewer would be in a window of that size.
+void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height)
+{
+    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(width, height, job.device);
+    if (!context->valid())
+        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
+    aim(*viewer.getCamera(), *context);
+    if (viewer.getSceneData()->getBound().valid())
+        viewer.setCameraManipulator(new osgGA::TrackballManipulator);
+    viewer.setThreadingModel(osgViewer::Viewer::SingleThreaded);
+    viewer.setUseConfigureAffinity(false);
+    viewer.realize();
+}
+
+} // namespace
+
+Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _node(load(job))
+{
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), std::remove(names.begin(), names.end(), frame)), names.end());
+    _node->setResultCallback(names, [this](const osgCuda::Results& arrived) { _results = arrived; });
+    _node->setTiming(job.timings);
+    for (osgCuda::KernelNode* each : nodesUnder(*_node))
+        each->setWaitForKernels(true);
+    const auto [width, height] = frameSize(job, _node->getPipeline());
+    _viewer.setSceneData(_node);
+    setUp(_viewer, job, width, height);
+    std::signal(SIGINT, interrupt);
+    std::signal(SIGTERM, interrupt);
+    std::signal(SIGXFSZ, SIG_IGN); // A quota is then an error, as a full disk is.
+}
+
+Session::~Session()
+{
+    if (_showsProgress)
+        std::fputs("\r\033[K", stderr);
+}
+
+void Session::draw(unsigned number)
+{
+    _viewer.advance(number / 60.0);
+    _viewer.getFrameStamp()->setFrameNumber(number);
+    _viewer.eventTraversal();
+    _viewer.updateTraversal();
+    _viewer.renderingTraversals();
+    _node->flushResults();
+    for (const osgCuda::KernelNode* each : nodesUnder(*_node))
+        if (const std::optional<osgCuda::Error> error = each->getError())
+            throw osgCuda::Error(*error);
+    if (interrupted != 0)
+        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: interrupted; no file was changed");
+
+    const std::vector<osgCuda::Timings::Pass> passes = _node->getTimings().passes;
+    _times.resize(passes.size());
+    for (std::size_t i = 0; i < passes.size(); ++i) {
+        _times[i].first = passes[i].name;
+        _times[i].second.push_back(passes[i].microseconds);
+    }
+    showProgress(number);
+}
+
+void Session::showProgress(unsigned number)
+{
+    const Clock::time_point now = Clock::now();
+    if (number == 0) // It has compiled the kernels, and so says nothing of the rest.
+        _start = _lastShown = now;
+    if (number + 1 == _job.frames && std::exchange(_showsProgress, false))
+        std::fputs("\r\033[K", stderr);
+    if (number + 1 == _job.frames || now - _lastShown < std::chrono::milliseconds(250) || isatty(STDERR_FILENO) == 0)
+        return;
+    _lastShown = now;
+    _showsProgress = true;
+    const double left = std::chrono::duration<double>(now - _start).count() / number * (_job.frames - number - 1);
+    std::fprintf(stderr, "\r\033[KFrame %u of %u, about %.0f s left", number + 1, _job.frames, left);
+}
+
+osg::ref_ptr<const osg::BufferData> Session::result(const std::string& name)
+{
+    if (const auto image = _results.images.find(name); image != _results.images.end())
+        return image->second;
+    if (name != frame)
+        return _results.buffers.at(name);
+    osg::GraphicsContext& context = *_viewer.getCamera()->getGraphicsContext();
+    osg::ref_ptr<osg::Image> image = new osg::Image;
+    context.makeCurrent();
+    image->readPixels(0, 0, context.getTraits()->width, context.getTraits()->height, GL_RGB, GL_UNSIGNED_BYTE);
+    return image;
+}
+
+void Session::printTimings() const
+{
+    std::printf("On %s, the median of %u frame(s):\n", osgCuda::backendName(_node->getActiveBackend()), _job.frames);
+    double total = 0;
+    for (auto [name, times] : _times) {
+        std::sort(times.begin(), times.end());
+        total += times[times.size() / 2];
+        std::printf("  %-32s %10.1f us\n", name.c_str(), times[times.size() / 2]);
+    }
+    std::printf("  %-32s %10.1f us\n", "all passes", total);
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "Job.h"
+
+#include <osgViewer/Viewer>
+
+#include <chrono>
+
+/// A job's frames, drawn without a window. Everything here throws osgCuda::Error.
+class Session
+{
+public:
+    /// The name under which results have what the frame shows. No image can have it.
+    static constexpr const char* frame = "frame";
+
+    /// `names` are the images and buffers that are wanted back.
+    Session(const Job& job, std::vector<std::string> names);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    /// Draws the next frame, and waits for its results.
+    void draw(unsigned number);
+    /// An osg::Image or osg::Array of that frame.
+    osg::ref_ptr<const osg::BufferData> result(const std::string& name);
+    /// For each pass, the median over the frames.
+    void printTimings() const;
+
+private:
+    void showProgress(unsigned number);
+
+    const Job& _job;
+    osg::ref_ptr<osgCuda::PostProcessNode> _node;
+    osgCuda::Results _results;
+    osgViewer::Viewer _viewer;
+    std::vector<std::pair<std::string, std::vector<double>>> _times;
+    std::chrono::steady_clock::time_point _start;
+    std::chrono::steady_clock::time_point _lastShown;
+    bool _showsProgress = false;
+};

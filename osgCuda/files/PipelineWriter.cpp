@@ -1,0 +1,352 @@
+#include "files/PipelineWriter.h"
+
+#include "files/DataFiles.h"
+#include "pipeline/Errors.h"
+#include "pipeline/Includes.h"
+#include "pipeline/Program.h"
+
+#include <osgDB/FileUtils>
+
+#include <toml++/toml.h>
+
+#include <unistd.h>
+
+#include <cmath>
+
+namespace osgCuda::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Items> toml::array arrayOf(const Items& items)
+{
+    toml::array array;
+    for (const auto& item : items)
+        array.push_back(item);
+    return array;
+}
+
+template <class Vector> toml::array numbersOf(const Vector& vector, std::size_t count)
+{
+    toml::array array;
+    for (std::size_t i = 0; i < count; ++i)
+        array.push_back(static_cast<double>(vector[static_cast<unsigned>(i)]));
+    return array;
+}
+
+void put(toml::table& table, const std::string& key, const Value& value)
+{
+    if (value.size() == 1)
+        table.insert(key, value[0]);
+    else
+        table.insert(key, numbersOf(value, value.size()));
+}
+
+template <class Item> void putUnlessEmpty(toml::table& table, const char* key, const Item& item)
+{
+    if (!item.empty())
+        table.insert(key, item);
+}
+
+toml::table inlined(toml::table table)
+{
+    table.is_inline(true);
+    return table;
+}
+
+toml::table tableOf(const std::map<std::string, std::string>& items)
+{
+    toml::table table;
+    table.insert(items.begin(), items.end());
+    return inlined(table);
+}
+
+toml::table tableOf(const Sampling& sampling)
+{
+    constexpr std::array wraps{"clamp", "repeat", "mirror", "border"};
+    return inlined(toml::table{{"read", sampling.normalizedRead ? "normalized" : "element"},
+                               {"filter", sampling.linearFilter ? "linear" : "point"},
+                               {"wrap", wraps.at(static_cast<std::size_t>(sampling.wrap))},
+                               {"coordinates", sampling.normalizedCoordinates ? "normalized" : "pixel"}});
+}
+
+class Writer
+{
+public:
+    Writer(const std::string& file, bool embeds) : _file(fs::absolute(file)), _embeds(embeds) {}
+
+    PipelineText write(const Pipeline& pipeline)
+    {
+        toml::table root{{"version", formatVersion}};
+        putUnlessEmpty(root, "display", pipeline.display);
+        toml::table parameters;
+        toml::table images;
+        toml::table buffers;
+        toml::array passes;
+        for (const auto& [name, parameter] : pipeline.parameters)
+            addParameter(parameters, name, parameter);
+        for (const auto& [name, image] : pipeline.images)
+            images.insert(name, inlined(imageTable(name, image)));
+        for (const auto& [name, buffer] : pipeline.buffers)
+            buffers.insert(name, inlined(bufferTable(name, buffer)));
+        for (const Pass& pass : pipeline.passes)
+            passes.push_back(passTable(pass.spec()));
+
+        // One by one, since toml++ would sort them by name.
+        for (const auto& [key, section] : {std::pair("scene", sceneTable(pipeline.scene)),
+                                           {"parameters", parameters},
+                                           {"images", images},
+                                           {"buffers", buffers}})
+            if (!section.empty())
+                add(toml::table{{key, section}});
+        if (!passes.empty())
+            add(toml::table{{"pass", passes}});
+        _text.toml = format(root) + "\n" + _text.toml;
+        return std::move(_text);
+    }
+
+private:
+    static std::string format(const toml::table& table)
+    {
+        std::ostringstream stream;
+        stream.imbue(std::locale::classic());
+        stream << toml::toml_formatter(table, toml::toml_formatter::default_flags & ~toml::format_flags::indentation);
+        return stream.str();
+    }
+
+    void add(const toml::table& section) { _text.toml += "\n" + format(section) + "\n"; }
+
+    /// A bare name that is not here stays one, for osgDB to find.
+    std::string relative(const fs::path& path) const
+    {
+        std::error_code ignored;
+        return path.has_parent_path() || fs::exists(path, ignored)
+                   ? fs::proximate(fs::absolute(path), _file.parent_path())
+                   : path;
+    }
+
+    std::string attach(const std::string& name, std::string content)
+    {
+        std::string file = _embeds ? name : text(_file.stem().string(), '.', name);
+        _text.attachments[file] = std::move(content);
+        return file;
+    }
+
+    /// Whether data that was read from `file` can go on naming it.
+    bool refersTo(const osg::BufferData& data, const std::string& file) const
+    {
+        return !_embeds && osgDB::fileType(file) == osgDB::REGULAR_FILE && isAsRead(data);
+    }
+
+    static void checkName(const std::string& name, const Origin& origin)
+    {
+        if (!isIdentifier(name))
+            refuse(origin, "the name '", name, "' is no C identifier");
+    }
+
+    toml::table sceneTable(const Pipeline::Scene& scene) const
+    {
+        toml::table table;
+        if (!scene.model.empty() && !_embeds)
+            table.insert("model", relative(scene.model));
+        if (scene.format != Pipeline::Scene().format)
+            table.insert("format", scene.format);
+        if (scene.samples != 0)
+            table.insert("samples", scene.samples);
+        if (scene.clear)
+            table.insert("clear", numbersOf(*scene.clear, 4));
+        return table;
+    }
+
+    static void addParameter(toml::table& all, const std::string& name, const Pipeline::Parameter& parameter)
+    {
+        const Value& value = parameter.value;
+        if (value.size() == 0)
+            refuse(parameter.origin, "the parameter '", name, "' is a device pointer, which cannot be saved");
+        // A file's value must be within its range, and the application's need not be.
+        double low = parameter.min;
+        double high = parameter.max;
+        for (std::size_t i = 0; i < value.size(); ++i) {
+            low = std::min(low, value[i]);
+            high = std::max(high, value[i]);
+        }
+        toml::table table;
+        if (std::isfinite(low))
+            table.insert("min", low);
+        if (std::isfinite(high))
+            table.insert("max", high);
+        if (table.empty())
+            return put(all, name, value);
+        put(table, "value", value);
+        all.insert(name, inlined(table));
+    }
+
+    toml::table imageTable(const std::string& name, const Pipeline::Image& image)
+    {
+        checkName(name, image.origin);
+        toml::table table;
+        putUnlessEmpty(table, "format", image.format);
+        if (image.width != 0 || image.height != 0)
+            table.insert("size", toml::array{image.width, image.height});
+        if (image.scale)
+            table.insert("scale", *image.scale);
+        if (image.persistent)
+            table.insert("persistent", true);
+        if (image.data && refersTo(*image.data, image.data->getFileName())) {
+            table.insert("file", relative(image.data->getFileName()));
+        } else if (image.data) {
+            // In the format that it will have, since a .npy does not say what its channels mean.
+            HostImage host = toHostImage(*image.data, image.origin);
+            host = convert(host, image.format.empty() ? host.shape.format : parseFormat(image.format, image.origin));
+            const std::string content = toNpy(host);
+            table.insert("file", attach(name + ".npy", content));
+            if (toHostImage(*imageFromNpy(content, image.origin), image.origin).shape != host.shape)
+                table.insert("format", formatName(host.shape.format));
+        } else if (image.initial) {
+            table.insert("initial", numbersOf(*image.initial, 4));
+        }
+        return table;
+    }
+
+    toml::table bufferTable(const std::string& name, const Pipeline::Buffer& buffer)
+    {
+        checkName(name, buffer.origin);
+        toml::table table;
+        putUnlessEmpty(table, "type", buffer.type);
+        if (buffer.count != 0)
+            table.insert("count", static_cast<std::int64_t>(buffer.count));
+        if (buffer.stride != 0)
+            table.insert("stride", static_cast<std::int64_t>(buffer.stride));
+        if (buffer.persistent)
+            table.insert("persistent", true);
+        if (!buffer.data) {
+            if (buffer.initial)
+                table.insert("initial", *buffer.initial);
+            return table;
+        }
+
+        const Type own = elementTypeOf(*buffer.data);
+        const auto* doubles = dynamic_cast<const osg::DoubleArray*>(buffer.data.get());
+        if (refersTo(*buffer.data, buffer.data->getName()))
+            table.insert("file", relative(buffer.data->getName()));
+        else if (doubles != nullptr && doubles->size() <= 256 && parseNumberType(buffer.type))
+            table.insert("values", arrayOf(*doubles));
+        else
+            table.insert("file", attach(name + ".npy", toNpy(*buffer.data)));
+        // A .npy is read back flat.
+        if (buffer.type.empty() && own.lanes != 1)
+            table.insert("type", own.lanes == 0 ? "struct" : numberTypeName(own));
+        if (buffer.type.empty() && own.lanes == 0)
+            table.insert("stride", static_cast<std::int64_t>(own.bytes));
+        return table;
+    }
+
+    toml::table passTable(const Pass::Spec& pass)
+    {
+        using Kind = Pass::Spec::Kind;
+        if (pass.kind == Kind::Callback)
+            refuse(pass.origin,
+                   "this callback pass is a C++ function, which cannot be saved; save the pipeline without it");
+        toml::table table;
+        toml::array folders;
+        if (pass.kind != Kind::Filter)
+            addCode(table, folders, pass);
+        for (const std::string& folder : pass.includeDirs)
+            folders.push_back(relative(folder));
+        putUnlessEmpty(table, "include_dirs", folders);
+        for (const auto& [key, word] :
+             {std::pair("kernel", pass.kernel), {"filter", pass.filter}, {"input", pass.input}, {"over", pass.over}})
+            putUnlessEmpty(table, key, word);
+        if (pass.outputs.size() == 1)
+            table.insert("output", pass.outputs[0]);
+        for (const auto& [key, words] : {std::pair("args", pass.args), {"output", pass.outputs}, {"grid", pass.grid}})
+            putUnlessEmpty(table, key, arrayOf(words));
+        putUnlessEmpty(table, "block", arrayOf(pass.block));
+        if (pass.sharedBytes != 0)
+            table.insert("shared_bytes", static_cast<std::int64_t>(pass.sharedBytes));
+        putUnlessEmpty(table, "constants", tableOf(pass.constants));
+        putUnlessEmpty(table, "defines", tableOf(pass.defines));
+        toml::table textures;
+        for (const auto& [name, sampling] : pass.textures)
+            textures.insert(name, tableOf(sampling));
+        putUnlessEmpty(table, "textures", inlined(textures));
+        for (const auto& [key, setting] : pass.settings)
+            if (const auto* name = std::get_if<std::string>(&setting))
+                table.insert(key, *name);
+            else
+                put(table, key, std::get<Value>(setting));
+        return table;
+    }
+
+    void addCode(toml::table& table, toml::array& folders, const Pass::Spec& pass)
+    {
+        const std::string path = osgDB::findDataFile(pass.source);
+        if (!pass.source.empty() && !_embeds) {
+            table.insert("source", relative(path.empty() ? pass.source : path));
+            return;
+        }
+        KernelFiles files;
+        KernelSource source = loadSource(pass, files);
+        if (source.precompiled) {
+            table.insert("source", relative(path));
+            return;
+        }
+        if (pass.source.empty())
+            table.insert(pass.kind == Pass::Spec::Kind::Pixel ? "pixel" : "code", pass.code);
+        else
+            table.insert("source", attach(text(_kernels.try_emplace(path, _kernels.size() + 1).first->second, '-',
+                                               fs::path(path).filename().string()),
+                                          source.code));
+        // The code leaves its folder, but must go on finding what it includes from there.
+        source.includeDirs.resize(1);
+        if (const std::string home = relative(source.includeDirs[0]);
+            home != "." && !findIncludes(source).found.empty())
+            folders.push_back(home);
+    }
+
+    fs::path _file;
+    bool _embeds;
+    PipelineText _text;
+    std::map<std::string, std::size_t> _kernels;
+};
+
+} // namespace
+
+PipelineText formatPipeline(const Pipeline& pipeline, const std::string& file, bool embeds)
+{
+    PipelineText text = Writer(file, embeds).write(pipeline);
+    Pipeline remains;
+    if (const std::optional<Error> error = errorOf([&] { parsePipeline(text, file, nullptr, remains); }))
+        refuse({file, 0}, "the pipeline would not load again: ", error->what());
+    return text;
+}
+
+} // namespace osgCuda::detail
+
+namespace osgCuda {
+
+void writePipeline(const Pipeline& pipeline, const std::string& file)
+{
+    namespace fs = std::filesystem;
+    const detail::PipelineText text = detail::formatPipeline(pipeline, file, false);
+    std::vector<std::pair<fs::path, const std::string*>> files;
+    for (const auto& [name, content] : text.attachments)
+        files.emplace_back(fs::path(file).replace_filename(name), &content);
+    files.emplace_back(file, &text.toml);
+
+    // All or none, so that a full disk leaves the old files whole.
+    const auto draftOf = [](const fs::path& path) { return detail::text(path.string(), '.', getpid(), ".part"); };
+    const std::optional<Error> error = detail::errorOf([&] {
+        for (const auto& [path, content] : files)
+            detail::writeBytes(draftOf(path), *content);
+        for (const auto& written : files)
+            fs::rename(draftOf(written.first), written.first);
+    });
+    std::error_code ignored;
+    for (const auto& written : files)
+        fs::remove(draftOf(written.first), ignored);
+    if (error)
+        throw Error(*error);
+}
+
+} // namespace osgCuda

@@ -1,0 +1,125 @@
+#include "scene/Reloader.h"
+
+#include "files/PipelineReader.h"
+#include "pipeline/Errors.h"
+#include "pipeline/Merge.h"
+#include "runtime/Background.h"
+#include "scene/Check.h"
+
+#include <osgDB/FileUtils>
+#include <osgViewer/View>
+
+namespace osgCuda::detail {
+namespace {
+
+/// A viewer that draws on demand asks its devices, and nothing else, whether anything has happened.
+class Alarm final : public osgGA::Device
+{
+public:
+    explicit Alarm(std::weak_ptr<Reloader> reloader) : _reloader(std::move(reloader))
+    {
+        setCapabilities(RECEIVE_EVENTS);
+    }
+
+    bool checkEvents() override
+    {
+        const std::shared_ptr<Reloader> reloader = _reloader.lock();
+        return reloader && reloader->needsFrame();
+    }
+
+private:
+    std::weak_ptr<Reloader> _reloader;
+};
+
+} // namespace
+
+void Reloader::restart()
+{
+    _fresh = true;
+    _trial = nullptr;
+}
+
+void Reloader::introduce(osgGA::EventVisitor& visitor)
+{
+    auto* view = dynamic_cast<osgViewer::View*>(visitor.getActionAdapter());
+    if (view == nullptr || std::any_of(_views.begin(), _views.end(), [&](const auto& v) { return v.get() == view; }))
+        return;
+    _views.emplace_back(view);
+    view->addDevice(new Alarm(weak_from_this()));
+}
+
+bool Reloader::isDecided() const
+{
+    return _trial && _trial->outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+bool Reloader::needsFrame()
+{
+    return _watch.isDue() || isDecided();
+}
+
+Pipeline Reloader::merged(const Pipeline& current) const
+{
+    return _declared ? mergeEdit(*_declared, _trial->read, current) : current;
+}
+
+void Reloader::begin(const Description& description, const Mailbox& mailbox)
+{
+    _trial = std::make_shared<Trial>();
+    if (_declared)
+        _trial->read = readPipeline(description.pipeline.origin.file);
+    Description edited = description;
+    edited.pipeline = merged(description.pipeline);
+    edited.loadError.reset();
+    _watch.add(edited.pipeline);
+    if (const Pipeline::Scene& scene = edited.pipeline.scene;
+        description.displays && !scene.model.empty() && scene.model != description.pipeline.scene.model)
+        _trial->model = readModel(scene.model, scene.origin, nullptr);
+
+    Publisher& publisher = _trial->publisher;
+    publisher.invalidatePasses();
+    publisher.refresh(edited);
+    _trial->outcome = inBackground(_trial, [setup = publisher.setup(), values = publisher.values(),
+                                            sight = mailbox.sight()] { return check(*setup, *values, sight); });
+}
+
+bool Reloader::poll(Description& description, Publisher& publisher, Mailbox& mailbox, osg::Group& node)
+{
+    Pipeline& pipeline = description.pipeline;
+    if (std::exchange(_fresh, false)) {
+        _watch.clear();
+        _watch.add(pipeline);
+        if (osgDB::fileType(pipeline.origin.file) != osgDB::REGULAR_FILE)
+            _declared.reset();
+        else if (!_declared || _declared->origin.file != pipeline.origin.file)
+            errorOf([&, &read = _declared.emplace()] { read = readPipelineFile(pipeline.origin.file, nullptr, read); });
+    }
+
+    bool adopted = false;
+    const std::optional<Error> error = errorOf([&] {
+        if (_watch.isDue()) {
+            _watch.acknowledge();
+            begin(description, mailbox);
+        }
+        if (!isDecided())
+            return;
+        const std::shared_ptr<const Compilation> compiled = _trial->outcome.get();
+        pipeline = merged(pipeline); // Again, since parameters have gone on changing.
+        description.loadError.reset();
+        publisher.adoptPasses(_trial->publisher, compiled);
+        if (_declared)
+            _declared = _trial->read;
+        if (_trial->model) {
+            node.removeChildren(0, node.getNumChildren());
+            node.addChild(_trial->model);
+        }
+        adopted = true;
+    });
+    if (error || adopted) {
+        _trial = nullptr;
+        mailbox.setEditError(error);
+    }
+    return adopted;
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,106 @@
+// `osgcuda view`, and the same panel in stock osgviewer, worked by real keys.
+#include "support/Command.h"
+#include "support/Screen.h"
+
+namespace {
+
+constexpr int width = 640;
+constexpr int height = 360;
+
+std::string pipelineWith(const std::string& code)
+{
+    return "[scene]\nmodel = \"" + dataFile("harbour.osgt") +
+           "\"\n[parameters]\nblue = { value = 0, min = 0, max = 10 }\n"
+           "radius = { value = 1, min = 0, max = 3 }\n[[pass]]\npixel = 'make_float3(0, 1, 0)'\noutput = "
+           "'a'\n[[pass]]\n"
+           "filter = 'box'\ninput = 'scene'\noutput = 'soft'\nradius = 'radius'\n[[pass]]\npixel = '" +
+           code + "'\noutput = 'result'\n";
+}
+
+std::string tinted(const char* red)
+{
+    return pipelineWith(std::string("scene.height - pixel.y > 340 ? make_float3(") + red +
+                        ", 0, blue) : make_float3(soft)");
+}
+
+/// At the bottom, where the panel never is.
+auto isColour(int red, int green, int blue)
+{
+    return [=](const Bytes& seen) { return seen[0] == red && seen[1] == green && seen[2] == blue; };
+}
+
+/// Whether the top of the window has the red letters of an error.
+bool hasError(const Bytes& seen)
+{
+    int count = 0;
+    for (std::size_t i = std::size_t{3} * width * (height - 26); i < seen.size(); i += 3)
+        count += seen[i] > 160 && seen[i] > seen[i + 1] + 60 ? 1 : 0;
+    return count > 100;
+}
+
+void press(Words keys)
+{
+    keys.insert(keys.begin(), {"xdotool", "mousemove", "500", "300", "key", "--delay", "60"});
+    REQUIRE(run(keys).status == 0);
+}
+
+} // namespace
+
+TEST_CASE("In a window, keys adjust parameters, step through images and save a screenshot, and saves show at once")
+{
+    const std::string program = GENERATE("view", "osgviewer");
+    const Screen screen;
+    const Folder folder;
+    const std::string file = folder.write("work.osgcuda", tinted("0.2f"));
+    Process viewer(program == "view"
+                       ? Words{"env", "-C", folder / "", programFolder() / "osgcuda", "view", file, "--size", "640x360"}
+                       : Words{"env", "-C", folder / "", "osgviewer", "--window", "0", "0", "640", "360",
+                               "--run-on-demand", file});
+    const auto shows = [&](const char* name, const std::function<bool(const Bytes&)>& wanted) {
+        return screen.shows(program + "-" + name, width, height, wanted);
+    };
+    REQUIRE(shows("start", isColour(51, 0, 0)));
+    if (program == "osgviewer")
+        press({"Tab"});
+    // A step is a fiftieth of the range, and a radius stays whole and in its range.
+    press({"Left", "Right", "Right", "Down", "Right", "Right", "Right"});
+    REQUIRE(shows("adjusted", isColour(51, 0, 102)));
+    press({"Next"});
+    REQUIRE(shows("intermediate", [](const Bytes& seen) { return seen[0] == 255 && seen[1] == 255; })); // The depth.
+    press({"Prior"});
+    REQUIRE(shows("back", isColour(51, 0, 102)));
+
+    press({"p"});
+    REQUIRE(eventually([&] { return contentOf(folder / "work-1.png").find("IEND") != std::string::npos; }));
+    const Bytes saved = pixelsOf<unsigned char>(folder / "work-1.png");
+    CHECK(saved.size() == std::size_t{3} * width * height);
+    CHECK(isColour(51, 0, 102)(saved));
+    CHECK(saved.at(std::size_t{3} * width * (height - 1) + 2) == saved.at(saved.size() - 1)); // No panel.
+
+    folder.write("work.osgcuda", pipelineWith("sceen"));
+    CHECK(shows("broken", [](const Bytes& seen) { return hasError(seen) && isColour(51, 0, 102)(seen); }));
+    folder.write("work.osgcuda", tinted("0.8f"));
+    CHECK(shows("mended", [](const Bytes& seen) { return !hasError(seen) && isColour(204, 0, 102)(seen); }));
+
+    // OSG's stats overlay has a line for each pass, in green letters.
+    press({"Tab", "s", "s", "s"});
+    CHECK(shows("stats", [](const Bytes& seen) {
+        int count = 0;
+        for (std::size_t y = height * 2 / 3; y < height; ++y)
+            for (std::size_t i = 3 * y * width; i < 3 * (y * width + 60); i += 3)
+                count +=
+                    seen[i + 1] > 100 && std::abs(seen[i] * 73 - seen[i + 1] * 46) < 600 && seen[i + 2] < 50 ? 1 : 0;
+        return count > 3;
+    }));
+    press({"Escape"});
+    CHECK(viewer.wait() == 0);
+    CHECK_THAT(viewer.err(), has("work.osgcuda:15: ") && has("did you mean 'scene'?"));
+}
+
+TEST_CASE("view says so if there is no display")
+{
+    const Variable display("DISPLAY", "");
+    const Ran ran = osgcuda({"view", dataFile("plain.osgcuda")});
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.err, has("is DISPLAY set?"));
+}

@@ -1,0 +1,110 @@
+// Files as people save them, their misspellings, and their limits.
+#include "support/Command.h"
+#include "support/Rig.h"
+
+#include <osgDB/ReadFile>
+
+#include <regex>
+
+TEST_CASE("A pipeline renders the same however it was saved, and wherever the command runs")
+{
+    const Folder folder;
+    const auto render = [&](const std::string& file) {
+        const Ran ran = run(
+            {"env", "-C", "/", programFolder() / "osgcuda", "render", file, "--size", "64x36", "-o", folder / "a.png"});
+        CHECK(ran.err.empty());
+        return pixelsOf<unsigned char>(folder / "a.png");
+    };
+    const auto windows = [](const std::string& text) {
+        return "\xEF\xBB\xBF" + std::regex_replace(text, std::regex("\n"), "\r\n");
+    };
+    const Bytes expected = render(dataFile("edges.osgcuda"));
+    std::string text = contentOf(dataFile("edges.osgcuda"));
+    for (const auto& [from, to] : {std::pair(" = ", "\t=\t"),
+                                   {"\"r8\"", "\"GL_R8\""},
+                                   {"samples\t=\t4", "samples=4.0"},
+                                   {"\"edges.cu\"", "'mes noyaux\\é d g e s.CU'"},
+                                   {"\"harbour.osgt\"", "'.\\HARBOUR.OSGT'"}})
+        text = std::regex_replace(text, std::regex(from), to);
+    folder.write("mes noyaux/é d g e s.CU", windows(contentOf(dataFile("edges.cu"))));
+    folder.write("HARBOUR.OSGT", contentOf(dataFile("harbour.osgt")));
+    const std::string file = folder.write("My Edges.OSGCUDA", windows(text));
+    CHECK((render(file) == expected));
+    CHECK(osgDB::readRefFile<osgCuda::PostProcessNode>(file));
+}
+
+TEST_CASE(
+    "Grey, palette, 16-bit, interlaced and RGB pictures of an odd width give their values, whatever gamma they claim")
+{
+    // Each is 5x3, with the grey 17 * (x + 5 * row) counted from the top.
+    const std::string file =
+        GENERATE("grey.png", "grey4.png", "palette.png", "grey16-linear.png", "rgb16.png", "grey-alpha.png",
+                 "interlaced.png", "rgb.bmp", "palette.bmp", "rgb.tga", "grey.tif");
+    INFO(file);
+    const std::vector<float> values =
+        outputOf<float>("[images]\nin = { file = \"" + testFile("files/pictures/" + file) +
+                        "\" }\nout = { format = 'rgba32f', size = [5, 3] }\n[[pass]]\npixel = 'in'\noutput = 'out'");
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const std::size_t place = i / 4 % 5 + 5 * (2 - i / 20);
+        CHECK(values[i] == Approx(i % 4 == 3 ? 1 : static_cast<double>(place) / 15).margin(1e-6));
+    }
+}
+
+TEST_CASE("A misspelling is answered with the nearest valid word, at its line")
+{
+    const auto [text, message] = GENERATE(table<std::string, std::string>(
+        {{"\n[paramters]", ":2: unknown key 'paramters' in the file; did you mean 'parameters'?"},
+         {"[images]\na = { fromat = 'r8' }", ":2: unknown key 'fromat' in 'a'; did you mean 'format'?"},
+         {"[images]\na = { format = 'rbga16f' }", ":2: unknown format 'rbga16f'; did you mean 'rgba16f'?"},
+         {"[buffers]\na = { type = 'flaot', count = 1 }", "did you mean 'float'?"},
+         {"[[pass]]\nfiltre = 'box'\ninput = 'a'", ":2: unknown key 'filtre' in 'pass'; did you mean 'filter'?"},
+         {"[parameters]\ngain = 1\n[[pass]]\noutput = 'a'\npixel = 'gian'", "did you mean 'gain'?"},
+         {"[[pass]]\ncode = '__global__ void sharpen() {}'\nkernel = 'shrapen'", "did you mean 'sharpen'?"},
+         {"[[pass]]\ncode = ''\nkernel = 'k'\ntextures.a.wrap = 'repaet'",
+          ":4: 'wrap' cannot be 'repaet'; did you mean 'repeat'?"}}));
+    CHECK_THAT(errorOfPipeline(text), has(message));
+}
+
+TEST_CASE("What is beyond the limits is refused quickly")
+{
+    const auto times = [](int count, const std::string& text) {
+        std::string all;
+        for (int i = 0; i < count; ++i)
+            all += text;
+        return all;
+    };
+    const auto start = std::chrono::steady_clock::now();
+    CHECK_THAT(errorOfPipeline(std::string(17 << 20, ' ')), has("the limit for such a file is 16 MiB"));
+    CHECK_THAT(errorOfPipeline("a = " + times(100000, "[")), has("nested"));
+    CHECK_THAT(errorOfPipeline("[" + times(200000, "1.") + "a]"), has("more than 10000 dots"));
+    CHECK_THAT(errorOfPipeline(times(1025, "[[pass]]\npixel = '1'\noutput = 'a'\n")),
+               has(":3073: a pipeline has at most 1024 passes"));
+    CHECK_THAT(errorOfPipeline("[images]\na = { size = [32769, 1] }"), has("from 1 to 32768"));
+
+    const Folder folder;
+    folder.write("20.osgcuda", "");
+    for (int i = 0; i < 20; ++i)
+        folder.write(std::to_string(i) + ".osgcuda", "[scene]\nmodel = '" + std::to_string(i + 1) + ".osgcuda'");
+    CHECK_THAT(osgDB::Registry::instance()->readNode(folder / "0.osgcuda", nullptr).message(),
+               has("more than 16 deep"));
+    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(20));
+}
+
+TEST_CASE("No name or path becomes code or a word of a shell")
+{
+    const Folder folder;
+    const std::string odd = "$(touch x) `touch x`; -o\n#error \"";
+    const std::string file = folder.write(odd + "/k.cu", "__global__ void k(int* out) { *out = 7; }");
+    osgCuda::Pipeline pipeline;
+    pipeline.buffers["out"] = {"int", 1, 0, false, {}, nullptr, {}};
+    pipeline.passes = {osgCuda::kernel(file, "k").args({"out"}).output("out")};
+    const Node node = new osgCuda::KernelNode;
+    node->setPipeline(pipeline);
+    Rig rig;
+    rig.add({node});
+    CHECK(valuesOf<int>(*resultsOf(rig, *node, {"out"}).buffers.at("out")) == std::vector{7});
+    CHECK_FALSE(std::filesystem::exists("x"));
+    CHECK_THAT(errorOfPipeline("[parameters]\n'a) {} int b(' = 1"), has("no C identifier"));
+    CHECK_THAT(errorOfPipeline("[[pass]]\npixel = '1'\noutput = 'a'\ndefines = { 'A 1\\n#error' = 1 }"),
+               has("needs a C identifier"));
+}

@@ -1,0 +1,48 @@
+// For libFuzzer: the readers of .osgcuda and .npy, and all that is made of a pipeline before it meets a compiler.
+// An Error is a right answer; any other exception, and whatever the sanitizers see, is a finding.
+#include "files/DataFiles.h"
+#include "files/PipelineWriter.h"
+#include "pipeline/Shapes.h"
+#include "pipeline/Specialize.h"
+
+using namespace osgCuda;
+using namespace osgCuda::detail;
+
+namespace {
+
+template <class Work> void mayRefuse(Work work)
+{
+    try {
+        work();
+    } catch (const Error&) {
+        return;
+    }
+}
+
+void examine(const std::string& text)
+{
+    // Other people's readers are not on trial, and the fuzzer's paths must reach no file.
+    if (text.find("file") != std::string::npos || text.find("source") != std::string::npos ||
+        text.find("include") != std::string::npos || text.find("\\u") != std::string::npos ||
+        text.find("\\U") != std::string::npos)
+        return;
+    Pipeline remains;
+    const Pipeline pipeline = parsePipeline({text, {}}, "fuzz.osgcuda", nullptr, remains);
+    mayRefuse([&] { formatPipeline(pipeline, "fuzz.osgcuda", true); });
+    KernelFiles files;
+    const std::set<std::string> bound{"scene", "depth", "stencil"};
+    const Program program = makeProgram(pipeline, {bound, bound, {}, true}, files);
+    std::vector<Shape> shapes = chooseShapes(program, {program.images.size(), {64, 48, Format{}, {}}}, 64, 48);
+    specialize(program, shapes, text.size() % 2 == 0);
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
+{
+    const std::string content(data, size);
+    mayRefuse([&] { toNpy(toHostImage(*imageFromNpy(content, {}), {})); });
+    mayRefuse([&] { toNpy(*arrayFromNpy(content, {})); });
+    mayRefuse([&] { examine(content); });
+    return 0;
+}
