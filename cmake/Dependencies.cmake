@@ -6,10 +6,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-# CMake's module makes no targets.
-add_library(osgCuda::OpenSceneGraph INTERFACE IMPORTED)
-target_include_directories(osgCuda::OpenSceneGraph INTERFACE ${OPENSCENEGRAPH_INCLUDE_DIRS})
-target_link_libraries(osgCuda::OpenSceneGraph INTERFACE ${OPENSCENEGRAPH_LIBRARIES})
+include(cmake/osgCudaOpenSceneGraph.cmake)
 
 # libglvnd exports every GL function and sends it to the current context's driver, so no loader is needed.
 add_library(osgCuda::GL INTERFACE IMPORTED)

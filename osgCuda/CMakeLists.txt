@@ -43,8 +43,11 @@ endif()
 
 add_library(osgCuda SHARED)
 add_library(osgCuda::osgCuda ALIAS osgCuda)
-target_include_directories(osgCuda PUBLIC include ${generatedIncludes})
+set_target_properties(osgCuda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(osgCuda PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${generatedIncludes}>)
 target_compile_features(osgCuda PUBLIC cxx_std_17)
 target_link_libraries(osgCuda PUBLIC osgCuda::OpenSceneGraph PRIVATE osgCudaObjects)
 # osgDB unloads plugins at exit, while OSG still holds objects whose code is here.
-target_link_options(osgCuda PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+target_link_options(osgCuda PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
+    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -56,20 +56,21 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     kernels/FusionTests.cpp kernels/FilterTests.cpp runtime/HandoverTests.cpp lifecycle/ThreadingTests.cpp
     lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
     lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
-    scene/ReloadTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp)
+    scene/ReloadTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
+    applications/RadarTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
 endif()
 add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp kernels/FilterReference.cpp
     lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
-target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda OpenGL::EGL)
+target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL)
 osgcuda_precompile(behaviour_tests support/Catch.h <osg/Geometry> <osg/Texture2D> <osgViewer/Viewer>)
 set_source_files_properties(kernels/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1
     SKIP_PRECOMPILE_HEADERS ON)
 add_executable(exits lifecycle/exits.cpp)
 target_link_libraries(exits PRIVATE osgCuda::osgCuda)
-add_dependencies(behaviour_tests osgcudaCommand exits)
+add_dependencies(behaviour_tests osgcudaCommand osgcudaradar exits)
 
 foreach(file IN LISTS behaviours cpuBehaviours)
     add_cases(cpu behaviour_tests ${file} cpu)
@@ -79,9 +80,9 @@ foreach(file IN LISTS behaviours gpuBehaviours)
     add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
 endforeach()
 
-# It is linked by scripts/fuzz alone; here it is kept compiling.
-add_library(fuzzReaders OBJECT fuzz/readers.cpp)
-target_link_libraries(fuzzReaders PRIVATE osgCudaObjects)
+# Scripts build these in their own ways; here they are kept compiling, and made known to the linter.
+add_library(builtElsewhere OBJECT fuzz/readers.cpp outside/main.cpp)
+target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
 add_subdirectory(gallery)
 

@@ -94,11 +94,12 @@ bool render(const Job& job)
         for (const Named& named : *list)
             names.push_back(named.name);
 
+    Session session(job, names);
     OutputFiles files;
     bool passed = true;
-    Session session(job, names);
     for (unsigned frame = 0; frame < job.frames; ++frame) {
         session.draw(frame);
+        OutputFiles::checkForInterrupt();
         for (const Named& save : saves)
             if (save.isDue(frame, job))
                 files.write(save.pattern.forFrame(frame),

@@ -6,21 +6,11 @@
 
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-/// The first signal ends the run at the next frame, so that drafts are removed; a second ends it at once.
-extern "C" void interrupt(int signal)
-{
-    interrupted = 1;
-    std::signal(signal, SIG_DFL);
-}
 
 std::pair<int, int> frameSize(const Job& job, const osgCuda::Pipeline& pipeline)
 {
@@ -61,9 +51,6 @@ Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _n
     const auto [width, height] = frameSize(job, _node->getPipeline());
     _viewer.setSceneData(_node);
     setUp(_viewer, job, width, height);
-    std::signal(SIGINT, interrupt);
-    std::signal(SIGTERM, interrupt);
-    std::signal(SIGXFSZ, SIG_IGN); // A quota is then an error, as a full disk is.
 }
 
 Session::~Session()
@@ -83,8 +70,6 @@ void Session::draw(unsigned number)
     for (const osgCuda::KernelNode* each : nodesUnder(*_node))
         if (const std::optional<osgCuda::Error> error = each->getError())
             throw osgCuda::Error(*error);
-    if (interrupted != 0)
-        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: interrupted; no file was changed");
 
     const std::vector<osgCuda::Timings::Pass> passes = _node->getTimings().passes;
     _times.resize(passes.size());

@@ -8,6 +8,7 @@
 #include <climits>
 #include <cmath>
 #include <iostream>
+#include <mutex>
 
 namespace {
 
@@ -120,7 +121,7 @@ ExitStatus doctor(const Job& job)
     const osgCuda::Diagnosis diagnosis = osgCuda::diagnose(backend, job.device);
     std::cout << "osgCuda " OSGCUDA_VERSION ", rendering without a window. A window may be on another device.\n\n"
               << diagnosis.report;
-    return diagnosis.usable ? Done : RuntimeFailure;
+    return diagnosis.backend.has_value() ? Done : RuntimeFailure;
 }
 
 ExitStatus run(int argc, char** argv)

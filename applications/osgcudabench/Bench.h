@@ -80,5 +80,6 @@ void benchCameras();
 void benchPixel();
 void benchFilters();
 void benchScaling();
+void benchSweep();
 void benchInterop();
 void benchDepthStencil();

@@ -2,17 +2,18 @@ add_executable(osgcudabench main.cpp Bench.cpp Report.cpp Cpu.cpp)
 target_link_libraries(osgcudabench PRIVATE osgCuda::osgCuda osgCuda::GL CLI11::CLI11 OpenMP::OpenMP_CXX
     tomlplusplus::tomlplusplus)
 osgcuda_precompile(osgcudabench <osg/Texture2D> <osgViewer/Viewer>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
 # The plain loops get what the cpu backend gives its kernels.
-set_source_files_properties(Cpu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(Cpu.cpp Sweep.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
 
 if(OSGCUDA_HAS_CUDA)
     # The hand-written baselines borrow the table of driver functions, so that the program starts without a driver.
     target_sources(osgcudabench PRIVATE HandWritten.cpp Inverters.cpp Interop.cpp DepthStencil.cpp KernelTimer.cpp
-        Pixel.cpp Scaling.cpp ${PROJECT_SOURCE_DIR}/osgCuda/compute/cuda/Driver.cpp)
+        Pixel.cpp Scaling.cpp Sweep.cpp ${PROJECT_SOURCE_DIR}/osgCuda/compute/cuda/Driver.cpp)
     target_include_directories(osgcudabench PRIVATE ${PROJECT_SOURCE_DIR}/osgCuda)
     target_compile_definitions(osgcudabench PRIVATE OSGCUDA_HAS_CUDA)
-    target_link_libraries(osgcudabench PRIVATE CUDA::nvrtc ${CMAKE_DL_LIBS})
+    target_link_libraries(osgcudabench PRIVATE radar CUDA::nvrtc ${CMAKE_DL_LIBS})
 endif()
 if(OSGCUDA_HAS_CUDA AND NPP_INCLUDE_DIR AND NPP_STATISTICS)
     cmake_path(GET NPP_STATISTICS PARENT_PATH nppLibraries)

@@ -11,11 +11,8 @@ int run(int argc, char** argv)
 {
     std::vector<std::pair<std::string, void (*)()>> groups;
 #ifdef OSGCUDA_HAS_CUDA
-    groups = {{"interop", benchInterop},
-              {"cameras", benchCameras},
-              {"pixel", benchPixel},
-              {"scaling", benchScaling},
-              {"depth-stencil", benchDepthStencil}};
+    groups = {{"interop", benchInterop}, {"cameras", benchCameras}, {"pixel", benchPixel},
+              {"scaling", benchScaling}, {"radar", benchSweep},     {"depth-stencil", benchDepthStencil}};
 #endif
 #ifdef NPP_LIBRARIES
     groups.emplace_back("filters", benchFilters);
@@ -37,7 +34,7 @@ int run(int argc, char** argv)
     std::ostringstream machine;
     {
         const Stage stage;
-        zeroCopy = osgCuda::diagnose(osgCuda::Backend::Cuda).usable;
+        zeroCopy = osgCuda::diagnose(osgCuda::Backend::Cuda).backend.has_value();
         machine << glGetString(GL_RENDERER) << ", " << glGetString(GL_VERSION) << "; "
                 << std::thread::hardware_concurrency() << " cores";
     }

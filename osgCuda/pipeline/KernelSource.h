@@ -29,8 +29,8 @@ struct KernelSource
     std::vector<std::string> includeDirs;
     std::vector<Symbol> kernels;
     std::vector<Symbol> constants;
-    std::vector<std::string> names; ///< What a misspelt identifier in generated code may have meant.
-    unsigned long revision = 0;     ///< Of the pipeline. With a new one, the includes may have changed.
+    std::vector<std::string> names = {}; ///< What a misspelt identifier in generated code may have meant.
+    unsigned long revision = 0;          ///< Of the pipeline. With a new one, the includes may have changed.
 
     bool sameUnit(const KernelSource& o) const
     {

@@ -27,7 +27,7 @@ void tryOut(Backend backend, int device)
 Diagnosis diagnose(Backend backend, int device)
 {
     if (glGetString(GL_VERSION) == nullptr)
-        return {false, "No GL context is current on this thread.\n"};
+        return {std::nullopt, "No GL context is current on this thread.\n"};
 
     const Machine machine = surveyMachine(Backend::Auto);
     const GpuSurvey& gpus = machine.gpus;
@@ -56,11 +56,11 @@ Diagnosis diagnose(Backend backend, int device)
     try {
         const Backend wanted = applyEnvironment(backend);
         const Choice choice = chooseBackend(wanted, device, machine, tryOut);
-        return {true, text(report, "\nBackend:   ", backendName(choice.backend),
-                           choice.device >= 0 ? text(" on device ", choice.device) : "",
-                           wanted == Backend::Auto ? ", chosen by auto\n" : ", as asked\n")};
+        return {choice.backend, text(report, "\nBackend:   ", backendName(choice.backend),
+                                     choice.device >= 0 ? text(" on device ", choice.device) : "",
+                                     wanted == Backend::Auto ? ", chosen by auto\n" : ", as asked\n")};
     } catch (const Error& error) {
-        return {false, text(report, "\nBackend:   none: ", error.what(), "\n")};
+        return {std::nullopt, text(report, "\nBackend:   none: ", error.what(), "\n")};
     }
 }
 

@@ -21,6 +21,7 @@ Results Download::collect()
 {
     Results results;
     results.frameNumber = frameNumber;
+    results.time = time;
     for (Item& item : items) {
         const auto* data = static_cast<const unsigned char*>(item.memory.get());
         if (item.shape)

@@ -33,6 +33,7 @@ struct Download
     };
 
     unsigned frameNumber = 0;
+    double time = 0;
     std::vector<Item> items;
     Device::Fence arrived;
     std::shared_ptr<HostPool> pool;

@@ -119,9 +119,9 @@ void Resources::resetBuffer(std::size_t index)
         _device.fill(bufferMemory(index), buffer.bytes(), buffer.initial);
 }
 
-Download Resources::download(unsigned frameNumber)
+Download Resources::download(const Snapshot& snapshot)
 {
-    Download download{frameNumber, {}, {}, _pool};
+    Download download{snapshot.frameNumber, snapshot.time, {}, {}, _pool};
     for (const Entry& entry : _program->results) {
         Download::Item& item = download.items.emplace_back();
         item.name = entry.name;

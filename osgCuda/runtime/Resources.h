@@ -30,7 +30,7 @@ public:
     void* bufferMemory(std::size_t buffer) const { return _buffers[buffer].memory.get(); }
 
     /// Queues the copies of the program's results.
-    Download download(unsigned frameNumber);
+    Download download(const Snapshot& snapshot);
 
 private:
     struct Image

@@ -173,7 +173,7 @@ void Runner::execute(const Snapshot& snapshot)
     }
     _timer.stop("write-back");
     if (!_program->results.empty())
-        snapshot.mailbox->post(_resources->download(snapshot.frameNumber));
+        snapshot.mailbox->post(_resources->download(snapshot));
     if (wait)
         frame.device.wait();
     if (std::optional<Timings> timings = _timer.collect())

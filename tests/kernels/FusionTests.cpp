@@ -114,6 +114,6 @@ TEST_CASE("A mistake in a fused pass is reported at its own line, and a macro st
         errorOfPipeline(
             start + "pixel = '1'\n[[pass]]\npixel = 'out +'\noutput = 'out'\n[[pass]]\npixel = 'out'\noutput = 'out'"),
         has("test.osgcuda:7: "));
-    CHECK(outputOf<float>(start + "pixel = '''\n#define two 5\nreturn two;'''\n[[pass]]\npixel = 'float two = 2; "
-                                  "return out * two;'\noutput = 'out'") == std::vector<float>{10});
+    CHECK(outputOf<float>(start + "pixel = '''\n#define two 5\nreturn two;'''\n[[pass]]\npixel = 'float two = L; "
+                                  "return out * two;'\noutput = 'out'\ndefines = { L = 2 }") == std::vector<float>{10});
 }

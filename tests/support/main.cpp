@@ -22,7 +22,7 @@ std::string obstacle()
     if (!context->valid() || !context->realize() || !context->makeCurrent())
         return context->getError();
     const osgCuda::Diagnosis diagnosis = osgCuda::diagnose();
-    return diagnosis.usable ? "" : diagnosis.report;
+    return diagnosis.backend.has_value() ? "" : diagnosis.report;
 }
 
 int run(int argc, char** argv)

@@ -2,6 +2,7 @@
 
 #include <osgCuda/Export.h>
 
+#include <optional>
 #include <string>
 
 namespace osgCuda {
@@ -22,8 +23,8 @@ OSGCUDA_EXPORT Backend parseBackend(const std::string& name);
 
 struct Diagnosis
 {
-    bool usable = false; ///< Whether the backend asked for runs.
-    std::string report;  ///< For people: the devices, each backend's verdict, and the remedies.
+    std::optional<Backend> backend; ///< The one that would run; nothing if what was asked for cannot.
+    std::string report;             ///< For people: the devices, each backend's verdict, and the remedies.
 };
 
 /// Examines the GL context that is current on this thread, as a node would.

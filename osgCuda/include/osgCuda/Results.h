@@ -12,6 +12,7 @@ namespace osgCuda {
 struct Results
 {
     unsigned frameNumber = 0;
+    double time = 0; ///< The frame's simulation time.
     /// Row 0 is the bottom row.
     std::map<std::string, osg::ref_ptr<osg::Image>> images;
     /// osg::FloatArray for "float", osg::UIntArray for "uint", and so on. Halves come as floats, structs as bytes.

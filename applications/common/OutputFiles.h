@@ -25,7 +25,8 @@ private:
 class OutputFiles
 {
 public:
-    OutputFiles() = default;
+    /// From now on, Ctrl-C only leaves a mark for checkForInterrupt().
+    OutputFiles();
     OutputFiles(const OutputFiles&) = delete;
     OutputFiles& operator=(const OutputFiles&) = delete;
     ~OutputFiles();
@@ -33,6 +34,8 @@ public:
     /// `writer` gets the name to write to, which has the file's extension. Throws osgCuda::Error.
     void write(const std::string& file, const std::function<void(const std::string&)>& writer);
     void commit();
+    /// Throws osgCuda::Error after a Ctrl-C.
+    static void checkForInterrupt();
 
 private:
     std::map<std::filesystem::path, std::filesystem::path> _drafts;

@@ -1,0 +1,8 @@
+# The tests and the benchmark use the sensor and its harbour too.
+add_library(radar STATIC Radar.cpp Harbour.cpp Mesh.cpp)
+target_include_directories(radar PUBLIC .)
+target_link_libraries(radar PUBLIC osgCuda::osgCuda)
+
+add_executable(osgcudaradar main.cpp Console.cpp)
+target_link_libraries(osgcudaradar PRIVATE radar outputFiles CLI11::CLI11)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 takes long to optimize.

@@ -1,0 +1,138 @@
+#include "Radar.h"
+
+#include <osgCuda/Files>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace {
+
+constexpr const char* vertexShader = R"(#version 120
+varying vec3 eye;
+void main()
+{
+    eye = vec3(gl_ModelViewMatrix * gl_Vertex);
+    gl_Position = ftransform();
+})";
+
+// The normal is the facet's, so a model needs none of its own.
+constexpr const char* fragmentShader = R"(#version 120
+uniform float reflectivity;
+varying vec3 eye;
+void main()
+{
+    vec3 normal = normalize(cross(dFdx(eye), dFdy(eye)));
+    gl_FragColor = vec4(length(eye), reflectivity * abs(dot(normal, normalize(eye))), 0.0, 1.0);
+})";
+
+osg::ref_ptr<osg::StateSet> makeRangeState()
+{
+    const osg::ref_ptr<osg::Program> program = new osg::Program;
+    program->addShader(new osg::Shader(osg::Shader::VERTEX, vertexShader));
+    program->addShader(new osg::Shader(osg::Shader::FRAGMENT, fragmentShader));
+    osg::ref_ptr<osg::StateSet> state = new osg::StateSet;
+    state->setAttribute(program, osg::StateAttribute::OVERRIDE);
+    state->setMode(GL_BLEND, osg::StateAttribute::OFF | osg::StateAttribute::OVERRIDE);
+    state->addUniform(new osg::Uniform("reflectivity", 0.3F));
+    return state;
+}
+
+osg::ref_ptr<osg::Texture2D> makeView(int side)
+{
+    osg::ref_ptr<osg::Texture2D> texture = new osg::Texture2D;
+    texture->setTextureSize(side, side);
+    texture->setInternalFormat(GL_RG32F);
+    texture->setSourceFormat(GL_RG);
+    texture->setSourceType(GL_FLOAT);
+    texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
+    return texture;
+}
+
+osgCuda::Pipeline loadPipeline(const Radar::Sizes& sizes)
+{
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+    osgCuda::Pipeline pipeline =
+        osgCuda::readPipeline(program.parent_path().parent_path() / "share/osgcuda/radar.osgcuda");
+    for (const char* name : {"spokes", "echo", "signal", "power", "detected", "glow"}) {
+        osgCuda::Pipeline::Image& image = pipeline.images.at(name);
+        image.width = sizes.bearings;
+        image.height = image.height == 1 ? 1 : sizes.ranges;
+    }
+    pipeline.buffers.at("sums").count =
+        static_cast<std::size_t>(sizes.bearings) * static_cast<std::size_t>(sizes.ranges);
+    pipeline.images.at("scope").width = pipeline.images.at("scope").height = sizes.scope;
+    return pipeline;
+}
+
+} // namespace
+
+Radar::Radar(osg::Node* scene, const osg::Vec3d& antenna, const Sizes& sizes)
+{
+    _node->setPipeline(loadPipeline(sizes));
+    _node->setOncePerFrame(true);
+    _node->setTexture("scope", _scope);
+    _scope->setFilter(osg::Texture::MIN_FILTER, osg::Texture::LINEAR);
+
+    const osg::ref_ptr<osg::StateSet> state = makeRangeState();
+    const std::array names{"north", "east", "south", "west"};
+    for (std::size_t i = 0; i < 4; ++i) {
+        const double bearing = static_cast<double>(i) * osg::PI_2;
+        osg::Camera& camera = *(_cameras.at(i) = new osg::Camera);
+        camera.setRenderOrder(osg::Camera::PRE_RENDER);
+        camera.setRenderTargetImplementation(osg::Camera::FRAME_BUFFER_OBJECT);
+        camera.setReferenceFrame(osg::Camera::ABSOLUTE_RF);
+        camera.setViewMatrixAsLookAt(antenna, antenna + osg::Vec3d(std::sin(bearing), std::cos(bearing), 0),
+                                     osg::Z_AXIS);
+        camera.setStateSet(state); // Before the viewport, which a camera keeps in its StateSet.
+        camera.setViewport(0, 0, sizes.camera, sizes.camera);
+        camera.setComputeNearFarMode(osg::Camera::DO_NOT_COMPUTE_NEAR_FAR);
+        camera.setCullingMode(osg::Camera::VIEW_FRUSTUM_SIDES_CULLING); // A buoy of one pixel still counts.
+        camera.setClearColor({0, 0, 0, 0});
+        camera.attach(osg::Camera::COLOR_BUFFER, _views.at(i) = makeView(sizes.camera));
+        camera.addChild(scene);
+        addChild(&camera);
+        _node->setTexture(names.at(i), _views.at(i));
+    }
+    addChild(_node);
+    aimCameras();
+}
+
+void Radar::aimCameras()
+{
+    const double far = get("range");
+    const double near = far / 2000;
+    const double top = near * std::tan(osg::DegreesToRadians(get("elevation")));
+    for (const osg::ref_ptr<osg::Camera>& camera : _cameras)
+        camera->setProjectionMatrixAsFrustum(-near, near, -top, top, near, far);
+}
+
+double Radar::get(const std::string& parameter) const
+{
+    return _node->getPipeline().parameters.at(parameter).value[0];
+}
+
+void Radar::set(const std::string& parameter, double value)
+{
+    const osgCuda::Pipeline::Parameter& declared = _node->getPipeline().parameters.at(parameter);
+    _node->setParameter(parameter, std::clamp(value, declared.min, declared.max));
+    aimCameras();
+    if (parameter == "range")
+        _node->reset();
+}
+
+std::vector<Detection> Radar::detectionsIn(const osgCuda::Results& results)
+{
+    const std::size_t found = dynamic_cast<const osg::UIntArray&>(*results.buffers.at("found")).front();
+    const auto& plots = dynamic_cast<const osg::FloatArray&>(*results.buffers.at("plots"));
+    if (4 * found > plots.size())
+        throw osgCuda::Error(osgCuda::Error::Kind::Runtime,
+                             "one frame has " + std::to_string(found) + " detections, and room for " +
+                                 std::to_string(plots.size() / 4) + "; lower the rate of false alarms");
+    std::vector<Detection> detections;
+    for (std::size_t i = 0; i < 4 * found; i += 4)
+        detections.push_back({results.time - plots[i], plots[i + 1], plots[i + 2], plots[i + 3]});
+    std::sort(detections.begin(), detections.end(), [](const Detection& a, const Detection& b) {
+        return std::tie(a.time, a.bearing, a.range) < std::tie(b.time, b.bearing, b.range);
+    });
+    return detections;
+}
