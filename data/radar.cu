@@ -12,16 +12,16 @@ constexpr float degree = pi / 180;
 // Echoes are added as whole numbers of 2^-48. Floats would give other sums in another order, and threads keep none.
 constexpr float wholeUnits = 0x1p48f;
 
-/// The gain, there and back, of a Gaussian beam with a one-way `width` at -3 dB.
-__device__ float twoWay(float offset, float width)
+/// The gain, there and back, of a Gaussian beam, at an offset in its one-way widths at -3 dB.
+__device__ float twoWay(float offset)
 {
-    return exp2f(-8 * (offset / width) * (offset / width));
+    return exp2f(-8 * offset * offset);
 }
 
-/// The share of the stretch from `ends.x` to `ends.y` that lies in a cell.
-__device__ float overlap(float2 ends, int cell)
+/// How much of the stretch from `ends.x` to `ends.y` lies in a cell.
+__device__ float overlap(float2 ends, float cell)
 {
-    return (fminf(ends.y, cell + 1) - fmaxf(ends.x, cell)) / (ends.y - ends.x);
+    return fminf(ends.y, cell + 1) - fmaxf(ends.x, cell);
 }
 
 /// The ranges that a pixel stands for. At a grazing angle, one row of the sea spans many cells, which would otherwise
@@ -52,7 +52,7 @@ __global__ void bin(Input view, int quarter, unsigned long long* sums, int beari
     const float solidAngle = size.x * size.y / (slant * sqrtf(slant));
 
     // The radar equation has the range to the fourth, but the area in a pixel grows with its square.
-    const float gain = twoWay(atanf(v * rsqrtf(1 + u * u)), beamHeight * degree);
+    const float gain = twoWay(atanf(v * rsqrtf(1 + u * u)) / (beamHeight * degree));
     const float reach = fmaxf(hit.x / range, 1e-3f);
     const float echo = hit.y * gain * solidAngle / (reach * reach) * wholeUnits;
 
@@ -60,39 +60,50 @@ __global__ void bin(Input view, int quarter, unsigned long long* sums, int beari
         (make_float2(atanf(u - size.x / 2), atanf(u + size.x / 2)) / (2 * pi) + quarter / 4.0f) * bearings;
     float2 along = depthOf(view, p) * (ranges / range);
     along += make_float2(-0.5f, 0.5f) * fmaxf(1 - (along.y - along.x), 0); // At least a cell long.
-    for (int y = max(int(along.x), 0); y < fminf(along.y, ranges); ++y)
-        for (int x = int(floorf(across.x)); x < across.y; ++x)
-            atomicAdd(&sums[y * bearings + (x + bearings) % bearings],
-                      (unsigned long long)(echo * overlap(across, x) * overlap(along, y)));
+    const float density = echo / ((across.y - across.x) * (along.y - along.x));
+    for (int x = int(floorf(across.x)); x < across.y; ++x) {
+        unsigned long long* column = sums + (x < 0 ? x + bearings : x);
+        for (int y = max(int(along.x), 0); y < fminf(along.y, ranges); ++y)
+            atomicAdd(column + y * bearings, (unsigned long long)(density * overlap(across, x) * overlap(along, y)));
+    }
 }
+
+// Kernels that read many cells for each one take plain pointers, which are faster there than an Input.
 
 /// It keeps the sum of the power.
 __global__ void applyPulse(const unsigned long long* sums, Output echo, float range, float pulse)
 {
     const int2 p = osgCuda::pixel();
+    if (p.x >= echo.width || p.y >= echo.height)
+        return;
     const float length = fmaxf(pulse * echo.height, 0.01f);
-    float sum = 0;
-    float total = 0;
-    for (int offset = -int(1.5f * length); offset <= 1.5f * length; ++offset) {
-        const float weight = exp2f(-4 * offset * offset / (length * length));
-        const int y = p.y + offset;
-        sum += y >= 0 && y < echo.height ? weight * sums[y * echo.width + p.x] : 0;
-        total += weight;
+    const float falloff = -4 / (length * length);
+    const auto at = [&](int y) { return y >= 0 && y < echo.height ? sums[y * echo.width + p.x] : 0; };
+    float sum = at(p.y);
+    float total = 1;
+    for (int offset = int(1.5f * length); offset > 0; --offset) {
+        const float weight = exp2f(falloff * (offset * offset));
+        sum += weight * (at(p.y - offset) + at(p.y + offset));
+        total += 2 * weight;
     }
-    echo.write(p, make_float4(sum / total / wholeUnits / (range * range)));
+    echo.write(p, make_float4(sum / wholeUnits / (total * range * range)));
 }
 
 /// It keeps the peak of a point, and wraps at north.
-__global__ void applyBeam(Input echo, Output signal, float beamWidth)
+__global__ void applyBeam(const float* echo, Output signal, float beamWidth)
 {
     const int2 p = osgCuda::pixel();
-    const float width = beamWidth / 360 * echo.width;
-    const auto at = [&](int x) {
-        return echo.read({x < 0 ? x + echo.width : x >= echo.width ? x - echo.width : x, p.y}).x;
-    };
-    float sum = at(p.x);
-    for (int offset = 1; offset <= 1.5f * width; ++offset)
-        sum += twoWay(offset, width) * (at(p.x - offset) + at(p.x + offset));
+    if (p.x >= signal.width || p.y >= signal.height)
+        return;
+    const float width = beamWidth / 360 * signal.width;
+    const float perCell = 1 / width;
+    const float* row = echo + p.y * signal.width;
+    float sum = row[p.x];
+    for (int offset = int(1.5f * width); offset > 0; --offset) {
+        const int left = p.x - offset + (p.x < offset ? signal.width : 0);
+        const int right = p.x + offset - (p.x + offset >= signal.width ? signal.width : 0);
+        sum += twoWay(offset * perCell) * (row[left] + row[right]);
+    }
     signal.write(p, make_float4(sum));
 }
 
@@ -106,16 +117,16 @@ __global__ void turn(Output spokes, double time, double turns)
 }
 
 /// What one sweep measures in a cell. Echo and noise both fluctuate: their power is exponentially distributed.
-__device__ float measured(Input signal, int2 cell, int sweep, float noise, unsigned seed)
+__device__ float measured(float signal, int2 cell, int sweep, float noise, unsigned seed)
 {
-    return (signal.read(cell).x + noise) * -logf(uniform(mix(mix(mix(mix(seed) + sweep) + cell.x) + cell.y)));
+    return (signal + noise) * -logf(uniform(mix(mix(mix(mix(seed) + sweep) + cell.y) + cell.x)));
 }
 
 __global__ void measure(Input signal, Input spokes, Output power, float noise, unsigned seed)
 {
     const int2 p = osgCuda::pixel();
     if (const float4 spoke = spokes.read(p); spoke.y != 0)
-        power.write(p, make_float4(measured(signal, p, int(spoke.x), noise, seed)));
+        power.write(p, make_float4(measured(signal.read(p).x, p, int(spoke.x), noise, seed)));
 }
 
 /// The cells on each side of a target that its own pulse reaches.
@@ -126,45 +137,55 @@ __device__ int guardCells(float pulse, int ranges)
 
 /// Cell-averaging CFAR along the range: the threshold follows the mean of 16 cells on each side, or of those that
 /// there are, so that noise of any level gives the same rate of false alarms.
-__global__ void detect(Input power, Input spokes, Output detected, float falseAlarms, float pulse)
+__global__ void detect(const float* power, Input spokes, Output detected, float falseAlarms, float pulse)
 {
     const int2 p = osgCuda::pixel();
-    if (spokes.read(p).y == 0)
+    if (p.x >= detected.width || p.y >= detected.height || spokes.read(p).y == 0)
         return;
-    const int guard = guardCells(pulse, power.height);
+    const int guard = guardCells(pulse, detected.height);
+    const int nearer = min(max(p.y - guard, 0), 16);
+    const int farther = min(max(detected.height - 1 - p.y - guard, 0), 16);
+    const float* cell = power + p.y * detected.width + p.x;
     float sum = 0;
-    int count = 0;
     for (int i = 1; i <= 16; ++i)
-        for (int side = -1; side <= 1; side += 2)
-            if (const int y = p.y + side * (guard + i); y >= 0 && y < power.height) {
-                sum += power.read({p.x, y}).x;
-                ++count;
-            }
+        sum += (i <= nearer ? cell[-(guard + i) * detected.width] : 0) +
+               (i <= farther ? cell[(guard + i) * detected.width] : 0);
     // The usual factor, N (Pfa^(-1/N) - 1), times the mean.
-    detected.write(p, make_float4(power.read(p).x > (powf(falseAlarms, -1.0f / count) - 1) * sum));
+    detected.write(p, make_float4(*cell > (exp2f(-log2f(falseAlarms) / (nearer + farther)) - 1) * sum));
 }
 
 /// One plot for each target: the detection that is strongest within the beam and the pulse. Their order is any.
 /// `found` counts on beyond `capacity`, so that the application can tell.
-__global__ void report(Input detected, Input signal, Input spokes, unsigned* found, float4* plots, int capacity,
+__global__ void report(Input detected, const float* signal, Input spokes, unsigned* found, float4* plots, int capacity,
                        float range, float beamWidth, float pulse, float noise, unsigned seed)
 {
     const int2 p = osgCuda::pixel();
+    const int bearings = detected.width;
+    const int ranges = detected.height;
+    if (p.x >= bearings || p.y >= ranges || detected.read(p).x == 0)
+        return;
     const float4 spoke = spokes.read(p);
-    if (spoke.y == 0 || detected.read(p).x == 0)
+    if (spoke.y == 0)
         return;
     // The antenna may not have reached the neighbours yet; but what it will measure there is known.
-    const float own = measured(signal, p, int(spoke.x), noise, seed);
-    const int beam = int(beamWidth / 360 * signal.width) + 1;
-    const int guard = guardCells(pulse, signal.height);
-    for (int y = max(p.y - guard, 0); y <= min(p.y + guard, signal.height - 1); ++y)
-        for (int x = p.x - beam; x <= p.x + beam; ++x) {
-            const int turned = x < 0 ? -1 : x >= signal.width ? 1 : 0;
-            if ((x != p.x || y != p.y) &&
-                measured(signal, {x - turned * signal.width, y}, int(spoke.x) + turned, noise, seed) > own)
-                return;
-        }
+    const auto at = [&](int x, int y) {
+        const int turned = x < 0 ? -1 : x >= bearings ? 1 : 0;
+        x -= turned * bearings;
+        return measured(signal[y * bearings + x], {x, y}, int(spoke.x) + turned, noise, seed);
+    };
+    const float own = at(p.x, p.y);
+    const int beam = int(beamWidth / 360 * bearings) + 1;
+    for (int i = 0; i <= 2 * guardCells(pulse, ranges); ++i) {
+        // From its own row outwards, since most detections have a stronger one close by.
+        const int y = min(max(p.y + (i % 2 == 0 ? i / 2 : -1 - i / 2), 0), ranges - 1);
+        float strongest = 0;
+#pragma unroll 8
+        for (int x = p.x - beam; x <= p.x + beam; ++x)
+            strongest = fmaxf(strongest, at(x, y));
+        if (strongest > own)
+            return;
+    }
     if (const unsigned index = atomicAdd(found, 1); index < capacity)
-        plots[index] = make_float4(spoke.z, (p.y + 0.5f) * range / signal.height, (p.x + 0.5f) * 360 / signal.width,
+        plots[index] = make_float4(spoke.z, (p.y + 0.5f) * range / ranges, (p.x + 0.5f) * 360 / bearings,
                                    10 * log10f(own / noise));
 }

@@ -50,9 +50,13 @@ AS_THE_BACKEND void brighten(const void* from, void* to, int y)
 {
     const auto* __restrict in = static_cast<const unsigned char*>(from) + std::ptrdiff_t{4} * width * y;
     auto* __restrict out = static_cast<unsigned char*>(to) + std::ptrdiff_t{4} * width * y;
-    for (int i = 0; i < 4 * width; ++i)
-        out[i] =
-            static_cast<unsigned char>(std::rint(std::clamp(static_cast<float>(in[i]) / 255 * gain, 0.0F, 1.0F) * 255));
+    for (int i = 0; i < 4 * width; ++i) {
+        // Adding 2^23 rounds once, as the backend does, and leaves the byte in the lowest bits.
+        const float biased = std::fma(std::clamp(static_cast<float>(in[i]) / 255 * gain, 0.0F, 1.0F), 255.0F, 0x1p23F);
+        unsigned bits = 0;
+        std::memcpy(&bits, &biased, sizeof bits);
+        out[i] = static_cast<unsigned char>(bits);
+    }
 }
 
 AS_THE_BACKEND void edges(const void* from, void* to, int y)

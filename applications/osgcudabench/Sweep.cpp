@@ -182,4 +182,10 @@ void benchSweep()
     report("reading back, and plain C++ on one core", theirs, ours);
     target("the node's milliseconds", ours.median / 1000, Bound::AtMost, 1);
     target("plain C++ over the node", theirs.median / ours.median, Bound::AtLeast, 20);
+
+    node.setTiming(true);
+    stage.draw(node, 20);
+    heading("The passes of that sweep: kernel time in one frame");
+    for (const osgCuda::Timings::Pass& pass : node.getTimings().passes)
+        report(pass.name, summarize({pass.microseconds}), ours);
 }

@@ -106,12 +106,24 @@ public:
     }
 
 private:
-    static std::string format(const toml::table& table)
+    static std::string format(const toml::table& table, toml::format_flags flags)
     {
         std::ostringstream stream;
         stream.imbue(std::locale::classic());
-        stream << toml::toml_formatter(table, toml::toml_formatter::default_flags & ~toml::format_flags::indentation);
+        stream << toml::toml_formatter(table, flags);
         return stream.str();
+    }
+
+    /// Code goes on lines of its own, where it reads back the same: toml++ loses a leading newline there, for one.
+    static std::string format(const toml::table& table)
+    {
+        std::string readable = format(table, toml::toml_formatter::default_flags & ~toml::format_flags::indentation);
+        try {
+            if (toml::parse(readable) == table)
+                return readable;
+        } catch (const toml::parse_error&) { // The escaped form is right for any text.
+        }
+        return format(table, toml::format_flags::allow_unicode_strings);
     }
 
     void add(const toml::table& section) { _text.toml += "\n" + format(section) + "\n"; }

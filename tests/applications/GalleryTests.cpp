@@ -54,7 +54,9 @@ TEST_CASE("overdraw counts two surfaces through a closed box, and none beside it
 {
     const Folder folder;
     std::string model = contentOf(dataFile("overdraw.osgt"));
-    folder.write("box.obj", "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nv 0 1 0\nv 1 1 0\nv 1 1 1\nv 0 1 1\n"
+    folder.write("box.mtl", "newmtl plain\n");
+    folder.write("box.obj", "mtllib box.mtl\nusemtl plain\n"
+                            "v 0 0 0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nv 0 1 0\nv 1 1 0\nv 1 1 1\nv 0 1 1\n"
                             "f 1 2 3 4\nf 8 7 6 5\nf 1 5 6 2\nf 2 6 7 3\nf 3 7 8 4\nf 4 8 5 1\n");
     model.replace(model.find("harbour.osgt"), 12, "box.obj");
     succeed({"render", dataFile("overdraw.osgcuda"), "--model", folder.write("box.osgt", model), "--size", "64x64",

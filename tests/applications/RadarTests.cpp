@@ -89,11 +89,12 @@ TEST_CASE(
         CHECK(range.signalOf({plate(2 * y + 1, bearing, static_cast<float>(y) / 20)}).peak() == std::pair(x, y));
 
         range.radar->node().reset();
-        const std::vector<Detection> found = Radar::detectionsIn(range.look(2.4, Radar::detectionBuffers()));
+        // A first frame has one whole turn of 2.4 s: here from south to south, so that no plate is cut in two.
+        const std::vector<Detection> found = Radar::detectionsIn(range.look(3.6, Radar::detectionBuffers()));
         REQUIRE(found.size() == 1);
         CHECK(std::abs(found[0].range - (2 * y + 1)) <= 6);
         CHECK(std::abs(std::remainder(found[0].bearing - bearing, 360)) < 1.5);
-        CHECK(found[0].time == Approx(found[0].bearing / 360 * 2.4).margin(1e-5));
+        CHECK(found[0].time == Approx(2.4 + std::remainder(found[0].bearing, 360) / 360 * 2.4).margin(1e-5));
     }
 }
 

@@ -6,6 +6,8 @@
 
 #include <osgCuda/PostProcessNode>
 
+#include <osg/Texture2D>
+
 using namespace osgCuda::detail;
 
 namespace {
@@ -82,6 +84,9 @@ TEST_CASE("Every shipped pipeline and kernel compiles for a GPU")
             node->addPass(osgCuda::kernel(entry.path(), "threshold").args({"scene", "display", "2"}).output("display"));
         else
             continue;
+        if (entry.path().filename() == "radar.osgcuda")
+            for (const char* camera : {"north", "east", "south", "west"})
+                node->setTexture(camera, new osg::Texture2D);
         CHECK(errorFrom([&] { node->check(); }) == "no error");
         ++checked;
     }

@@ -9,12 +9,25 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <iostream>
+#include <thread>
 
 namespace {
 
 osg::ref_ptr<osg::Node> globalNode;
 osg::ref_ptr<osgViewer::Viewer> globalViewer;
+
+struct Swaps : osg::GraphicsContext::SwapCallback
+{
+    void swapBuffersImplementation(osg::GraphicsContext* context) override
+    {
+        context->swapBuffersImplementation();
+        ++count;
+    }
+
+    std::atomic<int> count{0};
+};
 
 int end(const std::string& way, const std::string& file)
 {
@@ -27,6 +40,8 @@ int end(const std::string& way, const std::string& file)
 
     osg::ref_ptr<osgViewer::Viewer> viewer = new osgViewer::Viewer;
     const osg::ref_ptr<osg::GraphicsContext> context = new osgCuda::HeadlessContext(64, 64);
+    const osg::ref_ptr<Swaps> swaps = new Swaps;
+    context->setSwapCallback(swaps);
     viewer->getCamera()->setGraphicsContext(context);
     viewer->getCamera()->setViewport(0, 0, 64, 64);
     viewer->setThreadingModel(way == "exit-in-pass" ? osgViewer::Viewer::SingleThreaded
@@ -51,7 +66,9 @@ int end(const std::string& way, const std::string& file)
     if (way == "exit-in-pass")
         return 3;
     if (way == "exit" || way == "compiling") {
-        node->flushResults();
+        // The draw thread lives on, but between frames: in one, OSG itself would lose its statics under it.
+        while (swaps->count < 4)
+            std::this_thread::yield();
         std::exit(0);
     }
     if (way == "global-node")

@@ -18,8 +18,8 @@ inline Ran osgcuda(Words words)
 inline void succeed(const Words& words)
 {
     const Ran ran = osgcuda(words);
-    CHECK(ran.err.empty());
     INFO(ran.err);
+    CHECK(ran.err.empty());
     REQUIRE(ran.status == 0);
 }
 
