@@ -30,9 +30,10 @@ __device__ float4 brightest(Input glow, float radius, float bearing, float pixel
     const float y = radius * glow.height;
     const float halfWidth = fminf(pixelSize / (4 * pi * radius), 0.02f) * glow.width;
     const float halfHeight = pixelSize / 2 * glow.height;
+    const int stride = 1 + int(halfWidth / 3); // Near the centre there are scores, which the beam has made alike.
     float4 most = make_float4(0);
     for (int row = int(y - halfHeight); row <= y + halfHeight; ++row)
-        for (int column = int(floorf(x - halfWidth)); column <= x + halfWidth; ++column)
+        for (int column = int(floorf(x - halfWidth)); column <= x + halfWidth; column += stride)
             most = fmaxf(most, glow.read({(column + glow.width) % glow.width, row}));
     return most;
 }

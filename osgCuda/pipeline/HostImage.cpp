@@ -114,6 +114,13 @@ HostImage convert(const HostImage& image, Format format)
         from.layout = format.layout;
 
     HostImage converted{{image.shape.width, image.shape.height, format}, image.bytes};
+    // The alpha that pads three channels is 1, which has other bits in another element.
+    if (from == format && format.layout == Layout::RGB) {
+        const PixelBits opaque = encode({{0, 0, 0, 1}}, format);
+        const auto size = static_cast<std::size_t>(elementBytes(format.element));
+        for (std::size_t i = 3 * size; i < converted.bytes.size(); i += 4 * size)
+            std::memcpy(&converted.bytes[i], reinterpret_cast<const unsigned char*>(&opaque) + 3 * size, size);
+    }
     if (from == format)
         return converted;
     converted.bytes.resize(converted.shape.bytes());

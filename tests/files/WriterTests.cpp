@@ -115,9 +115,9 @@ private:
             made.block(8, 4)
                 .grid({"3", word()})
                 .sharedBytes(pick(999))
-                .constant(word(), word())
+                .constant(name(), word())
                 .define(name(), "a b \"c\"")
-                .texture(word(), {pick(2) == 0, pick(2) == 0, static_cast<Sampling::Wrap>(pick(4)), pick(2) == 0});
+                .texture(name(), {pick(2) == 0, pick(2) == 0, static_cast<Sampling::Wrap>(pick(4)), pick(2) == 0});
         return made;
     }
 
