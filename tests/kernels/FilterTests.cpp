@@ -236,7 +236,8 @@ TEST_CASE("Every radius has the same definition, as a number or as a parameter, 
     for (const int radius : {0, 1, 2, 5, 21})
         for (const Case& each : casesOfRadius(radius, true, rgba8))
             cases.push_back(each);
-    for (osgCuda::Pass pass : {filter("gaussian").setting("sigma", 2), filter("gaussian").setting("sigma", "r2")})
+    for (const osgCuda::Pass& pass :
+         {filter("gaussian").setting("sigma", 2), filter("gaussian").setting("sigma", "r2")})
         cases.push_back({pass, [](const Picture& p) { return reference::gaussian(p, 2, 6); }});
     cases.push_back({filter("gaussian").setting("sigma", "r0"), [](const Picture& p) { return p; }, true});
     check(rgba8, cases);

@@ -27,8 +27,11 @@ KernelSource transferSource()
 
 bool isOnDevice(const void* pointer)
 {
-    CUmemorytype type = CU_MEMORYTYPE_HOST; // The query fails for ordinary host memory.
-    return cuda().cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, toDevice(pointer)) == CUDA_SUCCESS &&
+    // The query for one attribute fails on ordinary host memory, which compute-sanitizer would report.
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void* answer = &type;
+    return cuda().cuPointerGetAttributes(1, &attribute, &answer, toDevice(pointer)) == CUDA_SUCCESS &&
            type == CU_MEMORYTYPE_DEVICE;
 }
 
