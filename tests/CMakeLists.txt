@@ -85,6 +85,8 @@ add_library(builtElsewhere OBJECT fuzz/readers.cpp outside/main.cpp)
 target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
 add_subdirectory(gallery)
+add_test(NAME manual COMMAND ${CMAKE_COMMAND} -DOSGCUDA=$<TARGET_FILE:osgcudaCommand> -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
+set_tests_properties(manual PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 
 # These run only with `ctest -C fault` or `-C soak`, and alone.
 add_test(NAME fault CONFIGURATIONS fault COMMAND behaviour_tests "[fault]")
