@@ -196,7 +196,7 @@ void operate(Simulator& simulator)
         }
     });
     simulator.viewer.addEventHandler(new osgViewer::StatsHandler);
-        // A viewer starts its clock when it realizes its window, and this one is realized already.
+    // A viewer starts its clock when it realizes its window, and this one is realized already.
     simulator.viewer.setStartTick(osg::Timer::instance()->tick());
     simulator.viewer.run();
     if (const std::optional<Error> error = node.getError())
