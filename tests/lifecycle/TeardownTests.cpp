@@ -33,6 +33,7 @@ TEST_CASE("E5: however the program ends, it does so at once, with status 0 and n
                                            "\"\nkernel = 'invert'\nargs = ['scene', 'result']\noutput = 'result'");
     const Variable plugins("OSG_LIBRARY_PATH", pluginPath());
     const Variable wait("OSGCUDA_WAIT", "0");
+    const Variable leaks("ASAN_OPTIONS", "detect_leaks=0"); // A context that is open at exit keeps what it has.
     const std::string way = GENERATE("viewer-first", "node-first", "global-node", "cached", "global-viewer", "exit",
                                      "exit-in-pass", "compiling");
     INFO(way);

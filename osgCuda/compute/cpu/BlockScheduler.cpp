@@ -5,6 +5,9 @@
 #include <boost/context/fiber.hpp>
 
 #include <sys/mman.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -31,6 +34,9 @@ public:
             fail("there is no memory for the stacks of a block's threads");
         // Where a process may have no more mappings, the stack goes unguarded.
         mprotect(base, 4096, PROT_NONE);
+#ifdef __SANITIZE_ADDRESS__
+        __asan_unpoison_memory_region(base, bytes); // An earlier fiber's last frame never returned to do it.
+#endif
         context::stack_context stack;
         stack.size = bytes - _stagger;
         stack.sp = static_cast<char*>(base) + stack.size;
