@@ -63,9 +63,9 @@ TEST_CASE("After a kernel that does not compile, osgviewer goes on showing the s
     const Screen screen;
     const Process viewer(osgviewer(folder.write("a.osgcuda", contentOf(dataFile("invert.osgcuda")))));
     REQUIRE(eventually([&] { return !viewer.err().empty(); }));
-    // The error is written over the top.
+    // The error is written over the top, on as many lines as the font and the path take.
     const auto below = [](Bytes pixels) {
-        pixels.resize(std::size_t{3} * 640 * 250);
+        pixels.resize(std::size_t{3} * 640 * 180);
         return pixels;
     };
     const auto plain = like(below(headless("plain.osgcuda", 640, 360)));
