@@ -17,25 +17,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${OSGCUDA_WERROR}>:-Werror>>")
 
 include(cmake/Dependencies.cmake)
 include(cmake/osgCudaTest.cmake)
-
-# Parsing OSG and the standard library would take most of the build. So the sources of a target that share a folder are
-# compiled as one, and their private names must differ. scripts/lint sees each file alone.
-function(osgcuda_unite target)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${OSGCUDA_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
-    get_target_property(sources ${target} SOURCES)
-    foreach(source IN LISTS sources)
-        cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-        cmake_path(GET path PARENT_PATH folder)
-        cmake_path(GET folder FILENAME folder)
-        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-    endforeach()
-endfunction()
+include(cmake/FastBuild.cmake)
 
 add_subdirectory(osgCuda)
 add_subdirectory(plugins)

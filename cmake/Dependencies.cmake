@@ -3,6 +3,7 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
+find_package(fmt 9 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

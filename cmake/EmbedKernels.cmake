@@ -22,7 +22,7 @@ foreach(header math stdint float limits assert stddef stdio stdlib string)
     string(APPEND entries "{\"c${header}\", \"#include <${standIn}>\\n\"},\n{\"${header}.h\", \"#include <${standIn}>\\n\"},\n")
 endforeach()
 
-file(WRITE "${OUTPUT}" "#include \"compute/EmbeddedFiles.h\"
+file(WRITE "${OUTPUT}" "#include \"backend/EmbeddedFiles.h\"
 const std::map<std::string, const char*>& osgCuda::detail::embeddedFiles()
 {
 static const std::map<std::string, const char*> files{

@@ -15,25 +15,30 @@ add_custom_command(
     DEPENDS ${deviceFiles} ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
     VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS
-    pipeline/*.cpp files/*.cpp compute/*.cpp compute/cpu/*.cpp gl/*.cpp runtime/*.cpp scene/*.cpp io/*.cpp)
+set(sources "")
+foreach(folder base platform model program codegen plan files gl backend backend/cpu binding runtime scene live io)
+    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(APPEND sources ${files})
+endforeach()
 if(OSGCUDA_HAS_CUDA)
-    file(GLOB cudaSources CONFIGURE_DEPENDS compute/cuda/*.cpp)
+    file(GLOB cudaSources CONFIGURE_DEPENDS backend/cuda/*.cpp)
     list(FILTER sources EXCLUDE REGEX "/NoGpus.cpp$")
     list(APPEND sources ${cudaSources})
-    set_source_files_properties(compute/cuda/Nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
+    set_source_files_properties(backend/cuda/Nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
         "OSGCUDA_TOOLKIT_INCLUDES=\"${OSGCUDA_TOOLKIT_INCLUDES}\";OSGCUDA_TOOLKIT_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
 
 # ThreadSanitizer keeps one stack for each thread, which fibers would corrupt.
-set_source_files_properties(compute/cpu/BlockScheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+set_source_files_properties(backend/cpu/BlockScheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+    SKIP_PRECOMPILE_HEADERS ON)
 
 # The unit tests link these objects, to reach what the library hides.
 add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)
 set_target_properties(osgCudaObjects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 osgcuda_unite(osgCudaObjects)
+target_precompile_headers(osgCudaObjects PRIVATE ${OSGCUDA_COMMON_HEADERS} <fmt/format.h>)
 target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
-target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCuda::GL PRIVATE
+target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCuda::GL fmt::fmt PRIVATE
     OpenGL::EGL OpenMP::OpenMP_CXX Threads::Threads Boost::context tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 if(OSGCUDA_HAS_CUDA)

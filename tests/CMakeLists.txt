@@ -33,12 +33,12 @@ function(add_cases name program file backend)
 endfunction()
 
 # The library's insides.
-set(units pipeline/TexelTests.cpp pipeline/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
-    files/WriterTests.cpp pipeline/PlannerPropertyTests.cpp
-    compute/CacheTests.cpp runtime/BackendChoiceTests.cpp)
+set(units model/TexelTests.cpp plan/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
+    files/WriterTests.cpp plan/PlannerPropertyTests.cpp
+    backend/CacheTests.cpp backend/BackendChoiceTests.cpp)
 if(OSGCUDA_HAS_CUDA)
-    list(APPEND units compute/NvrtcTests.cpp)
-    set(gpuUnits compute/CudaDeviceTests.cpp)
+    list(APPEND units backend/NvrtcTests.cpp)
+    set(gpuUnits backend/CudaDeviceTests.cpp)
 endif()
 add_executable(unit_tests ${units} ${gpuUnits})
 target_link_libraries(unit_tests PRIVATE testSupport osgCudaObjects)
@@ -52,13 +52,13 @@ foreach(file IN LISTS gpuUnits)
 endforeach()
 
 # One suite through the public API, for every backend.
-set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cpp gl/TextureTests.cpp
+set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cpp binding/TextureTests.cpp
     gl/DepthStencilTests.cpp runtime/CallbackTests.cpp scene/KernelNodeTests.cpp scene/PostProcessNodeTests.cpp
     scene/ChangeTests.cpp applications/CommandTests.cpp applications/ViewerTests.cpp applications/ExampleTests.cpp
-    kernels/FusionTests.cpp kernels/FilterTests.cpp runtime/HandoverTests.cpp lifecycle/ThreadingTests.cpp
+    codegen/FusionTests.cpp codegen/FilterTests.cpp runtime/HandoverTests.cpp lifecycle/ThreadingTests.cpp
     lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
     lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
-    scene/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
+    live/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
     applications/RadarTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
     applications/ManualTests.cpp scene/MistakeTests.cpp)
@@ -66,12 +66,12 @@ include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
 endif()
-add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp kernels/FilterReference.cpp
+add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp codegen/FilterReference.cpp
     lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
 target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL)
 target_include_directories(behaviour_tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}) # For the samples.
 osgcuda_unite(behaviour_tests)
-set_source_files_properties(kernels/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(codegen/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_executable(exits lifecycle/exits.cpp)
 target_link_libraries(exits PRIVATE osgCuda::osgCuda)
 add_dependencies(behaviour_tests osgcudaCommand osgcudaradar exits)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cuda/Driver.h"
+#include "backend/cuda/Driver.h"
 
 #include <osg/State>
 #include <osg/Texture>

@@ -1,24 +1,23 @@
 #include "NppRoutes.h"
 
-#include "compute/cuda/SharedLibrary.h"
+#include "platform/SharedLibrary.h"
 
 #include <npp.h>
 
 namespace {
 
 using osgCuda::detail::SharedLibrary;
-using osgCuda::detail::text;
 
 /// Loaded at its first use, from the first of NPP's libraries that has it.
 template <class Function> Function find(const char* name)
 {
     for (const char* part : {"nppif", "nppim", "nppist"}) {
-        const std::string file = text("lib", part, ".so.", NPP_VER_MAJOR);
+        const std::string file = fmt::format("lib{}.so.{}", part, NPP_VER_MAJOR);
         if (const auto found =
                 SharedLibrary({file, NPP_LIBRARIES "/" + file}, "NPP does not load").optionalSymbol<Function>(name))
             return found;
     }
-    throw std::runtime_error(text("NPP lacks ", name));
+    throw std::runtime_error(fmt::format("NPP lacks {}", name));
 }
 
 #define NPP(function)                                                                                                  \

@@ -1,11 +1,11 @@
 // Images and arrays as files: pictures through osgDB, and .npy.
 #include <osgCuda/Files.h>
 
+#include "base/Errors.h"
+#include "base/ReadFile.h"
 #include "files/DataFiles.h"
 #include "files/Npy.h"
-#include "pipeline/Errors.h"
-#include "pipeline/KernelSource.h"
-#include "pipeline/ReadFile.h"
+#include "program/KernelSource.h"
 
 #include <osg/ValueObject>
 #include <osgDB/FileNameUtils>
@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 namespace osgCuda {
 namespace {
@@ -52,8 +53,8 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
     const auto fits = [](std::size_t side) { return side >= 1 && side <= maxImageSide; };
     if (array.shape.size() < 2 || array.shape.size() > 3 || channels < 1 || channels > 4 || !fits(array.shape[0]) ||
         !fits(array.shape[1]))
-        refuse(origin, "the shape (", listed(array.shape),
-               ") is no image's: (height, width) or (height, width, 1 to 4 channels)");
+        refuse(origin, "the shape ({}) is no image's: (height, width) or (height, width, 1 to 4 channels)",
+               listed(array.shape));
     if (array.scalar == Scalar::Double || array.scalar == Scalar::Bool) {
         array.bytes = toBytes(*toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size()),
                               numberType(Scalar::Float), origin);
@@ -137,9 +138,9 @@ osg::ref_ptr<osg::Image> readPicture(const std::string& path, const Origin& orig
     osgDB::ReaderWriter::ReadResult result =
         png != nullptr ? png->readImage(stream) : registry.readImage(path, nullptr);
     if (!result.validImage())
-        refuse(origin, "osgDB cannot read it as a picture: ", result.statusMessage());
+        refuse(origin, "osgDB cannot read it as a picture: {}", result.statusMessage());
     if (std::max(result.getImage()->s(), result.getImage()->t()) > maxImageSide)
-        refuse(origin, "an image has at most ", maxImageSide, " pixels a side");
+        refuse(origin, "an image has at most {} pixels a side", maxImageSide);
     return result.getImage();
 }
 
@@ -221,14 +222,14 @@ void writeImage(const osg::Image& image, const std::string& file)
     const osgDB::ReaderWriter* writer =
         extension.empty() ? nullptr : osgDB::Registry::instance()->getReaderWriterForExtension(extension);
     if (writer == nullptr)
-        refuse({file, 0}, "osgDB has no plugin for pictures that end in '.", extension, "'; use .png or .npy");
+        refuse({file, 0}, "osgDB has no plugin for pictures that end in '.{}'; use .png or .npy", extension);
     const HostImage picture = pictureOf(host, extension);
     const osg::ref_ptr<osg::Image> converted = toOsgImage(picture.shape, picture.bytes.data());
     // Through a stream where the plugin can, since plugins do not notice a full disk.
     if (std::ostringstream stream; writer->writeImage(*converted, stream).success())
         return writeBytes(file, stream.str());
     if (const auto result = writer->writeImage(*converted, file); !result.success())
-        refuse({file, 0}, "osgDB cannot write such a picture (", result.statusMessage(), "); use .png or .npy");
+        refuse({file, 0}, "osgDB cannot write such a picture ({}); use .png or .npy", result.statusMessage());
 }
 
 void writeArray(const osg::Array& array, const std::string& file)

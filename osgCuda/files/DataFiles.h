@@ -1,7 +1,7 @@
 // Images and arrays as the content of a .npy, wherever that is kept. These throw Error at `origin`.
 #pragma once
 
-#include "pipeline/HostImage.h"
+#include "model/HostImage.h"
 
 #include <osg/Array>
 

@@ -1,11 +1,12 @@
 #include "files/Npy.h"
 
-#include "pipeline/Errors.h"
+#include "base/Errors.h"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <regex>
+#include <sstream>
 
 namespace osgCuda::detail {
 namespace {
@@ -66,7 +67,7 @@ Npy parseNpy(const std::string& content, const Origin& origin)
          std::getline(extents, extent, ',') && extent.find_first_not_of(" \t\r\n") != std::string::npos;)
         bytes *= static_cast<double>(array.shape.emplace_back(std::stoull(extent)));
     if (bytes != static_cast<double>(array.bytes.size()))
-        refuse(origin, "the .npy's shape (", listed(array.shape), ") needs ", bytes, " bytes, but it has ",
+        refuse(origin, "the .npy's shape ({}) needs {} bytes, but it has {}", listed(array.shape), bytes,
                array.bytes.size());
 
     for (std::size_t at = 0; type[1] == ">" && at < array.bytes.size(); at += size)
@@ -78,14 +79,14 @@ Npy parseNpy(const std::string& content, const Origin& origin)
 
 std::string formatNpy(const Npy& array)
 {
-    std::string header =
-        text("{'descr': '", numberType(array.scalar).bytes == 1 ? '|' : '<',
-             typeCodes.at(static_cast<std::size_t>(array.scalar)), "', 'fortran_order': False, 'shape': (",
-             listed(array.shape), array.shape.size() == 1 ? "," : "", "), }");
+    std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                     numberType(array.scalar).bytes == 1 ? '|' : '<',
+                                     typeCodes.at(static_cast<std::size_t>(array.scalar)), listed(array.shape),
+                                     array.shape.size() == 1 ? "," : "");
     // The data starts at a multiple of 64 bytes.
     header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').append("\n");
-    return text(magic, '\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256),
-                header)
+    return (std::string(magic) +
+            std::string{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)} + header)
         .append(array.bytes.begin(), array.bytes.end());
 }
 

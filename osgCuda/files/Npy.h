@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/HostBuffer.h"
+#include "model/HostBuffer.h"
 
 namespace osgCuda::detail {
 

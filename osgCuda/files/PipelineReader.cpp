@@ -1,11 +1,11 @@
 #include "files/PipelineReader.h"
 
+#include "base/ReadFile.h"
 #include "files/DataFiles.h"
 #include "files/Toml.h"
-#include "pipeline/Filters.h"
-#include "pipeline/Format.h"
-#include "pipeline/KernelSource.h"
-#include "pipeline/ReadFile.h"
+#include "model/Format.h"
+#include "program/FilterSettings.h"
+#include "program/KernelSource.h"
 
 #include <osg/ValueObject>
 #include <osgDB/FileUtils>
@@ -37,7 +37,7 @@ osg::Vec4d colourOf(const Field& field)
 {
     const std::vector<double> v = field.numbers();
     if (v.empty() || v.size() > 4)
-        refuse(field.origin(), "'", field.key(), "' must be 1 to 4 numbers");
+        refuse(field.origin(), "'{}' must be 1 to 4 numbers", field.key());
     if (v.size() == 1)
         return {v[0], v[0], v[0], v[0]};
     return {v[0], v[1], v.size() > 2 ? v[2] : 0, v.size() > 3 ? v[3] : 1};
@@ -56,7 +56,7 @@ std::string fileNameOf(const Field& field)
     std::string name = field.string();
     std::replace(name.begin(), name.end(), '\\', '/');
     if (name.empty())
-        refuse(field.origin(), "'", field.key(), "' is empty");
+        refuse(field.origin(), "'{}' is empty", field.key());
     return name;
 }
 
@@ -80,7 +80,7 @@ Pipeline::Parameter readParameter(const Field& field)
         field.allowKeys({"value", "min", "max"});
     const std::optional<Field> value = field.isTable() ? field.find("value") : field;
     if (!value)
-        refuse(field.origin(), "the parameter '", field.key(), "' has no value");
+        refuse(field.origin(), "the parameter '{}' has no value", field.key());
     if (const auto min = field.find("min"))
         parameter.min = min->number();
     if (const auto max = field.find("max"))
@@ -90,7 +90,7 @@ Pipeline::Parameter readParameter(const Field& field)
         value->isBoolean() ? std::vector<double>{value->boolean() ? 1.0 : 0.0} : value->numbers();
     for (const double number : numbers)
         if (number < parameter.min || number > parameter.max)
-            refuse(value->origin(), "'", field.key(), "' is ", number, ", outside its range of ", parameter.min, " to ",
+            refuse(value->origin(), "'{}' is {}, outside its range of {} to {}", field.key(), number, parameter.min,
                    parameter.max);
     parameter.value = at(field, [&] { return Value(numbers); });
     return parameter;
@@ -145,7 +145,7 @@ public:
                 return attached(*file) != nullptr ? imageFromNpy(*attached(*file), {}) : readImage(pathOf(*file));
             });
         if (image.data && image.initial)
-            refuse(table.origin(), "image '", table.key(), "' can have a file or an initial value, not both");
+            refuse(table.origin(), "image '{}' can have a file or an initial value, not both", table.key());
         return image;
     }
 
@@ -168,9 +168,9 @@ public:
         const auto values = table.find("values");
         const auto file = table.find("file");
         if ((values && file) || ((values || file) && buffer.initial))
-            refuse(table.origin(), "buffer '", table.key(), "' can have only one of values, file and initial");
+            refuse(table.origin(), "buffer '{}' can have only one of values, file and initial", table.key());
         if (values && (buffer.type.empty() || buffer.type == "struct"))
-            refuse(table.origin(), "buffer '", table.key(), "' needs a number type for its values, such as \"float\"");
+            refuse(table.origin(), "buffer '{}' needs a number type for its values, such as \"float\"", table.key());
         if (values) {
             const std::vector<double> numbers = values->numbers();
             buffer.data = new osg::DoubleArray(numbers.begin(), numbers.end());
@@ -203,8 +203,9 @@ public:
         Pass::Spec pass;
         pass.kind = has("filter") ? Kind::Filter : has("pixel") ? Kind::Pixel : Kind::Kernel;
         if (has("kernel") != (pass.kind == Kind::Kernel))
-            refuse(table.origin(), has("kernel") ? "a pixel pass names no kernel"
-                                                 : "the pass lacks 'kernel', the name of its __global__ function");
+            refuse(table.origin(), "{}",
+                   has("kernel") ? "a pixel pass names no kernel"
+                                 : "the pass lacks 'kernel', the name of its __global__ function");
         pass.origin = table.origin();
         for (const Field& field : table.members()) {
             pass.lines[field.key()] = field.origin().line;
@@ -243,7 +244,7 @@ private:
             pass.sharedBytes = static_cast<std::size_t>(field.integer(0, largestCount));
         for (const Field& item : field.items()) {
             if (key == "args") {
-                pass.lines[text("args.", pass.args.size())] = item.origin().line;
+                pass.lines[fmt::format("args.{}", pass.args.size())] = item.origin().line;
                 pass.args.push_back(item.word());
             }
             if (key == "block")
@@ -297,7 +298,7 @@ void checkDots(const std::string& toml, const std::string& path)
         const bool point = end == std::string::npos || (end > at + 1 && std::strchr(",]}\r\n#)", toml[end]) != nullptr);
         if (!point && ++dots > most)
             refuse({path, 1 + static_cast<int>(std::count(toml.data(), toml.data() + at, '\n'))},
-                   "the file has more than ", most, " dots outside its numbers; move long code to a .cu file");
+                   "the file has more than {} dots outside its numbers; move long code to a .cu file", most);
     }
 }
 
@@ -307,7 +308,7 @@ toml::table parse(const std::string& toml, const std::string& path)
     try {
         return toml::parse(toml);
     } catch (const toml::parse_error& error) {
-        refuse({path, static_cast<int>(error.source().begin.line)}, error.description());
+        refuse({path, static_cast<int>(error.source().begin.line)}, "{}", error.description());
     }
 }
 
@@ -319,7 +320,7 @@ osg::ref_ptr<osg::Node> readModel(const std::string& model, const Origin& origin
 {
     osgDB::ReaderWriter::ReadResult result = osgDB::Registry::instance()->readNode(model, options);
     if (!result.validNode())
-        refuse(origin, "cannot load the model '", model, "': ", result.statusMessage());
+        refuse(origin, "cannot load the model '{}': {}", model, result.statusMessage());
     result.getNode()->setUserValue(modelKey, model);
     return result.getNode();
 }
@@ -366,8 +367,8 @@ Pipeline parsePipeline(const PipelineText& text, const std::string& path, const 
 
     // A newer file's unknown keys are no mistakes, so this comes first.
     if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
-        refuse(version->origin(), "the file has version ", version->number(), ", and this osgCuda reads up to ",
-               formatVersion, "; it needs a newer one");
+        refuse(version->origin(), "the file has version {}, and this osgCuda reads up to {}; it needs a newer one",
+               version->number(), formatVersion);
     if (const auto table = root.find("scene"))
         reader.readScene(*table, remains.scene);
     root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "pass"});

@@ -1,10 +1,10 @@
 #include "files/PipelineWriter.h"
 
+#include "base/Errors.h"
 #include "files/DataFiles.h"
-#include "pipeline/Errors.h"
-#include "pipeline/Includes.h"
-#include "pipeline/Program.h"
-#include "pipeline/Sources.h"
+#include "program/Includes.h"
+#include "program/KernelFiles.h"
+#include "program/Program.h"
 
 #include <osgDB/FileUtils>
 
@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <sstream>
 
 namespace osgCuda::detail {
 namespace {
@@ -140,7 +141,7 @@ private:
 
     std::string attach(const std::string& name, std::string content)
     {
-        std::string file = _embeds ? name : text(_file.stem().string(), '.', name);
+        std::string file = _embeds ? name : fmt::format("{}.{}", _file.stem().string(), name);
         _text.attachments[file] = std::move(content);
         return file;
     }
@@ -154,7 +155,7 @@ private:
     static void checkName(const std::string& name, const Origin& origin)
     {
         if (!isIdentifier(name))
-            refuse(origin, "the name '", name, "' is no C identifier");
+            refuse(origin, "the name '{}' is no C identifier", name);
     }
 
     toml::table sceneTable(const Pipeline::Scene& scene) const
@@ -175,7 +176,7 @@ private:
     {
         const Value& value = parameter.value;
         if (value.size() == 0)
-            refuse(parameter.origin, "the parameter '", name, "' is a device pointer, which cannot be saved");
+            refuse(parameter.origin, "the parameter '{}' is a device pointer, which cannot be saved", name);
         // A file's value must be within its range, and the application's need not be.
         double low = parameter.min;
         double high = parameter.max;
@@ -307,9 +308,10 @@ private:
         if (pass.source.empty())
             table.insert(pass.kind == Pass::Spec::Kind::Pixel ? "pixel" : "code", pass.code);
         else
-            table.insert("source", attach(text(_kernels.try_emplace(path, _kernels.size() + 1).first->second, '-',
-                                               fs::path(path).filename().string()),
-                                          source.code));
+            table.insert("source",
+                         attach(fmt::format("{}-{}", _kernels.try_emplace(path, _kernels.size() + 1).first->second,
+                                            fs::path(path).filename().string()),
+                                source.code));
         // The code leaves its folder, but must go on finding what it includes from there.
         source.includeDirs.resize(1);
         if (const std::string home = relative(source.includeDirs[0]);
@@ -330,7 +332,7 @@ PipelineText formatPipeline(const Pipeline& pipeline, const std::string& file, b
     PipelineText text = Writer(file, embeds).write(pipeline);
     Pipeline remains;
     if (const std::optional<Error> error = errorOf([&] { parsePipeline(text, file, nullptr, remains); }))
-        refuse({file, 0}, "the pipeline would not load again: ", error->what());
+        refuse({file, 0}, "the pipeline would not load again: {}", error->what());
     return text;
 }
 
@@ -348,7 +350,7 @@ void writePipeline(const Pipeline& pipeline, const std::string& file)
     files.emplace_back(file, &text.toml);
 
     // All or none, so that a full disk leaves the old files whole.
-    const auto draftOf = [](const fs::path& path) { return detail::text(path.string(), '.', getpid(), ".part"); };
+    const auto draftOf = [](const fs::path& path) { return fmt::format("{}.{}.part", path.string(), getpid()); };
     const std::optional<Error> error = detail::errorOf([&] {
         for (const auto& [path, content] : files)
             detail::writeBytes(draftOf(path), *content);

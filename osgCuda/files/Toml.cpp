@@ -1,5 +1,7 @@
 #include "files/Toml.h"
 
+#include "base/Suggestions.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -30,7 +32,7 @@ double Field::number() const
     const std::int64_t whole = _node->as_integer()->get();
     const auto number = static_cast<double>(whole);
     if (number != static_cast<long double>(whole))
-        refuse(origin(), whole, tooManyDigits);
+        refuse(origin(), "{}{}", whole, tooManyDigits);
     return number;
 }
 
@@ -39,7 +41,7 @@ long long Field::integer(long long low, long long high) const
     const double value =
         _node->is_integer() ? static_cast<double>(_node->as_integer()->get()) : _node->value_or(double{NAN});
     if (!(value == std::floor(value) && value >= static_cast<double>(low) && value <= static_cast<double>(high)))
-        expected("a whole number from ", low, " to ", high);
+        expected(fmt::format("a whole number from {} to {}", low, high));
     return static_cast<long long>(value);
 }
 
@@ -71,8 +73,7 @@ std::size_t Field::choice(std::initializer_list<const char*> choices) const
 {
     const auto* found = std::find(choices.begin(), choices.end(), string());
     if (found == choices.end())
-        refuse(origin(), "'", _key, "' cannot be '", string(), "'",
-               suggest(string(), {choices.begin(), choices.end()}));
+        refuse(origin(), "'{}' cannot be '{}'{}", _key, string(), suggest(string(), {choices.begin(), choices.end()}));
     return static_cast<std::size_t>(found - choices.begin());
 }
 
@@ -117,7 +118,7 @@ void Field::allowKeys(const std::vector<std::string>& keys) const
 {
     for (const Field& member : members())
         if (std::find(keys.begin(), keys.end(), member.key()) == keys.end())
-            refuse(member.origin(), "unknown key '", member.key(), "' in ",
+            refuse(member.origin(), "unknown key '{}' in {}{}", member.key(),
                    _key.empty() ? "the file" : "'" + _key + "'", suggest(member.key(), keys));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/Errors.h"
+#include "base/Errors.h"
 
 #include <toml++/toml.h>
 
@@ -46,10 +46,7 @@ public:
     void allowKeys(const std::vector<std::string>& keys) const;
 
 private:
-    template <class... Parts> [[noreturn]] void expected(const Parts&... parts) const
-    {
-        refuse(origin(), "'", _key, "' must be ", parts...);
-    }
+    [[noreturn]] void expected(const std::string& what) const { refuse(origin(), "'{}' must be {}", _key, what); }
 
     const toml::node* _node;
     std::string _key;

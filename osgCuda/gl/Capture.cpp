@@ -1,7 +1,7 @@
 #include "gl/Capture.h"
 
+#include "base/Errors.h"
 #include "gl/Formats.h"
-#include "pipeline/Errors.h"
 
 namespace osgCuda::detail::gl {
 namespace {
@@ -115,7 +115,7 @@ const GlImage& Capture::take(const Region& region)
     blit(region, colourBuffer);
     if (const GLenum error = fresh ? glGetError() : GL_NO_ERROR; error != GL_NO_ERROR) {
         _texture.reset();
-        fail("GL cannot copy that buffer (error ", error, "); render into a texture instead");
+        fail("GL cannot copy that buffer (error {}); render into a texture instead", error);
     }
     return _texture->image();
 }

@@ -1,7 +1,7 @@
 #include "gl/CopyShader.h"
 
+#include "base/Errors.h"
 #include "gl/Formats.h"
-#include "pipeline/Errors.h"
 
 #include <vector>
 
@@ -21,10 +21,11 @@ std::pair<const char*, std::string> fetchOf(const GlImage& image)
                                                "c.x, -1, -c.y", "c.x, -c.y, 1",  "-c.x, -c.y, -1"};
     switch (image.target) {
     case GL_TEXTURE_RECTANGLE: return {"sampler2DRect", "texelFetch(source, p)"};
-    case GL_TEXTURE_2D_ARRAY: return {"sampler2DArray", text("texelFetch(source, ivec3(p, ", image.layer, "), 0)")};
+    case GL_TEXTURE_2D_ARRAY:
+        return {"sampler2DArray", fmt::format("texelFetch(source, ivec3(p, {}), 0)", image.layer)};
     case GL_TEXTURE_CUBE_MAP:
         return {"samplerCube",
-                text("textureLod(source, vec3(", faces.at(static_cast<std::size_t>(image.layer)), "), 0)")};
+                fmt::format("textureLod(source, vec3({}), 0)", faces.at(static_cast<std::size_t>(image.layer)))};
     default: return {"sampler2D", "texelFetch(source, p, 0)"};
     }
 }
@@ -42,8 +43,8 @@ std::string conversionOf(Format from, Format to)
     const char* scale = elementBytes(from.element) == 1 ? "127.0" : "32767.0";
     if (isInteger(from.element) == isInteger(to.element))
         return code + "imageStore(target, p, v);";
-    return code + (isInteger(to.element) ? text("imageStore(target, p, ivec4(round(v * ", scale, ")));")
-                                         : text("imageStore(target, p, vec4(v) / ", scale, ");"));
+    return code + (isInteger(to.element) ? fmt::format("imageStore(target, p, ivec4(round(v * {})));", scale)
+                                         : fmt::format("imageStore(target, p, vec4(v) / {});", scale));
 }
 
 /// Sets a parameter of the bound texture for a scope.
@@ -102,15 +103,14 @@ CopyShader::CopyShader(const GlImage& from, const GlImage& to)
 {
     const auto [sampler, fetch] = fetchOf(from);
     const std::string code =
-        text("#version 430\nlayout(local_size_x = ", groupWidth, ", local_size_y = ", groupHeight, ") in;\n",
-             "layout(location = 0) uniform ", typePrefix(from.stored), sampler, " source;\n",
-             "layout(binding = 0) writeonly uniform ", typePrefix(to.stored),
-             to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", " target;\n",
-             "void main() { const ivec2 size = ivec2(", from.shape.width, ", ", from.shape.height, ");\n",
-             "for (int row = 0; row < ", rowsPerThread, "; ++row) {\n",
-             "ivec2 p = ivec2(gl_GlobalInvocationID.x, gl_GlobalInvocationID.y * ", rowsPerThread, " + row);\n",
-             "if (p.x >= size.x || p.y >= size.y) return;\n", "vec2 c = (vec2(p) + 0.5) / vec2(size) * 2 - 1;\n",
-             typePrefix(from.stored), "vec4 v = ", fetch, ";\n", conversionOf(from.stored, to.stored), "} }\n");
+        fmt::format("#version 430\nlayout(local_size_x = {}, local_size_y = {}) in;\nlayout(location = 0) uniform {}{} "
+                    "source;\nlayout(binding = 0) writeonly uniform {}{} target;\nvoid main() {{ const ivec2 size = "
+                    "ivec2({}, {});\nfor (int row = 0; row < {}; ++row) {{\nivec2 p = ivec2(gl_GlobalInvocationID.x, "
+                    "gl_GlobalInvocationID.y * {} + row);\nif (p.x >= size.x || p.y >= size.y) return;\nvec2 c = "
+                    "(vec2(p) + 0.5) / vec2(size) * 2 - 1;\n{}vec4 v = {};\n{}}} }}\n",
+                    groupWidth, groupHeight, typePrefix(from.stored), sampler, typePrefix(to.stored),
+                    to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", from.shape.width, from.shape.height,
+                    rowsPerThread, rowsPerThread, typePrefix(from.stored), fetch, conversionOf(from.stored, to.stored));
 
     const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     const char* source = code.c_str();
@@ -124,7 +124,7 @@ CopyShader::CopyShader(const GlImage& from, const GlImage& to)
     GLint linked = GL_FALSE;
     glGetProgramiv(_program.name(), GL_LINK_STATUS, &linked);
     if (linked == GL_FALSE)
-        fail("GL refuses the shader that stages a texture; OSGCUDA_STAGING=pbo avoids it. ", log.data());
+        fail("GL refuses the shader that stages a texture; OSGCUDA_STAGING=pbo avoids it. {}", log.data());
 
     // Our own sampler makes any texture complete, and turns depth comparison off.
     glSamplerParameteri(_sampler.name(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);

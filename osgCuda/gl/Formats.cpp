@@ -1,6 +1,6 @@
 #include "gl/Formats.h"
 
-#include "pipeline/Errors.h"
+#include "base/Errors.h"
 
 #include <algorithm>
 
@@ -116,7 +116,7 @@ GlImage describe(GlImage image)
     if (image.shape.empty())
         return image;
     if (image.target == GL_TEXTURE_2D_ARRAY && image.layer >= level(GL_TEXTURE_DEPTH))
-        refuse({}, "it has ", level(GL_TEXTURE_DEPTH), " layers, so there is no layer ", image.layer);
+        refuse({}, "it has {} layers, so there is no layer {}", level(GL_TEXTURE_DEPTH), image.layer);
     image.internalFormat = static_cast<GLenum>(level(GL_TEXTURE_INTERNAL_FORMAT));
 
     const bool hasStencil = level(GL_TEXTURE_STENCIL_SIZE) > 0;

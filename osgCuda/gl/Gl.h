@@ -2,8 +2,8 @@
 // around osg::State and putting everything back keeps its cache true. All of gl/ needs a current context.
 #pragma once
 
-#include "pipeline/Counters.h"
-#include "pipeline/GlImage.h"
+#include "base/Counters.h"
+#include "model/GlImage.h"
 
 #include <GL/gl.h>
 #include <GL/glext.h>

@@ -1,7 +1,7 @@
 #include <osgCuda/HeadlessContext.h>
 
+#include "base/Errors.h"
 #include "gl/Multisampling.h"
-#include "pipeline/Errors.h"
 
 #include <osg/Notify>
 #include <osg/State>
@@ -20,7 +20,7 @@ template <class Function> Function extension(const char* name)
 {
     const auto function = reinterpret_cast<Function>(eglGetProcAddress(name));
     if (function == nullptr)
-        detail::fail("EGL lacks ", name, "; install libegl1, and libegl-mesa0 or NVIDIA's libEGL_nvidia");
+        detail::fail("EGL lacks {}; install libegl1, and libegl-mesa0 or NVIDIA's libEGL_nvidia", name);
     return function;
 }
 
@@ -79,7 +79,7 @@ public:
         EGLint count = 0;
         if (eglInitialize(_display, nullptr, nullptr) == EGL_FALSE || eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
             eglChooseConfig(_display, wanted.data(), configs.data(), configs.size(), &count) == EGL_FALSE)
-            detail::fail("EGL does not start (error 0x", std::hex, eglGetError(), ")");
+            detail::fail("EGL does not start (error {:#x})", eglGetError());
 
         const auto value = [&](EGLConfig config, EGLint name) {
             EGLint result = 0;
@@ -92,7 +92,7 @@ public:
         if (config == configs.data() + count)
             detail::fail("EGL has no RGBA8 pbuffer with depth and stencil");
         if (width > value(*config, EGL_MAX_PBUFFER_WIDTH) || height > value(*config, EGL_MAX_PBUFFER_HEIGHT))
-            detail::fail("the device renders at most ", value(*config, EGL_MAX_PBUFFER_WIDTH), "x",
+            detail::fail("the device renders at most {}x{}", value(*config, EGL_MAX_PBUFFER_WIDTH),
                          value(*config, EGL_MAX_PBUFFER_HEIGHT));
 
         const std::array<EGLint, 5> size{EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE};
@@ -101,7 +101,7 @@ public:
         if (_context == nullptr) {
             const EGLint error = eglGetError();
             eglDestroySurface(_display, _surface);
-            detail::fail("EGL makes no context (error 0x", std::hex, error, ")");
+            detail::fail("EGL makes no context (error {:#x})", error);
         }
     }
 
@@ -160,8 +160,8 @@ HeadlessContext::HeadlessContext(int width, int height, int device)
         cause = error.what();
     }
     if (!_egl) {
-        _error = detail::text(
-            "cannot render ", width, "x", height, " without a window: ",
+        _error = fmt::format(
+            "cannot render {}x{} without a window: {}", width, height,
             cause.empty() ? "EGL lists no device; install libegl-mesa0 and libgl1-mesa-dri, or NVIDIA's libEGL_nvidia"
                           : cause);
         return;

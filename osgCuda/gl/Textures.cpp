@@ -1,8 +1,8 @@
 #include "gl/Textures.h"
 
+#include "base/Errors.h"
 #include "gl/Formats.h"
-#include "pipeline/Errors.h"
-#include "pipeline/HostImage.h"
+#include "model/HostImage.h"
 
 namespace osgCuda::detail::gl {
 namespace {
@@ -32,7 +32,7 @@ Texture::Texture(int width, int height, GLenum internalFormat, Aspect aspect)
     allocate(GL_TEXTURE_2D, width, height, internalFormat);
     _image = describe(_image);
     if (_image.shape.empty())
-        fail("GL cannot allocate a texture of ", width, "x", height);
+        fail("GL cannot allocate a texture of {}x{}", width, height);
 }
 
 void allocate(GLenum target, int width, int height, GLenum internalFormat)

@@ -1,6 +1,6 @@
 // .osgcuda files for osgDB. It is in the library, so that a program that links with that needs no plugin path.
+#include "base/Errors.h"
 #include "files/PipelineWriter.h"
-#include "pipeline/Errors.h"
 #include "scene/NodeState.h"
 
 #include <osgCuda/Inspector.h>
@@ -12,6 +12,7 @@
 
 #include <cerrno>
 #include <iomanip>
+#include <sstream>
 
 namespace osgCuda::detail {
 namespace {
@@ -61,7 +62,7 @@ public:
         if (std::find(loading.begin(), loading.end(), identity) != loading.end())
             return {path + ": the pipeline is its own model"};
         if (loading.size() >= maxNesting)
-            return {text(path, ": pipelines are each other's models more than ", maxNesting, " deep")};
+            return {fmt::format("{}: pipelines are each other's models more than {} deep", path, maxNesting)};
         loading.push_back(identity);
         osg::ref_ptr<osg::Node> node;
         const std::optional<Error> error = errorOf([&] { node = load(path, options, loading.size() == 1); });
@@ -90,7 +91,7 @@ private:
         osg::ref_ptr<PostProcessNode> node = new PostProcessNode;
         node->setName(osgDB::getSimpleFileName(path));
         const bool loaded = node->loadPipeline(path, options);
-        Pipeline::Scene& scene = stateOf(*node).description.pipeline.scene;
+        Pipeline::Scene& scene = stateOf(*node).config.pipeline.scene;
         const std::optional<std::string> replacement = outermost ? optionOf(options, "model") : std::nullopt;
         scene.model = replacement.value_or(scene.model);
         if (!scene.model.empty())
@@ -107,15 +108,14 @@ private:
     static void save(const osg::Node& root, const std::string& file, const Options* options)
     {
         const auto* node = dynamic_cast<const PostProcessNode*>(&root);
-        const Description* description = node != nullptr ? &stateOf(*node).description : nullptr;
-        if (description == nullptr || !description->sources.empty() || description->blends)
-            refuse({file, 0},
-                   "a .osgcuda file holds one PostProcessNode, without bound textures or blending; save this "
-                   "graph as .osgt or .osgb");
-        if (description->loadError)
-            throw Error(*description->loadError);
+        const NodeConfig* config = node != nullptr ? &stateOf(*node).config : nullptr;
+        if (config == nullptr || !config->images.empty() || config->blends)
+            refuse({file, 0}, "a .osgcuda file holds one PostProcessNode, without bound textures or blending; save "
+                              "this graph as .osgt or .osgb");
+        if (config->loadError)
+            throw Error(*config->loadError);
 
-        Pipeline pipeline = description->pipeline;
+        Pipeline pipeline = config->pipeline;
         formatPipeline(pipeline, file, false); // Before anything is written.
         if (node->getNumChildren() > 1 ||
             (node->getNumChildren() == 1 && !isModel(*node->getChild(0), pipeline.scene.model))) {

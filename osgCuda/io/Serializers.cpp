@@ -1,6 +1,6 @@
 // Our nodes in .osgt, .osgb and .osgx. Binary files are positional: add to the end, behind a new wrapperVersion.
+#include "base/Errors.h"
 #include "files/PipelineWriter.h"
-#include "pipeline/Errors.h"
 #include "scene/NodeState.h"
 
 #include <osgCuda/PostProcessNode.h>
@@ -110,12 +110,12 @@ void writeCamera(osgDB::OutputStream& os, const osg::Camera* camera)
     writeOptional(os, camera);
 }
 
-void writeSource(osgDB::OutputStream& os, const std::string& name, const Source& source)
+void writeSource(osgDB::OutputStream& os, const std::string& name, const BoundImage& source)
 {
     os.writeWrappedString(name);
-    const std::lock_guard lock(source.supplied->mutex);
+    const std::lock_guard lock(source.inferred->mutex);
     os << source.layer << (source.aspect == Aspect::Stencil) << (source.buffer ? static_cast<int>(*source.buffer) : -1)
-       << source.supplied->width << source.supplied->height << source.supplied->internalFormat;
+       << source.inferred->width << source.inferred->height << source.inferred->internalFormat;
     writeOptional(os, source.texture.get());
 }
 
@@ -125,24 +125,24 @@ void readSource(osgDB::InputStream& is, KernelNode& node)
     int layer = 0;
     bool stencil = false;
     int buffer = -1;
-    std::array<int, 3> supplied{};
-    is >> layer >> stencil >> buffer >> supplied[0] >> supplied[1] >> supplied[2];
+    std::array<int, 3> inferred{};
+    is >> layer >> stencil >> buffer >> inferred[0] >> inferred[1] >> inferred[2];
     (node.*(stencil ? &KernelNode::setStencilTexture : &KernelNode::setTexture))(name, readOptional<osg::Texture>(is),
                                                                                  static_cast<unsigned>(layer));
-    Source& source = stateOf(node).description.sources[name];
+    BoundImage& source = stateOf(node).config.images[name];
     if (buffer >= 0 && buffer <= osg::Camera::COLOR_BUFFER15)
         source.buffer = static_cast<osg::Camera::BufferComponent>(buffer);
-    std::tie(source.supplied->width, source.supplied->height, source.supplied->internalFormat) =
-        std::tuple_cat(supplied);
+    std::tie(source.inferred->width, source.inferred->height, source.inferred->internalFormat) =
+        std::tuple_cat(inferred);
 }
 
 void write(osgDB::OutputStream& os, const KernelNode& node)
 {
     const NodeState& state = stateOf(node);
-    const Description& description = state.description;
-    if (description.loadError)
-        throw Error(*description.loadError);
-    const PipelineText text = formatPipeline(description.pipeline, placeOf(os.getOptions()), true);
+    const NodeConfig& config = state.config;
+    if (config.loadError)
+        throw Error(*config.loadError);
+    const PipelineText text = formatPipeline(config.pipeline, placeOf(os.getOptions()), true);
     os << wrapperVersion << os.BEGIN_BRACKET << std::endl << os.PROPERTY("Text");
     writeContent(os, text.toml);
     const auto writeEach = [&](const char* property, const auto& items, auto writeItem) {
@@ -155,21 +155,21 @@ void write(osgDB::OutputStream& os, const KernelNode& node)
         os.writeWrappedString(name);
         writeContent(os, content);
     });
-    writeEach("Bindings", description.sources,
-              [&](const std::string& name, const Source& source) { writeSource(os, name, source); });
-    writeEach("Cameras", description.cameras, [&](const std::string& name, const std::shared_ptr<CameraWatch>& watch) {
+    writeEach("Bindings", config.images,
+              [&](const std::string& name, const BoundImage& source) { writeSource(os, name, source); });
+    writeEach("Cameras", config.cameras, [&](const std::string& name, const std::shared_ptr<CameraWatch>& watch) {
         os.writeWrappedString(name);
         writeCamera(os, watch->camera());
     });
     os << os.PROPERTY("DrawCamera");
     writeCamera(os, state.drawHook ? state.drawHook->camera() : nullptr);
-    const auto& [order, number, once] = description.placement;
-    const Settings& settings = description.settings;
+    const auto& [order, number, once] = config.placement;
+    const Settings& settings = config.settings;
     os << os.PROPERTY("RenderOrder") << static_cast<int>(order) << number << std::endl
        << os.PROPERTY("OncePerFrame") << once << std::endl
        << os.PROPERTY("Backend") << std::string(backendName(settings.backend)) << settings.device << std::endl
        << os.PROPERTY("Waits") << settings.waitForCompile << settings.waitForKernels << std::endl
-       << os.PROPERTY("Blending") << description.blends << std::endl
+       << os.PROPERTY("Blending") << config.blends << std::endl
        << os.END_BRACKET << std::endl;
 }
 
@@ -178,9 +178,9 @@ void read(osgDB::InputStream& is, KernelNode& node)
     unsigned version = 0;
     is >> version;
     if (version > wrapperVersion)
-        refuse({}, "the node was saved as version ", version, ", and this osgCuda reads up to ", wrapperVersion,
-               "; it needs a newer one");
-    Description& description = stateOf(node).description;
+        refuse({}, "the node was saved as version {}, and this osgCuda reads up to {}; it needs a newer one", version,
+               wrapperVersion);
+    NodeConfig& config = stateOf(node).config;
     PipelineText text;
     is >> is.BEGIN_BRACKET >> is.PROPERTY("Text");
     text.toml = readContent(is);
@@ -201,19 +201,18 @@ void read(osgDB::InputStream& is, KernelNode& node)
 
     int order = 0;
     std::string backend;
-    Settings& settings = description.settings;
-    is >> is.PROPERTY("RenderOrder") >> order >> description.placement.number >> is.PROPERTY("OncePerFrame") >>
-        description.placement.oncePerFrame >> is.PROPERTY("Backend") >> backend >> settings.device >>
-        is.PROPERTY("Waits") >> settings.waitForCompile >> settings.waitForKernels >> is.PROPERTY("Blending") >>
-        description.blends >> is.END_BRACKET;
+    Settings& settings = config.settings;
+    is >> is.PROPERTY("RenderOrder") >> order >> config.placement.number >> is.PROPERTY("OncePerFrame") >>
+        config.placement.oncePerFrame >> is.PROPERTY("Backend") >> backend >> settings.device >> is.PROPERTY("Waits") >>
+        settings.waitForCompile >> settings.waitForKernels >> is.PROPERTY("Blending") >> config.blends >>
+        is.END_BRACKET;
     if (is.getException() != nullptr)
         return;
-    description.placement.order =
-        order == osg::Camera::POST_RENDER ? osg::Camera::POST_RENDER : osg::Camera::PRE_RENDER;
+    config.placement.order = order == osg::Camera::POST_RENDER ? osg::Camera::POST_RENDER : osg::Camera::PRE_RENDER;
     settings.backend = parseBackend(backend);
-    for (const auto& [name, source] : description.sources)
-        if (!source.texture && !(source.buffer && description.cameras.count(name) > 0))
-            refuse({}, "the image '", name, "' is bound to nothing");
+    for (const auto& [name, source] : config.images)
+        if (!source.texture && !(source.buffer && config.cameras.count(name) > 0))
+            refuse({}, "the image '{}' is bound to nothing", name);
     Pipeline remains;
     node.setPipeline(parsePipeline(text, placeOf(is.getOptions()), is.getOptions(), remains));
 }

@@ -1,4 +1,4 @@
-#include "pipeline/Errors.h"
+#include "base/Errors.h"
 #include "runtime/Launcher.h"
 
 #include <osgCuda/PassContext.h>
@@ -20,7 +20,7 @@ public:
     Image image(const std::string& name) const override
     {
         const std::size_t index =
-            declared(name, "an image", [](const Entry& e) { return e.kind == Entry::Kind::Image; }).index;
+            declared(name, "an image", [](const Operand& e) { return e.kind == Operand::Kind::Image; }).index;
         const Shape& shape = _frame.plan.images[index].shape;
         Image image;
         image.width = shape.width;
@@ -45,26 +45,26 @@ public:
     Buffer buffer(const std::string& name) const override
     {
         const std::size_t index =
-            declared(name, "a buffer", [](const Entry& e) { return e.kind == Entry::Kind::Buffer; }).index;
+            declared(name, "a buffer", [](const Operand& e) { return e.kind == Operand::Kind::Buffer; }).index;
         return {_frame.resources.bufferMemory(index), _frame.program.buffers[index].count};
     }
 
     Value value(const std::string& entry) const override
     {
-        return _frame.valueOf(declared(entry, "a value", [](const Entry& e) { return !e.isResource(); }));
+        return _frame.valueOf(declared(entry, "a value", [](const Operand& e) { return !e.isResource(); }));
     }
 
 private:
     std::shared_ptr<void>& stateSlot() override { return _state; }
     const std::vector<Argument>& arguments() const { return _frame.plan.launches[_call].arguments; }
 
-    const Entry& declared(const std::string& name, const char* what, bool (*fits)(const Entry&)) const
+    const Operand& declared(const std::string& name, const char* what, bool (*fits)(const Operand&)) const
     {
         for (const Argument& argument : arguments())
             if (argument.entry.name == name && fits(argument.entry))
                 return argument.entry;
         const Program::Call& call = _frame.program.calls[_call];
-        refuse(call.pass.origin, call.label, " asks for '", name, "', which its args do not list as ", what);
+        refuse(call.pass.origin, "{} asks for '{}', which its args do not list as {}", call.label, name, what);
     }
 
     const Frame& _frame;
@@ -80,7 +80,7 @@ void runCallback(const Frame& frame, std::size_t call, std::shared_ptr<void>& st
     } catch (const Error&) {
         throw;
     } catch (const std::exception& exception) {
-        fail(exception.what());
+        fail("{}", exception.what());
     } catch (...) {
         fail("it threw something that is no std::exception");
     }

@@ -1,7 +1,7 @@
 #include "runtime/ContextState.h"
 
-#include "pipeline/Errors.h"
-#include "runtime/Exit.h"
+#include "base/Errors.h"
+#include "platform/ExitGuard.h"
 #include "runtime/Handover.h"
 #include "runtime/Mailbox.h"
 
@@ -24,10 +24,10 @@ struct RunnerDeleter
 
 /// The engines and runners of one GL context. CUDA ties a registration to the context that made it, so contexts that
 /// share their textures do not share these.
-class Tenant
+class ContextRuntime
 {
 public:
-    explicit Tenant(osg::State& state) : _state(&state), _native(gl::currentContext()) {}
+    explicit ContextRuntime(osg::State& state) : _state(&state), _native(gl::currentContext()) {}
 
     bool serves(const osg::State& state) const { return _state.valid() && _state == &state; }
     bool isClosed() const { return !_state.valid(); }
@@ -77,19 +77,19 @@ private:
 
     Runner& runnerFor(const Snapshot& snapshot)
     {
-        Engine& engine = engineFor(snapshot.setup->settings);
+        BackendInstance& engine = engineFor(snapshot.setup->settings);
         auto& runner = _views[snapshot.view].runner;
         if (!runner || &runner->engine() != &engine)
             runner.reset(new Runner(engine));
         return *runner;
     }
 
-    Engine& engineFor(const Settings& settings)
+    BackendInstance& engineFor(const Settings& settings)
     {
         const auto [found, added] = _engines.try_emplace({settings.backend, settings.device});
         auto& engine = found->second;
         if (added)
-            if (const auto error = errorOf([&] { engine = startEngine(settings.backend, settings.device); }))
+            if (const auto error = errorOf([&] { engine = startBackend(settings.backend, settings.device); }))
                 engine = *error;
         if (const Error* error = std::get_if<Error>(&engine))
             throw Error(*error);
@@ -99,7 +99,7 @@ private:
     osg::observer_ptr<osg::State> _state;
     const void* _native;
     /// A failure is kept too, so that it is not tried again every frame.
-    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<Engine>, Error>> _engines;
+    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<BackendInstance>, Error>> _engines;
     std::map<std::weak_ptr<const ViewKey>, View, std::owner_less<>> _views;
     Handover _handover;
 };
@@ -114,7 +114,7 @@ public:
     {
         const std::lock_guard lock(_mutex);
         const auto found =
-            std::find_if(_tenants->begin(), _tenants->end(), [&](const Tenant& t) { return t.serves(state); });
+            std::find_if(_tenants->begin(), _tenants->end(), [&](const ContextRuntime& t) { return t.serves(state); });
         (found != _tenants->end() ? *found : _tenants->emplace_back(state)).run(state, jobs);
     }
 
@@ -131,7 +131,7 @@ public:
         const std::lock_guard lock(_mutex);
         // An embedded window lets OSG believe that it is current, when another context may be.
         std::optional<gl::ContextLost> lost;
-        if (std::none_of(_tenants->begin(), _tenants->end(), [](const Tenant& t) { return t.isCurrent(); }))
+        if (std::none_of(_tenants->begin(), _tenants->end(), [](const ContextRuntime& t) { return t.isCurrent(); }))
             lost.emplace();
         _tenants->clear();
     }
@@ -159,14 +159,14 @@ private:
         const osg::ContextData* data = osg::getContextData(_contextID);
         const bool alone = data == nullptr || data->getNumContexts() <= 1;
         const std::lock_guard lock(_mutex);
-        _tenants->remove_if([](const Tenant& tenant) { return tenant.isClosed(); });
-        for (Tenant& tenant : *_tenants)
+        _tenants->remove_if([](const ContextRuntime& tenant) { return tenant.isClosed(); });
+        for (ContextRuntime& tenant : *_tenants)
             if (alone || tenant.isCurrent())
                 tenant.sweep(frameNumber);
     }
 
     std::mutex _mutex;
-    std::unique_ptr<std::list<Tenant>> _tenants = std::make_unique<std::list<Tenant>>();
+    std::unique_ptr<std::list<ContextRuntime>> _tenants = std::make_unique<std::list<ContextRuntime>>();
 };
 
 ContextState& contextState(unsigned contextID)

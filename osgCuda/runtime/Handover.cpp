@@ -1,7 +1,7 @@
 #include "runtime/Handover.h"
 
-#include "pipeline/Counters.h"
-#include "pipeline/Errors.h"
+#include "base/Counters.h"
+#include "base/Errors.h"
 
 namespace osgCuda::detail {
 
@@ -18,10 +18,10 @@ template <class Work> void Handover::attemptForAll(Work work)
             member.job->error = member.job->error.value_or(*error);
 }
 
-void Handover::forEachSlot(const Member& member, void (TextureSlot::*work)())
+void Handover::forEachSlot(const Member& member, void (ImageBinding::*work)())
 {
     attempt(member, [&] {
-        for (TextureSlot* slot : member.runner->slots())
+        for (ImageBinding* slot : member.runner->slots())
             (slot->*work)();
     });
 }
@@ -40,13 +40,13 @@ void Handover::add(osg::State& state, Job& job, Runner& runner)
         flush();
     if (!prepare(state, member))
         return;
-    const auto waits = [&](const TextureSlot* slot) { return slot->needsFromGl(_written); };
+    const auto waits = [&](const ImageBinding* slot) { return slot->needsFromGl(_written); };
     if (std::any_of(runner.slots().begin(), runner.slots().end(), waits)) {
         flush();
         if (!prepare(state, member)) // Again, since it may have captured a buffer too early.
             return;
     }
-    for (const TextureSlot* slot : runner.slots())
+    for (const ImageBinding* slot : runner.slots())
         slot->addTo(_written);
     _members.push_back(member);
 }
@@ -56,7 +56,7 @@ void Handover::gatherLinks()
     _links.clear();
     for (const Member& member : _members)
         if (!member.job->error)
-            for (const TextureSlot* slot : member.runner->slots())
+            for (const ImageBinding* slot : member.runner->slots())
                 _links.push_back(slot->link());
 }
 
@@ -64,11 +64,11 @@ void Handover::flush()
 {
     if (_members.empty())
         return;
-    Engine& engine = _members.front().runner->engine();
+    BackendInstance& engine = _members.front().runner->engine();
     const DeviceScope scope(engine.device());
 
     for (const Member& member : _members)
-        forEachSlot(member, &TextureSlot::beforeKernels);
+        forEachSlot(member, &ImageBinding::beforeKernels);
     gatherLinks();
     ++counters().handovers;
     attemptForAll([&] { engine.transport().acquire(_links); });
@@ -82,7 +82,7 @@ void Handover::flush()
     attemptForAll([&] { engine.transport().release(_links); });
 
     for (const Member& member : _members) {
-        forEachSlot(member, &TextureSlot::afterKernels);
+        forEachSlot(member, &ImageBinding::afterKernels);
         if (member.job->error)
             member.runner->remember(*member.job->error);
         else

@@ -1,13 +1,13 @@
 #include "runtime/Launcher.h"
 
-#include "pipeline/Arguments.h"
-#include "pipeline/Errors.h"
+#include "base/Errors.h"
+#include "plan/Arguments.h"
 
 namespace osgCuda::detail {
 namespace {
 
 using Form = Argument::Form;
-using Kind = Entry::Kind;
+using Kind = Operand::Kind;
 
 void pack(const Frame& frame, const Argument& argument, void* slot)
 {
@@ -27,15 +27,15 @@ void pack(const Frame& frame, const Argument& argument, void* slot)
 
 } // namespace
 
-CameraLog::Record recordOf(const Entry& matrix, const Source& source, const Snapshot& snapshot)
+CameraLog::Record recordOf(const Operand& matrix, const BoundImage& source, const Snapshot& snapshot)
 {
     const std::optional<CameraLog::Record> record = source.camera->find(snapshot.frameNumber, snapshot.culler);
     if (!record)
-        refuse(matrix.origin, "'", matrix.name, "' is unknown, since that image's camera has not been drawn");
+        refuse(matrix.origin, "'{}' is unknown, since that image's camera has not been drawn", matrix.name);
     return *record;
 }
 
-Value Frame::valueOf(const Entry& entry) const
+Value Frame::valueOf(const Operand& entry) const
 {
     switch (entry.kind) {
     case Kind::Parameter: return snapshot.values->parameters[entry.index];
@@ -63,8 +63,8 @@ void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
         const Module::Variable variable = module.constant(constant);
         const std::size_t bytes = frame.program.buffers[buffer.index].bytes();
         if (bytes > variable.bytes)
-            refuse(buffer.origin, pass.label, ": the buffer '", buffer.name, "' has ", bytes,
-                   " bytes, but its constant only ", variable.bytes);
+            refuse(buffer.origin, "{}: the buffer '{}' has {} bytes, but its constant only {}", pass.label, buffer.name,
+                   bytes, variable.bytes);
         frame.device.copy(variable.address, frame.resources.bufferMemory(buffer.index), bytes);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/Resources.h"
+#include "runtime/ResourceStore.h"
 
 namespace osgCuda::detail {
 
@@ -10,17 +10,17 @@ struct Frame
     const Snapshot& snapshot;
     const Program& program;
     const Plan& plan;
-    const std::vector<const Source*>& sources; ///< For each image; null if it has none.
-    Resources& resources;
+    const std::vector<const BoundImage*>& sources; ///< For each image; null if it has none.
+    ResourceStore& resources;
     Device& device;
     double dt;
 
     /// What an entry other than an image or buffer is in this frame. Throws Error.
-    Value valueOf(const Entry& entry) const;
+    Value valueOf(const Operand& entry) const;
 };
 
 /// How the camera of a matrix entry was culled. Throws Error if it was not.
-CameraLog::Record recordOf(const Entry& matrix, const Source& source, const Snapshot& snapshot);
+CameraLog::Record recordOf(const Operand& matrix, const BoundImage& source, const Snapshot& snapshot);
 
 /// Starts passes. It keeps its scratch memory, so that a steady frame allocates nothing.
 class Launcher

@@ -89,13 +89,13 @@ void Mailbox::setEditError(const std::optional<Error>& error)
         announce(*error);
 }
 
-void Mailbox::post(Sight sight)
+void Mailbox::post(PlanInputs sight)
 {
     const std::lock_guard lock(_mutex);
     _sight = std::move(sight);
 }
 
-Sight Mailbox::sight() const
+PlanInputs Mailbox::sight() const
 {
     const std::lock_guard lock(_mutex);
     return _sight;

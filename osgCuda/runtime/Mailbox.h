@@ -10,7 +10,7 @@
 namespace osgCuda::detail {
 
 /// What a draw has learnt of the view and the backend, for work that is done away from it.
-struct Sight
+struct PlanInputs
 {
     int width = 1280;
     int height = 720;
@@ -44,8 +44,8 @@ public:
     /// with this setup has failed, or has run a program that does not evolve.
     bool isIdle(const Setup* setup) const;
 
-    void post(Sight sight);
-    Sight sight() const;
+    void post(PlanInputs sight);
+    PlanInputs sight() const;
     void post(Timings timings);
     Timings timings() const;
 
@@ -65,7 +65,7 @@ private:
     std::optional<Error> _lostResults;
     std::optional<Error> _editError;
     std::optional<Error> _loadError;
-    Sight _sight;
+    PlanInputs _sight;
     Timings _timings;
     Backend _backend = Backend::Auto;
     std::weak_ptr<const Setup> _settled;

@@ -4,7 +4,7 @@
 
 namespace osgCuda::detail {
 
-bool Modules::load(Engine& engine, const std::vector<KernelSource>& sources,
+bool Modules::load(BackendInstance& engine, const std::vector<KernelSource>& sources,
                    const std::shared_ptr<const Compilation>& ready, bool wait)
 {
     if (!_compilation || _compilation->sources != sources) {

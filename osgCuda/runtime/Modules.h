@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/Engine.h"
+#include "backend/BackendInstance.h"
 
 namespace osgCuda::detail {
 
@@ -10,8 +10,8 @@ class Modules
 public:
     /// Starts compiling, unless these are the sources of the last call. Returns whether they are loaded, which with
     /// `wait` they always are. Throws Error.
-    bool load(Engine& engine, const std::vector<KernelSource>& sources, const std::shared_ptr<const Compilation>& ready,
-              bool wait);
+    bool load(BackendInstance& engine, const std::vector<KernelSource>& sources,
+              const std::shared_ptr<const Compilation>& ready, bool wait);
 
     Module& operator[](std::size_t source) const { return *_modules[source]; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/Device.h"
+#include "backend/Device.h"
 
 #include <osgCuda/Timings.h>
 

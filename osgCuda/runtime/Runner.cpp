@@ -1,8 +1,8 @@
 #include "runtime/Runner.h"
 
-#include "pipeline/Errors.h"
-#include "pipeline/Filters.h"
-#include "pipeline/Specialize.h"
+#include "base/Errors.h"
+#include "plan/Specialize.h"
+#include "program/FilterSettings.h"
 #include "runtime/Mailbox.h"
 
 #include <algorithm>
@@ -15,12 +15,12 @@ namespace {
 constexpr int framesToProve = 3;
 
 /// Whether something changed that a pass with raw access takes.
-bool endangers(const Plan& plan, const Values& before, const Values& now)
+bool changesRawArguments(const Plan& plan, const Values& before, const Values& now)
 {
     const auto changed = [&](const Argument& argument) {
         const std::size_t i = argument.entry.index;
-        return (argument.entry.kind == Entry::Kind::Parameter && before.parameters[i] != now.parameters[i]) ||
-               (argument.entry.kind == Entry::Kind::Buffer && before.dataOf(i) != now.dataOf(i));
+        return (argument.entry.kind == Operand::Kind::Parameter && before.parameters[i] != now.parameters[i]) ||
+               (argument.entry.kind == Operand::Kind::Buffer && before.dataOf(i) != now.dataOf(i));
     };
     return std::any_of(plan.launches.begin(), plan.launches.end(), [&](const Launch& launch) {
         return launch.raw && std::any_of(launch.arguments.begin(), launch.arguments.end(), changed);
@@ -38,7 +38,7 @@ Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
         throw Error(*_failure);
     // A camera may begin to draw at any frame, so this is no failure to remember.
     for (const Program::Call& call : _setup->program.calls)
-        for (const Entry& entry : call.args)
+        for (const Operand& entry : call.args)
             if (entry.isMatrix())
                 recordOf(entry, *_slots.sources()[entry.index], snapshot);
 
@@ -59,33 +59,33 @@ Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
 
 void Runner::notice(osg::State& state, const Snapshot& snapshot)
 {
-    if (snapshot.setup != _setup || snapshot.viewSources != _viewSources) {
+    if (snapshot.setup != _setup || snapshot.viewImages != _viewImages) {
         const Program& program = snapshot.setup->program;
-        startOver();
+        invalidatePlan();
         if (std::exchange(_revision, program.revision) != program.revision)
             _callbackStates.clear();
         _callbackStates.resize(program.calls.size());
         _setup = nullptr; // If a slot throws, the next frame starts over.
         _slots.adopt(snapshot);
         _setup = snapshot.setup;
-        _viewSources = snapshot.viewSources;
+        _viewImages = snapshot.viewImages;
     }
     if (const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
         std::exchange(_viewport, viewport) != viewport)
-        startOver();
+        invalidatePlan();
     if (_slots.refresh(state, snapshot))
-        startOver();
+        invalidatePlan();
 
     if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
         _valuesChecked = false;
         if (_failure && _failure->kind() == Error::Kind::Input)
             _failure.reset();
-        if (_plan && endangers(*_plan, *before, *_values))
+        if (_plan && changesRawArguments(*_plan, *before, *_values))
             _unprovenFrames = framesToProve;
     }
 }
 
-void Runner::startOver()
+void Runner::invalidatePlan()
 {
     _plan.reset();
     _program.reset();
@@ -98,7 +98,7 @@ bool Runner::plan(osg::State& state, const Snapshot& snapshot)
 {
     const bool onCpu = _engine.device().isCpu();
     if (!_program) {
-        tellSight(snapshot);
+        publishPlanInputs(snapshot);
         _shapes = chooseShapes(_setup->program, _slots.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
         // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
         _slots.supply(state, _setup->program, _shapes);
@@ -125,21 +125,21 @@ bool Runner::plan(osg::State& state, const Snapshot& snapshot)
         _resources->forget(i);
     _plan = std::move(made);
     _unprovenFrames = framesToProve;
-    tellSight(snapshot);
+    publishPlanInputs(snapshot);
     return true;
 }
 
-void Runner::tellSight(const Snapshot& snapshot) const
+void Runner::publishPlanInputs(const Snapshot& snapshot) const
 {
-    Sight sight{snapshot.viewportWidth,      snapshot.viewportHeight,  {},
-                _engine.device().compiler(), _engine.device().isCpu(), {}};
+    PlanInputs sight{snapshot.viewportWidth,      snapshot.viewportHeight,  {},
+                     _engine.device().compiler(), _engine.device().isCpu(), {}};
     const std::vector<TextureFacts> facts = _slots.facts();
     for (std::size_t i = 0; i < facts.size(); ++i)
         if (const Program::Image& image = _setup->program.images[i]; image.bound && image.measured)
             sight.textures[image.name] = facts[i];
     for (std::size_t i = 0; _plan && i < _plan->launches.size(); ++i)
         for (const Argument& argument : _plan->launches[i].arguments)
-            if (argument.entry.kind == Entry::Kind::Parameter && argument.type.kind == TypeKind::Number &&
+            if (argument.entry.kind == Operand::Kind::Parameter && argument.type.kind == TypeKind::Number &&
                 !isFloating(argument.type.scalar))
                 sight.wholeParameters.insert(argument.entry.name);
     snapshot.mailbox->post(std::move(sight));
@@ -198,7 +198,7 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
     if (error && error->kind() == Error::Kind::Input)
         throw Error(*error);
     if (error)
-        throw Error(error->kind(), text(pass.label, ": ", error->what()), pass.pass.origin);
+        throw Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin);
 }
 
 void Runner::remember(const Error& error)

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "binding/BindingTable.h"
 #include "runtime/ContextState.h"
 #include "runtime/Launcher.h"
 #include "runtime/Modules.h"
 #include "runtime/PassTimer.h"
-#include "runtime/Slots.h"
 
 namespace osgCuda::detail {
 
@@ -13,16 +13,16 @@ namespace osgCuda::detail {
 class Runner
 {
 public:
-    explicit Runner(Engine& engine) : _engine(engine) {}
+    explicit Runner(BackendInstance& engine) : _engine(engine) {}
 
-    Engine& engine() const { return _engine; }
+    BackendInstance& engine() const { return _engine; }
 
     /// Does whatever must precede a handover: compiling, planning, registering and allocating. Throws Error, and then
     /// throws it again without working until something changes that could mend it.
     Status prepare(osg::State& state, const Snapshot& snapshot);
 
     // The rest is for a runner that is ready.
-    const std::vector<TextureSlot*>& slots() const { return _slots.connected(); }
+    const std::vector<ImageBinding*>& slots() const { return _slots.connected(); }
     /// Queues the passes, while the slots' links are acquired. Throws Error.
     void execute(const Snapshot& snapshot);
     /// For prepare() to throw. Call it only while no link is acquired, since it may free them.
@@ -31,25 +31,25 @@ public:
 
 private:
     void notice(osg::State& state, const Snapshot& snapshot);
-    void startOver();
+    void invalidatePlan();
     bool plan(osg::State& state, const Snapshot& snapshot);
-    void tellSight(const Snapshot& snapshot) const;
+    void publishPlanInputs(const Snapshot& snapshot) const;
     void run(const Frame& frame, std::size_t call, bool wait);
 
-    Engine& _engine;
+    BackendInstance& _engine;
     std::shared_ptr<const Setup> _setup;
-    std::shared_ptr<const Sources> _viewSources;
+    std::shared_ptr<const BoundImages> _viewImages;
     std::shared_ptr<const Values> _values;
     std::pair<int, int> _viewport;
     std::optional<double> _time;
     unsigned long _revision = 0;
 
     Modules _modules;
-    Slots _slots;
+    BindingTable _slots;
     std::vector<Shape> _shapes;
     std::optional<Program> _program; ///< The setup's, specialized for those shapes.
     std::optional<Plan> _plan;
-    std::optional<Resources> _resources;
+    std::optional<ResourceStore> _resources;
     std::vector<std::shared_ptr<void>> _callbackStates; ///< For each of the pipeline's passes.
     Launcher _launcher;
     PassTimer _timer{_engine.device()};

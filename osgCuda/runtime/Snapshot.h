@@ -2,9 +2,9 @@
 // is immutable, or locks itself, and none of it points back to the node.
 #pragma once
 
-#include "pipeline/GlImage.h"
-#include "pipeline/Program.h"
-#include "runtime/CameraLog.h"
+#include "binding/CameraLog.h"
+#include "model/GlImage.h"
+#include "program/Program.h"
 
 #include <osgCuda/Backend.h>
 
@@ -20,7 +20,7 @@ struct Compilation;
 class Mailbox;
 
 /// The size and format that we gave to a texture that lacked them. While it still has those, they follow the input.
-struct Supplied
+struct InferredShape
 {
     std::mutex mutex;
     int width = 0;
@@ -35,12 +35,12 @@ inline bool hasSubload(const osg::Texture& texture)
 }
 
 /// Where GL has an image: a texture, or a buffer of a camera.
-struct Source
+struct BoundImage
 {
     osg::ref_ptr<osg::Texture> texture;
     int layer = 0;
     Aspect aspect = Aspect::Colour;
-    std::shared_ptr<Supplied> supplied = std::make_shared<Supplied>();
+    std::shared_ptr<InferredShape> inferred = std::make_shared<InferredShape>();
     std::optional<osg::Camera::BufferComponent> buffer;
     std::shared_ptr<const CameraLog> camera;
 
@@ -52,17 +52,17 @@ struct Source
                (hasSubload(*texture) || (index < texture->getNumImages() && texture->getImage(index) != nullptr));
     }
 
-    bool sameImage(const Source& o) const
+    bool sameImage(const BoundImage& o) const
     {
         return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer &&
                (!buffer || camera == o.camera);
     }
 };
 
-using Sources = std::map<std::string, Source>;
+using BoundImages = std::map<std::string, BoundImage>;
 
 /// The name, among a view's sources, of the texture that a PostProcessNode shows.
-inline const std::string displaySource = "the display";
+inline const std::string displayBinding = "the display";
 
 struct Settings
 {
@@ -78,7 +78,7 @@ struct Setup
 {
     std::optional<Error> error; ///< If set, there is no program.
     Program program;
-    Sources sources;
+    BoundImages sources;
     Settings settings;
     std::shared_ptr<const Compilation> compiled = {}; ///< Of an edit that was tried out, so that no frame misses it.
 };
@@ -110,7 +110,7 @@ struct Snapshot
     std::shared_ptr<const Setup> setup;
     std::shared_ptr<const Values> values;
     std::shared_ptr<const ViewKey> view;
-    std::shared_ptr<const Sources> viewSources; ///< A PostProcessNode's textures for this view, or null.
+    std::shared_ptr<const BoundImages> viewImages; ///< A PostProcessNode's textures for this view, or null.
     std::shared_ptr<Mailbox> mailbox;
     const void* culler = nullptr;
     const osg::Camera* camera = nullptr; ///< For Results.

@@ -1,7 +1,7 @@
 #include "scene/Display.h"
 
+#include "base/Errors.h"
 #include "gl/Formats.h"
-#include "pipeline/Errors.h"
 
 #include <osg/BlendFunc>
 #include <osg/PolygonMode>
@@ -47,10 +47,10 @@ osg::ref_ptr<osg::Program> makeShaders(Format format)
 {
     osg::ref_ptr<osg::Program> program = new osg::Program;
     program->addShader(new osg::Shader(osg::Shader::VERTEX, vertexShader));
-    program->addShader(
-        new osg::Shader(osg::Shader::FRAGMENT,
-                        text("#version 330\n#define SAMPLER ", gl::typePrefix(format), "sampler2D\n#define SCALE ",
-                             isInteger(format.element) ? "255.0" : "1.0", fragmentShader)));
+    program->addShader(new osg::Shader(osg::Shader::FRAGMENT,
+                                       fmt::format("#version 330\n#define SAMPLER {}sampler2D\n#define SCALE {}{}",
+                                                   gl::typePrefix(format), isInteger(format.element) ? "255.0" : "1.0",
+                                                   fragmentShader)));
     return program;
 }
 
@@ -92,7 +92,7 @@ Display::Display(std::shared_ptr<const SceneTarget> target)
         _state->setMode(plane, off);
 }
 
-void Display::cull(osgUtil::CullVisitor& visitor, const Surroundings& around, bool blend)
+void Display::cull(osgUtil::CullVisitor& visitor, const InheritedRenderState& around, bool blend)
 {
     if (_blends != blend) {
         _opaque->set(!blend);
@@ -120,7 +120,7 @@ void Display::show(std::optional<Format> format)
         _triangle->setUseVertexArrayObject(true);
     else if (!_shown)
         _state->setMode(GL_POLYGON_STIPPLE, off);
-    _state->setTextureAttribute(0, format ? _target->sources->at(displaySource).texture.get() : _target->colour.get(),
+    _state->setTextureAttribute(0, format ? _target->images->at(displayBinding).texture.get() : _target->colour.get(),
                                 on);
     _state->setAttribute(makeShaders(shown.second), on);
     _grey->set(shown.second.layout == Layout::R);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "scene/InheritedRenderState.h"
 #include "scene/SceneTarget.h"
-#include "scene/Surroundings.h"
 
 #include <osg/Depth>
 #include <osg/Geometry>
@@ -15,7 +15,7 @@ class Display : public osg::Referenced
 public:
     explicit Display(std::shared_ptr<const SceneTarget> target);
 
-    void cull(osgUtil::CullVisitor& visitor, const Surroundings& around, bool blend);
+    void cull(osgUtil::CullVisitor& visitor, const InheritedRenderState& around, bool blend);
 
     /// On the draw thread, before the triangle is drawn: the display texture, or with no format the scene's.
     void show(std::optional<Format> format);

@@ -30,7 +30,7 @@ struct IdleCamera : osg::Camera
     }
 };
 
-void cullAt(osgUtil::CullVisitor& visitor, osg::Camera& camera, const Description::Placement& placement)
+void cullAt(osgUtil::CullVisitor& visitor, osg::Camera& camera, const NodeConfig::Placement& placement)
 {
     // A nested camera has no stage of its own, and so no callbacks.
     camera.setRenderOrder(placement.order == osg::Camera::NESTED_RENDER ? osg::Camera::PRE_RENDER : placement.order,
@@ -100,7 +100,7 @@ KernelCamera::KernelCamera() : _callback(new Callback), _camera(new IdleCamera("
 
 KernelCamera::~KernelCamera() = default;
 
-void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
+void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const NodeConfig::Placement& placement,
                         AfterDraw afterDraw)
 {
     const osgUtil::RenderStage& parent = *visitor.getCurrentRenderStage();
@@ -121,7 +121,7 @@ bool KernelCamera::isStaged(osgUtil::CullVisitor& visitor) const
            std::any_of(parent.getPostRenderList().begin(), parent.getPostRenderList().end(), own);
 }
 
-void KernelCamera::holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement)
+void KernelCamera::holdFrame(osgUtil::CullVisitor& visitor, const NodeConfig::Placement& placement)
 {
     // The viewer waits for DYNAMIC drawables, and for nothing else. This one draws nothing.
     if (!_holder) {

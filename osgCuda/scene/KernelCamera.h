@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/Snapshot.h"
-#include "scene/Description.h"
+#include "scene/NodeConfig.h"
 
 namespace osgCuda::detail {
 
@@ -20,13 +20,13 @@ public:
     KernelCamera& operator=(const KernelCamera&) = delete;
     ~KernelCamera();
 
-    void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const Description::Placement& placement,
+    void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const NodeConfig::Placement& placement,
               AfterDraw afterDraw = {});
 
     /// Whether the visitor has met this already, in the traversal of its current camera.
     bool isStaged(osgUtil::CullVisitor& visitor) const;
     /// Makes a threaded viewer's next update wait until the cameras culled so far at that place have drawn.
-    void holdFrame(osgUtil::CullVisitor& visitor, const Description::Placement& placement);
+    void holdFrame(osgUtil::CullVisitor& visitor, const NodeConfig::Placement& placement);
 
 private:
     class Callback;

@@ -1,7 +1,7 @@
 #include <osgCuda/KernelNode.h>
 
 #include "files/PipelineReader.h"
-#include "scene/Check.h"
+#include "runtime/Check.h"
 #include "scene/NodeState.h"
 
 #include <algorithm>
@@ -13,29 +13,29 @@ namespace {
 using namespace detail;
 
 /// Returns whether anything changed.
-bool bind(Description& description, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
+bool bind(NodeConfig& config, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
 {
     if (texture == nullptr)
-        return description.sources.erase(name) > 0;
+        return config.images.erase(name) > 0;
     // A draw may be reading the settings of a texture that is bound already.
     if (texture->getDataVariance() != osg::Object::DYNAMIC)
         texture->setDataVariance(osg::Object::DYNAMIC);
     if (texture->getResizeNonPowerOfTwoHint())
         texture->setResizeNonPowerOfTwoHint(false);
-    Source source;
+    BoundImage source;
     source.texture = texture;
     source.layer = static_cast<int>(layer);
     source.aspect = aspect;
-    auto& known = description.supplied;
+    auto& known = config.inferred;
     known.erase(std::remove_if(known.begin(), known.end(), [](const auto& k) { return !k.first.valid(); }),
                 known.end());
     const auto found = std::find_if(known.begin(), known.end(), [&](const auto& k) { return k.first == texture; });
-    source.supplied = found != known.end() ? found->second : known.emplace_back(texture, source.supplied).second;
-    return !std::exchange(description.sources[name], source).sameImage(source);
+    source.inferred = found != known.end() ? found->second : known.emplace_back(texture, source.inferred).second;
+    return !std::exchange(config.images[name], source).sameImage(source);
 }
 
 /// Runs the update callbacks that OSG misses, since it looks only in StateSets. Returns whether there are any.
-bool updateLooseTextures(const Sources& sources, osg::NodeVisitor& visitor)
+bool updateLooseTextures(const BoundImages& sources, osg::NodeVisitor& visitor)
 {
     std::set<osg::ref_ptr<osg::Texture>> textures; // A callback may bind others.
     for (const auto& [name, source] : sources)
@@ -54,7 +54,7 @@ NodeState& detail::stateOf(const KernelNode& node)
     return *node._state;
 }
 
-KernelNode::KernelNode() : _state(std::make_unique<NodeState>(Description{}))
+KernelNode::KernelNode() : _state(std::make_unique<NodeState>(NodeConfig{}))
 {
     // The passes run wherever the camera looks.
     setCullingActive(false);
@@ -62,13 +62,13 @@ KernelNode::KernelNode() : _state(std::make_unique<NodeState>(Description{}))
 }
 
 KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
-    : osg::Group(other, copy), _state(std::make_unique<NodeState>(other._state->description))
+    : osg::Group(other, copy), _state(std::make_unique<NodeState>(other._state->config))
 {
-    for (auto& image : _state->description.pipeline.images)
+    for (auto& image : _state->config.pipeline.images)
         image.second.data = copy(image.second.data.get());
-    for (auto& buffer : _state->description.pipeline.buffers)
+    for (auto& buffer : _state->config.pipeline.buffers)
         buffer.second.data = copy(buffer.second.data.get());
-    _state->mailbox->setLoadError(_state->description.loadError);
+    _state->mailbox->setLoadError(_state->config.loadError);
     setAutoReload(other._state->reloader != nullptr);
     if (other._state->drawHook)
         setDrawCamera(other._state->drawHook->camera());
@@ -79,27 +79,27 @@ KernelNode::~KernelNode() = default;
 
 void KernelNode::setPipeline(Pipeline pipeline)
 {
-    _state->description.pipeline = std::move(pipeline);
-    _state->description.loadError.reset();
+    _state->config.pipeline = std::move(pipeline);
+    _state->config.loadError.reset();
     _state->mailbox->setLoadError(std::nullopt);
     passesChanged();
 }
 
 const Pipeline& KernelNode::getPipeline() const
 {
-    return _state->description.pipeline;
+    return _state->config.pipeline;
 }
 
 bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* options)
 {
-    _state->description.options = options;
+    _state->config.options = options;
     Pipeline remains;
     try {
         setPipeline(readPipelineFile(file, options, remains));
         return true;
     } catch (const Error& error) {
         setPipeline(remains);
-        _state->description.loadError = error;
+        _state->config.loadError = error;
         _state->mailbox->setLoadError(error);
         return false;
     }
@@ -107,7 +107,7 @@ bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* opt
 
 void KernelNode::addPass(Pass pass)
 {
-    _state->description.pipeline.passes.push_back(std::move(pass));
+    _state->config.pipeline.passes.push_back(std::move(pass));
     passesChanged();
 }
 
@@ -122,7 +122,7 @@ void KernelNode::setAutoReload(bool reload)
 
 void KernelNode::setParameter(const std::string& name, const Value& value, const Origin& origin)
 {
-    const auto [found, added] = _state->description.pipeline.parameters.try_emplace(name);
+    const auto [found, added] = _state->config.pipeline.parameters.try_emplace(name);
     Pipeline::Parameter& parameter = found->second;
     if (added)
         parameter.origin = origin;
@@ -131,65 +131,64 @@ void KernelNode::setParameter(const std::string& name, const Value& value, const
     else if (parameter.value == value)
         return;
     parameter.value = value;
-    _state->publisher.invalidateValues();
+    _state->builder.invalidateValues();
     keepUpdating(true);
 }
 
 void KernelNode::setBuffer(const std::string& name, const osg::Array* array, const Origin& origin)
 {
-    const auto [found, added] = _state->description.pipeline.buffers.try_emplace(name);
+    const auto [found, added] = _state->config.pipeline.buffers.try_emplace(name);
     Pipeline::Buffer& buffer = found->second;
     if (added)
         buffer.origin = origin;
     if (added || !buffer.data || array == nullptr)
         changed();
     buffer.data = array;
-    _state->publisher.invalidateBuffer(name);
+    _state->builder.invalidateBuffer(name);
     keepUpdating(true);
 }
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    if (bind(_state->description, name, texture, layer, Aspect::Colour))
+    if (bind(_state->config, name, texture, layer, Aspect::Colour))
         changed();
 }
 
 osg::Texture* KernelNode::getTexture(const std::string& name) const
 {
-    const auto found = _state->description.sources.find(name);
-    return found != _state->description.sources.end() ? found->second.texture.get() : nullptr;
+    const auto found = _state->config.images.find(name);
+    return found != _state->config.images.end() ? found->second.texture.get() : nullptr;
 }
 
 void KernelNode::setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    if (bind(_state->description, name, texture, layer, Aspect::Stencil))
+    if (bind(_state->config, name, texture, layer, Aspect::Stencil))
         changed();
 }
 
 void KernelNode::setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer)
 {
-    _state->description.sources.erase(name);
+    _state->config.images.erase(name);
     if (camera != nullptr)
-        _state->description.sources[name].buffer = buffer;
+        _state->config.images[name].buffer = buffer;
     setCamera(name, camera);
 }
 
 void KernelNode::setCamera(const std::string& name, osg::Camera* camera)
 {
-    Description& description = _state->description;
-    description.cameras.erase(name);
+    NodeConfig& config = _state->config;
+    config.cameras.erase(name);
     if (camera != nullptr)
-        description.cameras[name] = std::make_shared<CameraWatch>(*camera);
-    else if (const auto source = description.sources.find(name);
-             source != description.sources.end() && source->second.buffer)
-        description.sources.erase(source);
+        config.cameras[name] = std::make_shared<CameraWatch>(*camera);
+    else if (const auto source = config.images.find(name); source != config.images.end() && source->second.buffer)
+        config.images.erase(source);
     changed();
 }
 
 void KernelNode::setRenderOrder(osg::Camera::RenderOrder order, int number)
 {
-    _state->description.placement.order = order;
-    _state->description.placement.number = number;
+    _state->config.placement.order = order;
+    _state->config.placement.number = number;
 }
 
 void KernelNode::setDrawCamera(osg::Camera* camera)
@@ -200,14 +199,14 @@ void KernelNode::setDrawCamera(osg::Camera* camera)
 
 void KernelNode::setOncePerFrame(bool once)
 {
-    if (std::exchange(_state->description.placement.oncePerFrame, once) != once)
+    if (std::exchange(_state->config.placement.oncePerFrame, once) != once)
         _state->forgetViews();
 }
 
 void KernelNode::setBackend(Backend backend, int device)
 {
-    _state->description.settings.backend = backend;
-    _state->description.settings.device = device;
+    _state->config.settings.backend = backend;
+    _state->config.settings.device = device;
     changed();
 }
 
@@ -218,20 +217,20 @@ Backend KernelNode::getActiveBackend() const
 
 void KernelNode::setWaitForCompile(bool wait)
 {
-    _state->description.settings.waitForCompile = wait;
+    _state->config.settings.waitForCompile = wait;
     changed();
 }
 
 void KernelNode::setWaitForKernels(bool wait)
 {
-    _state->description.settings.waitForKernels = wait;
+    _state->config.settings.waitForKernels = wait;
     changed();
 }
 
 void KernelNode::setResultCallback(std::vector<std::string> names, std::function<void(const Results&)> callback)
 {
-    _state->description.results = callback ? std::move(names) : std::vector<std::string>();
-    _state->description.resultCallback = _state->description.results.empty() ? nullptr : std::move(callback);
+    _state->config.results = callback ? std::move(names) : std::vector<std::string>();
+    _state->config.resultCallback = _state->config.results.empty() ? nullptr : std::move(callback);
     changed();
 }
 
@@ -243,14 +242,14 @@ void KernelNode::flushResults()
 
 void KernelNode::reset()
 {
-    ++_state->description.resets;
-    _state->publisher.invalidateValues();
+    ++_state->config.resets;
+    _state->builder.invalidateValues();
     keepUpdating(true);
 }
 
 void KernelNode::setTimingEnabled(bool enabled)
 {
-    _state->description.settings.timing = enabled;
+    _state->config.settings.timing = enabled;
     changed();
 }
 
@@ -266,9 +265,9 @@ std::optional<Error> KernelNode::getError() const
 
 void KernelNode::check()
 {
-    _state->publisher.refresh(_state->description);
-    const Setup& setup = *_state->publisher.setup();
-    detail::check(setup, *_state->publisher.values(), foresee(setup, {}));
+    _state->builder.refresh(_state->config);
+    const Setup& setup = *_state->builder.setup();
+    detail::check(setup, *_state->builder.values(), addDeclaredTextures(setup, {}));
 }
 
 void KernelNode::traverse(osg::NodeVisitor& visitor)
@@ -277,11 +276,11 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
         return _state->cull(*culler, *this);
     if (visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR) {
         _state->deliverResults(false);
-        const bool animated = updateLooseTextures(_state->description.sources, visitor);
-        keepUpdating(animated || !_state->mailbox->isIdle(_state->publisher.setup().get()));
+        const bool animated = updateLooseTextures(_state->config.images, visitor);
+        keepUpdating(animated || !_state->mailbox->isIdle(_state->builder.setup().get()));
     } else if (osgGA::EventVisitor* events = visitor.asEventVisitor(); events != nullptr && _state->reloader) {
         _state->reloader->introduce(*events);
-        if (_state->reloader->poll(_state->description, _state->publisher, *_state->mailbox, *this))
+        if (_state->reloader->poll(_state->config, _state->builder, *_state->mailbox, *this))
             changed();
     }
     osg::Group::traverse(visitor);
@@ -291,7 +290,7 @@ void KernelNode::resizeGLObjectBuffers(unsigned contexts)
 {
     osg::Group::resizeGLObjectBuffers(contexts);
     // Left to grow by itself, a texture's list would do so under another context's draw.
-    for (const auto& source : _state->description.sources)
+    for (const auto& source : _state->config.images)
         if (source.second.texture)
             source.second.texture->resizeGLObjectBuffers(contexts);
 }
@@ -301,7 +300,7 @@ void KernelNode::releaseGLObjects(osg::State* state) const
     osg::Group::releaseGLObjects(state);
     _state->release(state);
     // Textures that only kernels use are in no StateSet, where OSG would find them.
-    for (const auto& source : _state->description.sources)
+    for (const auto& source : _state->config.images)
         if (source.second.texture)
             source.second.texture->releaseGLObjects(state);
 }
@@ -316,7 +315,7 @@ void KernelNode::keepUpdating(bool busy)
 
 void KernelNode::passesChanged()
 {
-    _state->publisher.invalidatePasses();
+    _state->builder.invalidatePasses();
     _state->mailbox->setEditError(std::nullopt);
     if (_state->reloader)
         _state->reloader->restart();
@@ -325,7 +324,7 @@ void KernelNode::passesChanged()
 
 void KernelNode::changed()
 {
-    _state->publisher.invalidateSetup();
+    _state->builder.invalidateSetup();
     keepUpdating(true);
 }
 

@@ -37,7 +37,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
         // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
         // The frame's number does not tell, since a toolkit may paint one frame many times.
         const bool again = view->lastFrame == frameNumber && view->slotOf(visitor).kernels.isStaged(visitor);
-        if (again && description.displays)
+        if (again && config.displays)
             continue;
         view->lastFrame = frameNumber;
         return again ? nullptr : view;
@@ -54,7 +54,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
 
 void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
 {
-    if (!description.displays)
+    if (!config.displays)
         node.osg::Group::traverse(visitor);
     const osg::Viewport* viewport = visitor.getViewport();
     if (viewport == nullptr || viewport->width() < 1 || viewport->height() < 1)
@@ -74,38 +74,37 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     const std::shared_ptr<View> view = viewOf(visitor, snapshot.frameNumber);
     if (!view)
         return;
-    publisher.refresh(description);
-    snapshot.setup = publisher.setup();
-    snapshot.values = publisher.values();
+    builder.refresh(config);
+    snapshot.setup = builder.setup();
+    snapshot.values = builder.values();
     snapshot.view = view->key;
     view->key->released = false;
     Slot& slot = view->slotOf(visitor);
-    for (const auto& camera : description.cameras)
+    for (const auto& camera : config.cameras)
         camera.second->install();
-    const bool hooked = drawHook && !description.displays;
+    const bool hooked = drawHook && !config.displays;
     if (hooked && !drawHook->install(visitor))
         return;
     lock.unlock();
 
     mailbox->expect(snapshot);
-    const Description::Placement placement = description.displays ? Description::Placement{}
-                                             : hooked             ? Description::Placement{osg::Camera::POST_RENDER}
-                                                                  : description.placement;
-    if (description.displays)
+    const NodeConfig::Placement placement = config.displays ? NodeConfig::Placement{}
+                                            : hooked        ? NodeConfig::Placement{osg::Camera::POST_RENDER}
+                                                            : config.placement;
+    if (config.displays)
         cullScene(visitor, node, *view, slot, std::move(snapshot));
     else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
     else
         slot.kernels.cull(visitor, std::move(snapshot), placement);
-    if (std::any_of(description.sources.begin(), description.sources.end(),
-                    [](const auto& s) { return s.second.hasHostPixels(); }))
+    if (std::any_of(config.images.begin(), config.images.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
         slot.kernels.holdFrame(visitor, placement);
 }
 
 void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot,
                           Snapshot snapshot) const
 {
-    const Pipeline::Scene& scene = description.pipeline.scene;
+    const Pipeline::Scene& scene = config.pipeline.scene;
     if (!view.display.texture)
         view.display.texture = makePlainTexture();
     if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
@@ -118,23 +117,23 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
 
     // Blended, the background must let through what is behind it.
     osg::Vec4 background = visitor.getCurrentRenderStage()->getClearColor();
-    background.a() = description.blends ? 0 : background.a();
-    const Surroundings around(visitor);
+    background.a() = config.blends ? 0 : background.a();
+    const InheritedRenderState around(visitor);
     slot.scene->cull(visitor, node, around, scene.clear.value_or(background));
 
-    snapshot.viewSources = view.target->sources;
+    snapshot.viewImages = view.target->images;
     const bool ownTexture = snapshot.setup->program.display.has_value();
     slot.kernels.cull(visitor, std::move(snapshot), {},
                       [display = slot.display, ownTexture](std::optional<Format> format) {
                           display->show(ownTexture ? format : std::nullopt);
                       });
-    slot.display->cull(visitor, around, description.blends);
+    slot.display->cull(visitor, around, config.blends);
 }
 
 void NodeState::deliverResults(bool wait) const
 {
     while (const std::optional<Results> results = mailbox->next(wait))
-        if (const auto callback = description.resultCallback) // A copy, since it may replace itself.
+        if (const auto callback = config.resultCallback) // A copy, since it may replace itself.
             callback(*results);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "live/Reloader.h"
 #include "runtime/Mailbox.h"
 #include "scene/CameraHooks.h"
 #include "scene/Display.h"
 #include "scene/KernelCamera.h"
-#include "scene/Reloader.h"
 #include "scene/SceneCamera.h"
 
 #include <osgCuda/KernelNode.h>
@@ -13,17 +13,17 @@
 
 namespace osgCuda::detail {
 
-/// The inside of a KernelNode or PostProcessNode: its description, and what each view needs to cull it.
+/// The inside of a KernelNode or PostProcessNode: its configuration, and what each view needs to cull it.
 ///
-/// The update thread changes the description while no cull runs. Several culls may run at once, and a context may
+/// The update thread changes the configuration while no cull runs. Several culls may run at once, and a context may
 /// close on any thread; the mutex is for those.
 class NodeState
 {
 public:
-    explicit NodeState(Description described) : description(std::move(described)) {}
+    explicit NodeState(NodeConfig described) : config(std::move(described)) {}
 
-    Description description;
-    Publisher publisher;
+    NodeConfig config;
+    SnapshotBuilder builder;
     std::unique_ptr<DrawHook> drawHook;
     std::shared_ptr<Reloader> reloader;
     bool updating = false; ///< The node is counted among those that want the update traversal.
@@ -58,7 +58,7 @@ private:
         unsigned lastFrame = 0;
         std::shared_ptr<ViewKey> key;
         osg::ref_ptr<ViewToken> token = new ViewToken;
-        Source display;
+        BoundImage display;
 
         std::shared_ptr<const SceneTarget> target;
         std::list<Slot> slots;
@@ -66,7 +66,7 @@ private:
         Slot& slotOf(osgUtil::CullVisitor& visitor);
     };
 
-    bool runsOnce() const { return description.placement.oncePerFrame && !description.displays; }
+    bool runsOnce() const { return config.placement.oncePerFrame && !config.displays; }
     std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
     void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const;
 

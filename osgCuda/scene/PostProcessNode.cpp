@@ -6,14 +6,14 @@ namespace osgCuda {
 
 PostProcessNode::PostProcessNode()
 {
-    detail::stateOf(*this).description.displays = true;
+    detail::stateOf(*this).config.displays = true;
 }
 
 PostProcessNode::PostProcessNode(const PostProcessNode& other, const osg::CopyOp& copy) : KernelNode(other, copy) {}
 
 void PostProcessNode::setBlending(bool blend)
 {
-    detail::stateOf(*this).description.blends = blend;
+    detail::stateOf(*this).config.blends = blend;
 }
 
 } // namespace osgCuda

@@ -133,7 +133,7 @@ SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target, ViewToken* v
 
 SceneCamera::~SceneCamera() = default;
 
-void SceneCamera::cull(osgUtil::CullVisitor& visitor, osg::Group& group, const Surroundings& around,
+void SceneCamera::cull(osgUtil::CullVisitor& visitor, osg::Group& group, const InheritedRenderState& around,
                        const osg::Vec4& clearColour)
 {
     const Stage& view = *visitor.getCurrentRenderStage();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "scene/InheritedRenderState.h"
 #include "scene/SceneTarget.h"
-#include "scene/Surroundings.h"
 
 namespace osgCuda::detail {
 
@@ -21,7 +21,7 @@ public:
 
     const std::shared_ptr<const SceneTarget>& target() const { return _target; }
 
-    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, const Surroundings& around,
+    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, const InheritedRenderState& around,
               const osg::Vec4& clearColour);
 
 private:

@@ -27,7 +27,7 @@ osg::ref_ptr<osg::Texture2D> makePlainTexture()
     return texture;
 }
 
-SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, const Source& display)
+SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, const BoundImage& display)
     : width(width), height(height), samples(scene.samples), formatName(scene.format),
       format(usableFormat(scene.format)), colour(makePlainTexture()), depthStencil(makePlainTexture())
 {
@@ -41,16 +41,16 @@ SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, co
     depthStencil->setSourceType(GL_UNSIGNED_INT_24_8);
 
     const auto source = [&](osg::Texture* texture, Aspect aspect) {
-        Source made;
+        BoundImage made;
         made.texture = texture;
         made.aspect = aspect;
         made.camera = log;
         return made;
     };
-    sources = std::make_shared<Sources>(Sources{{"scene", source(colour, Aspect::Colour)},
-                                                {"depth", source(depthStencil, Aspect::Depth)},
-                                                {"stencil", source(depthStencil, Aspect::Stencil)},
-                                                {displaySource, display}});
+    images = std::make_shared<BoundImages>(BoundImages{{"scene", source(colour, Aspect::Colour)},
+                                                       {"depth", source(depthStencil, Aspect::Depth)},
+                                                       {"stencil", source(depthStencil, Aspect::Stencil)},
+                                                       {displayBinding, display}});
 }
 
 bool SceneTarget::fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const

@@ -10,7 +10,7 @@ namespace osgCuda::detail {
 /// them while the next frame is culled, so they never change: a resize makes a new SceneTarget.
 struct SceneTarget
 {
-    SceneTarget(int width, int height, const Pipeline::Scene& scene, const Source& display);
+    SceneTarget(int width, int height, const Pipeline::Scene& scene, const BoundImage& display);
 
     bool fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const;
 
@@ -22,7 +22,7 @@ struct SceneTarget
     osg::ref_ptr<osg::Texture2D> colour;
     osg::ref_ptr<osg::Texture2D> depthStencil;
     std::shared_ptr<CameraLog> log = std::make_shared<CameraLog>();
-    std::shared_ptr<const Sources> sources;
+    std::shared_ptr<const BoundImages> images;
 };
 
 /// A texture that is read pixel by pixel, with no size or format yet.

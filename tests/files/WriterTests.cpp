@@ -1,6 +1,6 @@
 // Seeded random pipelines, written and read again.
 #include "files/PipelineWriter.h"
-#include "pipeline/HostBuffer.h"
+#include "model/HostBuffer.h"
 #include "support/Catch.h"
 #include "support/Host.h"
 

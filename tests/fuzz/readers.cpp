@@ -2,8 +2,8 @@
 // An Error is a right answer; any other exception, and whatever the sanitizers see, is a finding.
 #include "files/DataFiles.h"
 #include "files/PipelineWriter.h"
-#include "pipeline/Shapes.h"
-#include "pipeline/Specialize.h"
+#include "plan/Shapes.h"
+#include "plan/Specialize.h"
 
 using namespace osgCuda;
 using namespace osgCuda::detail;

@@ -1,0 +1,110 @@
+#include "backend/BackendChoice.h"
+
+#include "base/Errors.h"
+#include "base/Suggestions.h"
+
+#include <algorithm>
+
+namespace osgCuda {
+namespace {
+
+// In the order of Backend.
+constexpr std::array<const char*, 4> backendNames{"auto", "cuda", "cuda-copy", "cpu"};
+
+} // namespace
+
+const char* backendName(Backend backend)
+{
+    return backendNames.at(static_cast<std::size_t>(backend));
+}
+
+Backend parseBackend(const std::string& name)
+{
+    const auto* found = std::find(backendNames.begin(), backendNames.end(), name);
+    if (found == backendNames.end())
+        detail::refuse({}, "unknown backend '{}'{}", name,
+                       detail::suggest(name, {backendNames.begin(), backendNames.end()}));
+    return static_cast<Backend>(found - backendNames.begin());
+}
+
+namespace detail {
+namespace {
+
+[[noreturn]] void failToShare(const Machine& machine)
+{
+    const std::string start = fmt::format("GL renders on '{}', ", machine.glRenderer);
+    if (machine.glVendor.find("NVIDIA") == std::string::npos)
+        fail("{}which CUDA cannot share. To render on the NVIDIA GPU: on a hybrid laptop set "
+             "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia; without a window, install "
+             "libEGL_nvidia (in a container, add 'graphics' to NVIDIA_DRIVER_CAPABILITIES)",
+             start);
+    if (machine.visibleDevices)
+        fail("{}which CUDA_VISIBLE_DEVICES='{}' hides from CUDA; add that GPU to it, or unset it", start,
+             *machine.visibleDevices);
+    fail("{}but CUDA does not find that GPU: {}. Remote GL, such as VirtualGL, cannot be shared", start,
+         machine.gpus.glAnswer);
+}
+
+/// The CUDA device for a backend. Throws Error if the backend is not worth attempting.
+int deviceFor(Backend backend, int wanted, const Machine& machine)
+{
+    const GpuSurvey& gpus = machine.gpus;
+    if (backend == Backend::Cpu)
+        return -1;
+    if (!gpus.problem.empty())
+        fail("{}", gpus.problem);
+    if (backend == Backend::CudaCopy)
+        return wanted >= 0 ? wanted : gpus.glDevice.value_or(0);
+    if (!gpus.glDevice)
+        failToShare(machine);
+    if (wanted >= 0 && wanted != *gpus.glDevice)
+        fail("device {} is asked for, but GL renders on device {}", wanted, *gpus.glDevice);
+    return *gpus.glDevice;
+}
+
+} // namespace
+
+Choice chooseBackend(Backend wanted, int device, const Machine& machine, const Attempt& attempt)
+{
+    if (const auto count = static_cast<int>(machine.gpus.devices.size()); wanted != Backend::Cpu && device >= count)
+        fail("there is no CUDA device {}: {}{}", device,
+             machine.gpus.problem.empty() ? fmt::format("CUDA counts {}", count) : machine.gpus.problem,
+             machine.visibleDevices && count > 0
+                 ? fmt::format(" with CUDA_VISIBLE_DEVICES='{}'", *machine.visibleDevices)
+                 : "");
+
+    std::vector<std::string> reasons;
+    for (const Backend backend : {Backend::Cuda, Backend::CudaCopy, Backend::Cpu}) {
+        if (wanted != Backend::Auto && wanted != backend)
+            continue;
+        try {
+            const int chosen = deviceFor(backend, device, machine);
+            attempt(backend, chosen);
+            return {backend, chosen,
+                    reasons.empty()
+                        ? ""
+                        : fmt::format("using the {} backend, since {}", backendName(backend), reasons.back())};
+        } catch (const Error& error) {
+            if (wanted != Backend::Auto)
+                fail("the {} backend cannot run: {}", backendName(backend), error.what());
+            if (reasons.empty() || reasons.back() != error.what())
+                reasons.emplace_back(error.what());
+        }
+    }
+    fail("no backend can run: {}; and {}", reasons.front(), reasons.back());
+}
+
+Backend applyEnvironment(Backend backend)
+{
+    const char* named = std::getenv("OSGCUDA_BACKEND");
+    if (backend != Backend::Auto || named == nullptr || *named == '\0')
+        return backend;
+    try {
+        return parseBackend(named);
+    } catch (const Error& error) {
+        refuse({}, "OSGCUDA_BACKEND: {}", error.what());
+    }
+}
+
+} // namespace detail
+} // namespace osgCuda

@@ -1,0 +1,150 @@
+#include "backend/Cache.h"
+
+#include "backend/EmbeddedFiles.h"
+#include "base/Counters.h"
+#include "base/Errors.h"
+#include "base/ReadFile.h"
+#include "platform/Parallel.h"
+#include "program/Includes.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <optional>
+#include <sstream>
+
+namespace osgCuda::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t digestLength = 32;
+
+std::string digest(const std::string& data)
+{
+    const XXH128_hash_t hash = XXH3_128bits(data.data(), data.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+fs::path cacheFolder()
+{
+    for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "osgcuda"), std::pair("HOME", ".cache/osgcuda")})
+        if (const char* base = std::getenv(variable); base != nullptr && base[0] == '/')
+            return fs::path(base) / below;
+    return {};
+}
+
+/// Entries are code that this process will run, so nobody else may be able to write them.
+bool makePrivate(const fs::path& folder)
+{
+    std::error_code ignored;
+    fs::create_directories(folder.parent_path(), ignored);
+    mkdir(folder.c_str(), S_IRWXU);
+    struct stat status
+    {
+    };
+    return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& source)
+{
+    const Includes includes = findIncludes(source);
+    if (!includes.complete)
+        return std::nullopt;
+    std::string key =
+        digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs));
+    for (const auto& [file, content] : includes.found)
+        key += digest(file) + digest(content);
+    for (const auto& file : embeddedFiles())
+        key += digest(file.second);
+    return digest(key);
+}
+
+// An entry is a digest of its key and of the rest, then a line for each symbol, then the code.
+
+std::optional<Binary> load(const fs::path& file, const KernelSource& source)
+{
+    std::string entry;
+    errorOf([&] { entry = readFile(file, {}); });
+    if (entry.size() < digestLength ||
+        entry.substr(0, digestLength) != digest(file.filename().string() + entry.substr(digestLength)))
+        return std::nullopt;
+
+    Binary binary;
+    binary.kernels.resize(source.kernels.size());
+    binary.signatures.resize(source.kernels.size());
+    binary.constants.resize(source.constants.size());
+    std::istringstream stream(entry.substr(digestLength));
+    for (auto* symbols : {&binary.kernels, &binary.signatures, &binary.constants})
+        for (std::string& symbol : *symbols)
+            std::getline(stream, symbol);
+    binary.code = entry.substr(digestLength + static_cast<std::size_t>(stream.tellg()));
+    return binary;
+}
+
+void store(const fs::path& file, const Binary& binary)
+{
+    std::string entry;
+    for (const auto* symbols : {&binary.kernels, &binary.signatures, &binary.constants})
+        for (const std::string& symbol : *symbols)
+            entry += symbol + '\n';
+    entry += binary.code;
+    entry.insert(0, digest(file.filename().string() + entry));
+
+    // Readers see the whole entry or none, since a rename is atomic.
+    std::string draft = file.string() + ".XXXXXX";
+    const int descriptor = mkstemp(draft.data());
+    if (descriptor < 0)
+        return;
+    const bool written = write(descriptor, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
+    if (close(descriptor) != 0 || !written || rename(draft.c_str(), file.c_str()) != 0)
+        unlink(draft.c_str());
+}
+
+} // namespace
+
+Binary compileCached(const Compiler& compiler, const KernelSource& source)
+{
+    if (source.precompiled)
+        return compiler.compile(source);
+    const fs::path folder = cacheFolder();
+    const std::optional<std::string> key = makePrivate(folder) ? keyOf(compiler, source) : std::nullopt;
+    if (key)
+        if (std::optional<Binary> cached = load(folder / *key, source))
+            return std::move(*cached);
+
+    ++counters().compilations;
+    Binary binary = compiler.compile(source);
+    // An include that was saved during the compile may or may not be in the result.
+    if (key && key == keyOf(compiler, source))
+        store(folder / *key, binary);
+    return binary;
+}
+
+std::vector<Binary> compileAll(const Compiler& compiler, const std::vector<KernelSource>& sources,
+                               std::vector<Binary> binaries)
+{
+    binaries.resize(sources.size());
+    parallelFor(sources.size(), [&](std::size_t i) {
+        if (binaries[i].code.empty())
+            binaries[i] = compileCached(compiler, sources[i]);
+    });
+    return binaries;
+}
+
+std::string describeCache()
+{
+    const fs::path folder = cacheFolder();
+    if (folder.empty())
+        return "off, since neither XDG_CACHE_HOME nor HOME is an absolute path";
+    if (!makePrivate(folder) || access(folder.c_str(), W_OK) != 0)
+        return "off, since " + folder.string() + " is not a folder that you, and only you, can write";
+    return folder;
+}
+
+} // namespace osgCuda::detail

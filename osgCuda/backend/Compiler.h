@@ -1,0 +1,45 @@
+#pragma once
+
+#include "program/KernelSource.h"
+
+#include <future>
+
+namespace osgCuda::detail {
+
+/// A compiled KernelSource. The lists follow the source's.
+struct Binary
+{
+    std::string code;                    ///< A cubin, PTX or shared library.
+    std::vector<std::string> kernels;    ///< Symbols.
+    std::vector<std::string> signatures; ///< For parseSignature(); none for precompiled code.
+    std::vector<std::string> constants;  ///< Symbols.
+};
+
+/// The kernels of a program, which may still be compiling on another thread. Nothing waits for that when it is dropped.
+struct Compilation
+{
+    std::vector<KernelSource> sources;
+    std::shared_future<std::vector<Binary>> binaries;
+    std::string compiler; ///< Its identity, if this was made apart from a device.
+};
+
+/// Turns CUDA source into a device's code. Needs no device, and may be used from several threads at once.
+class Compiler
+{
+public:
+    virtual ~Compiler() = default;
+
+    /// Everything but the source that decides the result: the compiler's version, target and options.
+    virtual std::string identity() const = 0;
+
+    /// Throws Error, with the user's file and line.
+    virtual Binary compile(const KernelSource& source) const = 0;
+};
+
+/// The user's code between our prelude and an alias `osgcuda_codes_N` for each kernel's parameter types.
+std::string translationUnit(const KernelSource& source);
+
+/// Throws the first error of a compiler's log, as "file:line: cause" with the lines that explain it.
+[[noreturn]] void refuseCompile(const KernelSource& source, const std::string& log, const std::string& advice = {});
+
+} // namespace osgCuda::detail

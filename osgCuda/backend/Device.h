@@ -1,0 +1,150 @@
+#pragma once
+
+#include "backend/Compiler.h"
+#include "base/Counters.h"
+#include "plan/Plan.h"
+
+#include <memory>
+
+struct CUstream_st;
+struct CUarray_st;
+
+namespace osgCuda::detail {
+
+/// Memory that frees itself, on any thread, and keeps what it needs for that alive.
+using Memory = std::shared_ptr<void>;
+
+/// Counts an image or a block of memory, as a member of its owner.
+class Allocation
+{
+public:
+    explicit Allocation(std::size_t bytes) : _bytes(counters().liveBytes, bytes) { ++counters().allocations; }
+
+private:
+    Tally _bytes;
+};
+
+/// Counted Memory at `address`, which `owner` frees.
+template <class Owner> Memory ownedBy(Owner owner, void* address, std::size_t bytes)
+{
+    return {std::make_shared<std::pair<Owner, Allocation>>(std::move(owner), bytes), address};
+}
+
+/// Pixels in the storage that texture and surface objects use. It owns those objects.
+class Array
+{
+public:
+    explicit Array(const Shape& shape) : _shape(shape) {}
+    Array(const Array&) = delete;
+    Array& operator=(const Array&) = delete;
+    virtual ~Array() = default;
+
+    const Shape& shape() const { return _shape; }
+
+    virtual ImageView input() = 0;
+    virtual ImageView output() = 0;
+    virtual unsigned long long texture(const Sampling& sampling) = 0;
+    virtual unsigned long long surface() = 0;
+    virtual CUarray_st* cudaArray() { return nullptr; }
+
+    /// The packed rows, if the host can address them.
+    virtual void* hostPixels() { return nullptr; }
+
+private:
+    Shape _shape;
+};
+
+/// A loaded Binary with its own __device__ and __constant__ variables. Indices follow the KernelSource's lists.
+class Module
+{
+public:
+    struct Variable
+    {
+        void* address;
+        std::size_t bytes;
+    };
+
+    virtual ~Module() = default;
+
+    virtual KernelFacts facts(std::size_t kernel) const = 0;
+    virtual Variable constant(std::size_t index) const = 0;
+    virtual void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) = 0;
+};
+
+/// Measures the device's time for the work that is queued between start() and stop(). It can be used again.
+class Stopwatch
+{
+public:
+    virtual ~Stopwatch() = default;
+    virtual void start() = 0;
+    virtual void stop() = 0;
+    /// Nothing until that work is done.
+    virtual std::optional<double> microseconds() const = 0;
+};
+
+/// Runs kernels, in the order in which work is queued. Every method throws Error. Except for the Compiler and for
+/// a Fence, a device and what it makes are used by one thread at a time, inside a DeviceScope.
+class Device
+{
+public:
+    /// Tells whether the work before it is done, waiting for that if asked. May be called on any thread.
+    using Fence = std::function<bool(bool wait)>;
+
+    virtual ~Device() = default;
+
+    virtual bool isCpu() const = 0;
+    virtual std::shared_ptr<const Compiler> compiler() const = 0;
+    virtual CUstream_st* stream() const { return nullptr; }
+
+    virtual std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) = 0;
+    virtual std::unique_ptr<Array> createArray(const Shape& shape) = 0;
+    /// Rounds up to whole PixelBits.
+    virtual Memory allocate(std::size_t bytes) = 0;
+    /// Host memory that copies can use without stalling.
+    virtual Memory allocateHost(std::size_t bytes) = 0;
+
+    // Pointers may be the host's or the device's.
+    virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+    virtual void copy(Array& to, const void* from) = 0;
+    virtual void copy(void* to, Array& from) = 0;
+    /// A pattern is 16 bytes of whole, equal pixels or elements. Memory must come from allocate().
+    virtual void fill(Array& array, const PixelBits& pattern) = 0;
+    virtual void fill(void* memory, std::size_t bytes, const PixelBits& pattern) = 0;
+
+    virtual std::unique_ptr<Stopwatch> makeStopwatch() = 0;
+    /// Names what is queued between them, for a profiler.
+    virtual void beginRange(const std::string& /*name*/) {}
+    virtual void endRange() noexcept {}
+
+    virtual void wait() {}
+    virtual Fence fence()
+    {
+        return [](bool) { return true; };
+    }
+
+private:
+    friend class DeviceScope;
+    virtual void enter() noexcept {}
+    virtual void leave() noexcept {}
+};
+
+/// Makes a device current on this thread, and puts back what the application had.
+class DeviceScope
+{
+public:
+    explicit DeviceScope(Device& device) : _device(device) { _device.enter(); }
+    DeviceScope(const DeviceScope&) = delete;
+    DeviceScope& operator=(const DeviceScope&) = delete;
+    ~DeviceScope() { _device.leave(); }
+
+private:
+    Device& _device;
+};
+
+/// The count of PixelBits that cover `bytes`; at least one.
+inline std::size_t patternsIn(std::size_t bytes)
+{
+    return std::max<std::size_t>((bytes + sizeof(PixelBits) - 1) / sizeof(PixelBits), 1);
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/Transport.h"
+
+namespace osgCuda::detail {
+
+/// The transport that works with any GL and any device: through host memory, pinned for a GPU.
+std::unique_ptr<Transport> makeHostCopy(std::shared_ptr<Device> device);
+
+} // namespace osgCuda::detail

@@ -1,0 +1,119 @@
+#include "backend/cpu/CpuDevice.h"
+
+#include "backend/cpu/CpuModule.h"
+#include "backend/cpu/HostCompiler.h"
+#include "base/Errors.h"
+
+#include <unistd.h>
+
+#include <chrono>
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+namespace {
+
+Memory allocateAligned(std::size_t bytes)
+{
+    // As cuMemAlloc aligns. The system may grant more than it has, and then kill the process at the first write.
+    constexpr std::size_t alignment = 256;
+    const auto physical =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    void* memory = counters().liveBytes + bytes < physical
+                       ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment)
+                       : nullptr;
+    if (memory == nullptr)
+        fail("out of memory: cannot allocate {} bytes", bytes);
+    struct Owner
+    {
+        std::shared_ptr<void> memory;
+        std::unique_ptr<Tally> tally;
+    };
+    return ownedBy(Owner{{memory, std::free}, std::make_unique<Tally>()}, memory, bytes);
+}
+
+class CpuArray final : public Array
+{
+public:
+    explicit CpuArray(const Shape& shape) : Array(shape), _pixels(allocateAligned(shape.bytes())) {}
+
+    ImageView input() override
+    {
+        return {reinterpret_cast<unsigned long long>(_pixels.get()), shape().width, shape().height, shape().format};
+    }
+
+    ImageView output() override { return input(); }
+    unsigned long long texture(const Sampling& sampling) override { return object(false, sampling); }
+    unsigned long long surface() override { return object(true, {}); }
+    void* hostPixels() override { return _pixels.get(); }
+
+private:
+    unsigned long long object(bool surface, const Sampling& s)
+    {
+        CpuObject& object = _objects[{surface, s.normalizedRead, s.linearFilter, s.wrap, s.normalizedCoordinates}];
+        object = {
+            input(), surface, s.normalizedRead, s.linearFilter, s.normalizedCoordinates, static_cast<CpuWrap>(s.wrap)};
+        return reinterpret_cast<unsigned long long>(&object);
+    }
+
+    Memory _pixels;
+    std::map<std::tuple<bool, bool, bool, Sampling::Wrap, bool>, CpuObject> _objects;
+};
+
+class CpuStopwatch final : public Stopwatch
+{
+public:
+    void start() override { _start = std::chrono::steady_clock::now(); }
+    void stop() override { _taken = std::chrono::steady_clock::now() - _start; }
+    std::optional<double> microseconds() const override { return _taken.count(); }
+
+private:
+    std::chrono::steady_clock::time_point _start;
+    std::chrono::duration<double, std::micro> _taken{};
+};
+
+class CpuDevice final : public Device
+{
+public:
+    bool isCpu() const override { return true; }
+    std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
+
+    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& /*source*/) override
+    {
+        return std::make_unique<CpuModule>(binary);
+    }
+    std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
+    std::unique_ptr<Stopwatch> makeStopwatch() override { return std::make_unique<CpuStopwatch>(); }
+    Memory allocate(std::size_t bytes) override { return allocateAligned(bytes); }
+    Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
+
+    void copy(void* to, const void* from, std::size_t bytes) override
+    {
+        std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
+    }
+
+    void copy(Array& to, const void* from) override { copy(to.hostPixels(), from, to.shape().bytes()); }
+    void copy(void* to, Array& from) override { copy(to, from.hostPixels(), from.shape().bytes()); }
+
+    void fill(Array& array, const PixelBits& pattern) override
+    {
+        fill(array.hostPixels(), array.shape().bytes(), pattern);
+    }
+
+    void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override
+    {
+        std::fill_n(static_cast<PixelBits*>(memory), patternsIn(bytes), pattern);
+    }
+
+private:
+    std::shared_ptr<const Compiler> _compiler = std::make_shared<HostCompiler>();
+};
+
+} // namespace
+
+std::shared_ptr<Device> openCpu()
+{
+    return std::make_shared<CpuDevice>();
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,76 @@
+#include "backend/cpu/CpuModule.h"
+
+#include "backend/cpu/BlockScheduler.h"
+#include "base/Errors.h"
+#include "platform/Parallel.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+
+CpuModule::CpuModule(const Binary& binary)
+    : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures)
+{
+    const bool written =
+        write(_file, binary.code.data(), binary.code.size()) == static_cast<ssize_t>(binary.code.size());
+    _library = written ? dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+    if (_library == nullptr) {
+        const std::string reason = written ? dlerror() : std::generic_category().message(errno);
+        close(_file);
+        fail("cannot load the compiled kernel: {}", reason);
+    }
+    _kernels = static_cast<const CpuKernel*>(dlsym(_library, "osgcuda_kernels"));
+    _constants = static_cast<const CpuVariable*>(dlsym(_library, "osgcuda_constants"));
+    _waits = dlsym(_library, "osgcuda_wait") != nullptr;
+}
+
+CpuModule::~CpuModule()
+{
+    dlclose(_library);
+    // The loader knows libraries by path. If it keeps this one, the descriptor's number must never name another.
+    if (void* kept = dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD))
+        dlclose(kept);
+    else
+        close(_file);
+}
+
+std::string CpuModule::path() const
+{
+    return fmt::format("/proc/self/fd/{}", _file);
+}
+
+KernelFacts CpuModule::facts(std::size_t kernel) const
+{
+    KernelFacts facts;
+    facts.signature = parseSignature(_signatures[kernel]);
+
+    return facts;
+}
+
+void CpuModule::launch(std::size_t kernel, const Launch& launch, std::size_t /*sharedBytes*/, void** arguments)
+{
+    const auto [gridX, gridY, gridZ] = launch.grid;
+    const CpuLaunch cpu{{gridX, gridY, gridZ}, {launch.block[0], launch.block[1], launch.block[2]}, arguments};
+    const CpuKernel& chosen = _kernels[kernel];
+    const std::size_t blocks = std::size_t{gridX} * gridY * gridZ;
+    if (_waits)
+        return parallelFor(blocks, [&](std::size_t block) { runBlockOnFibers(chosen, cpu, block); });
+
+    // A piece is some blocks of one row of the grid. Long rows stream best; small grids must still spread.
+    const std::size_t rows = std::size_t{gridY} * gridZ;
+    const std::size_t length = std::clamp<std::size_t>(blocks / 64, 1, gridX);
+    const std::size_t piecesPerRow = (gridX + length - 1) / length;
+    parallelFor(rows * piecesPerRow, [&, width = std::size_t{gridX}](std::size_t piece) {
+        const std::size_t x = piece % piecesPerRow * length;
+        std::array<char, cpuMessageBytes> message{};
+        if (!chosen.runBlocks(cpu, piece / piecesPerRow * width + x, static_cast<unsigned>(std::min(length, width - x)),
+                              message.data()))
+            fail("{}", message.data());
+    });
+}
+
+} // namespace osgCuda::detail

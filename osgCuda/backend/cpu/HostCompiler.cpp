@@ -1,0 +1,164 @@
+#include "backend/cpu/HostCompiler.h"
+
+#include "backend/EmbeddedFiles.h"
+#include "base/Errors.h"
+#include "base/ReadFile.h"
+#include "platform/Process.h"
+
+#include <elf.h>
+
+#include <cstring>
+
+namespace osgCuda::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Symbol
+{
+    std::string name;
+    bool defined;
+    bool threadLocal;
+};
+
+std::vector<Symbol> symbolsOf(const std::string& object)
+{
+    const auto read = [&](auto& item, std::size_t offset) {
+        if (offset > object.size() || object.size() - offset < sizeof item)
+            fail("the C++ compiler did not write a 64-bit ELF object");
+        std::memcpy(&item, &object[offset], sizeof item);
+    };
+    Elf64_Ehdr header{};
+    read(header, 0);
+    std::vector<Symbol> symbols;
+    for (std::size_t i = 0; i < header.e_shnum; ++i) {
+        Elf64_Shdr table{};
+        Elf64_Shdr names{};
+        read(table, header.e_shoff + i * sizeof table);
+        for (std::size_t at = 0; table.sh_type == SHT_SYMTAB && at < table.sh_size; at += sizeof(Elf64_Sym)) {
+            Elf64_Sym symbol{};
+            read(symbol, table.sh_offset + at);
+            read(names, header.e_shoff + table.sh_link * sizeof names);
+            symbols.push_back({&object.at(names.sh_offset + symbol.st_name), symbol.st_shndx != SHN_UNDEF,
+                               ELF64_ST_TYPE(symbol.st_info) == STT_TLS});
+        }
+    }
+    return symbols;
+}
+
+/// The tables through which the library finds kernels and constants; see kernels/cpu/Module.h.
+std::string exportsOf(const KernelSource& source)
+{
+    std::string code = "OSGCUDA_EXPORT const osgCuda::detail::CpuKernel osgcuda_kernels[] = {";
+    for (std::size_t i = 0; i < source.kernels.size(); ++i)
+        code += fmt::format("{}osgCuda::detail::exportKernel<{} >(osgcuda_signature<{}, osgcuda_codes_{}>),",
+                            lineDirective(source.kernels[i].origin), source.kernels[i].name, i, i);
+    code += "{}};\nOSGCUDA_EXPORT const osgCuda::detail::CpuVariable osgcuda_constants[] = {";
+    for (const KernelSource::Symbol& constant : source.constants)
+        code += fmt::format("{}{{&{}, sizeof({})}},", lineDirective(constant.origin), constant.name, constant.name);
+    return code + "{}};\n";
+}
+
+} // namespace
+
+HostCompiler::HostCompiler()
+{
+    const char* named = std::getenv("OSGCUDA_CXX");
+    for (const char* name : {"c++", "g++", "clang++"})
+        if (_program.empty())
+            _program = findProgram(named != nullptr ? named : name);
+    if (_program.empty() && named != nullptr)
+        fail("OSGCUDA_CXX names '{}', which is no program", named);
+    if (_program.empty())
+        fail("there is no C++ compiler on PATH; install g++, or name one in OSGCUDA_CXX");
+
+    // No system headers: a kernel sees what it sees under NVRTC, and compiles in a fraction of the time. Device code
+    // puns types freely, and CUDA fuses multiply-adds.
+    _options = {"-std=c++17",
+                "-O3",
+                "-nostdinc",
+                "-fPIC",
+                "-fvisibility=hidden",
+                "-fdata-sections",
+                "-ffunction-sections",
+                "-fno-strict-aliasing",
+                "-ffp-contract=fast",
+                "-fno-math-errno",
+                "-fno-trapping-math",
+                "-fsigned-char",
+                "-Werror=return-type",
+                "-Wno-narrowing",
+                "-fdiagnostics-color=never"};
+    std::error_code ignored;
+    if (fs::canonical(_program, ignored).filename().string().find("g++") != std::string::npos &&
+        fs::canonical(_program, ignored).filename().string().find("clang") == std::string::npos)
+        _options.emplace_back("-ftrack-macro-expansion=0"); // Errors in our macros are reported at the user's line.
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        _options.insert(_options.end(), {"-mavx2", "-mfma"});
+#endif
+}
+
+std::string HostCompiler::identity() const
+{
+    // From the file, since asking the compiler would cost a warm start a process.
+    std::error_code ignored;
+    const fs::path file = fs::canonical(_program, ignored);
+    return fmt::format("{}{} {}{}", file.string(), fs::file_size(file, ignored),
+                       fs::last_write_time(file, ignored).time_since_epoch().count(), listed(_options));
+}
+
+Binary HostCompiler::compile(const KernelSource& source) const
+{
+    if (source.precompiled)
+        refuse(source.kernels.front().origin,
+               "the cpu backend cannot run {}, which is compiled for a GPU; name its .cu source, or use the cuda or "
+               "cuda-copy backend",
+               source.origin.file);
+
+    const TemporaryFolder folder("osgcuda-build-");
+    for (const auto& [name, content] : embeddedFiles())
+        folder.write("include/" + name, content);
+    // The toolkit's headers that kernels include out of habit, or for what the look-alike has too.
+    for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
+                             "vector_types.h", "vector_functions.h"})
+        folder.write(fmt::format("include/{}", name), "");
+    folder.write("include/cuda_fp16.h", "#include <osgCuda/kernels/cpu/Half.h>\n");
+    folder.write("include/cooperative_groups.h", "#include <osgCuda/kernels/cpu/Groups.h>\n");
+
+    const std::string object = folder.path() / "kernel.o";
+    std::vector<std::string> words{_program,
+                                   "-c",
+                                   folder.write("kernel.cpp", translationUnit(source) + exportsOf(source)),
+                                   "-o",
+                                   object,
+                                   "-I",
+                                   folder.path() / "include"};
+    for (const std::string& includeDir : source.includeDirs)
+        words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
+    words.insert(words.end(), _options.begin(), _options.end());
+    if (const std::string log = runProgram(words); !fs::exists(object))
+        refuseCompile(source, log, "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
+
+    const std::string library = folder.path() / "kernel.so";
+    words = {_program, "-shared", object, "-o", library, "-s", "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
+    Binary binary{{},
+                  std::vector<std::string>(source.kernels.size()),
+                  std::vector<std::string>(source.kernels.size()),
+                  std::vector<std::string>(source.constants.size())};
+    const std::string signature = "_Z17osgcuda_signatureILi";
+    for (const Symbol& symbol : symbolsOf(readFile(object, {}))) {
+        if (symbol.name.rfind(signature, 0) == 0)
+            binary.signatures.at(std::stoul(symbol.name.substr(signature.size()))) = symbol.name;
+        else if (!symbol.defined && symbol.threadLocal) // Every `extern __shared__` array is the one arena.
+            words.push_back("-Wl,--defsym," + symbol.name + "=osgcuda_shared_arena");
+        else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.
+            words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
+    }
+    if (const std::string log = runProgram(words); !fs::exists(library))
+        refuse(source.origin, "the kernel uses something that is declared but not defined:\n{}", log);
+    binary.code = readFile(library, {});
+    return binary;
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,105 @@
+#include "backend/cuda/CudaArray.h"
+
+namespace osgCuda::detail {
+namespace {
+
+CUarray_format arrayFormat(Element element)
+{
+    if (isFloat(element))
+        return element == Element::Half ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
+    switch (elementBytes(element)) {
+    case 1: return isSigned(element) ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8;
+    case 2: return isSigned(element) ? CU_AD_FORMAT_SIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT16;
+    default: return isSigned(element) ? CU_AD_FORMAT_SIGNED_INT32 : CU_AD_FORMAT_UNSIGNED_INT32;
+    }
+}
+
+CUaddress_mode addressMode(Sampling::Wrap wrap)
+{
+    switch (wrap) {
+    case Sampling::Wrap::Repeat: return CU_TR_ADDRESS_MODE_WRAP;
+    case Sampling::Wrap::Mirror: return CU_TR_ADDRESS_MODE_MIRROR;
+    case Sampling::Wrap::Border: return CU_TR_ADDRESS_MODE_BORDER;
+    default: return CU_TR_ADDRESS_MODE_CLAMP;
+    }
+}
+
+} // namespace
+
+CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(context, shape, nullptr)
+{
+    const CUDA_ARRAY3D_DESCRIPTOR descriptor = describe(shape);
+    check(cuda().cuArray3DCreate(&_array, &descriptor),
+          fmt::format("allocate an image of {}x{}", shape.width, shape.height).c_str());
+    _owned = {context, _array, cuda().cuArrayDestroy};
+    _allocation.emplace(shape.bytes());
+}
+
+CudaArray::CudaArray(ContextPtr context, const Shape& shape, CUarray mapped)
+    : Array(shape), _context(std::move(context)), _array(mapped)
+{
+}
+
+CUDA_ARRAY3D_DESCRIPTOR CudaArray::describe(const Shape& shape)
+{
+    CUDA_ARRAY3D_DESCRIPTOR descriptor{};
+    descriptor.Width = static_cast<std::size_t>(shape.width);
+    descriptor.Height = static_cast<std::size_t>(shape.height);
+    descriptor.Format = arrayFormat(shape.format.element);
+    descriptor.NumChannels = static_cast<unsigned>(storedChannels(shape.format.layout));
+    descriptor.Flags = CUDA_ARRAY3D_SURFACE_LDST;
+    return descriptor;
+}
+
+CUDA_RESOURCE_DESC CudaArray::resource() const
+{
+    CUDA_RESOURCE_DESC description{};
+    description.resType = CU_RESOURCE_TYPE_ARRAY;
+    description.res.array.hArray = _array;
+    return description;
+}
+
+ImageView CudaArray::input()
+{
+    Sampling sampling;
+    sampling.normalizedRead = !isInteger(shape().format.element);
+    return {texture(sampling), shape().width, shape().height, shape().format};
+}
+
+ImageView CudaArray::output()
+{
+    return {surface(), shape().width, shape().height, shape().format};
+}
+
+unsigned long long CudaArray::texture(const Sampling& sampling)
+{
+    Handle<CUtexObject>& cached =
+        _textures[{sampling.normalizedRead, sampling.linearFilter, sampling.wrap, sampling.normalizedCoordinates}];
+    if (!cached) {
+        CUDA_TEXTURE_DESC description{};
+        std::fill_n(description.addressMode, 3, addressMode(sampling.wrap));
+        description.filterMode = sampling.linearFilter ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
+        if (!sampling.normalizedRead && !isFloat(shape().format.element))
+            description.flags |= CU_TRSF_READ_AS_INTEGER;
+        if (sampling.normalizedCoordinates)
+            description.flags |= CU_TRSF_NORMALIZED_COORDINATES;
+        const CUDA_RESOURCE_DESC array = resource();
+        CUtexObject object = 0;
+        check(cuda().cuTexObjectCreate(&object, &array, &description, nullptr), "create a texture object");
+        cached = {_context, object, cuda().cuTexObjectDestroy};
+    }
+    return cached.get();
+}
+
+unsigned long long CudaArray::surface()
+{
+    if (!_surface) {
+        const CUDA_RESOURCE_DESC array = resource();
+        CUsurfObject object = 0;
+        check(cuda().cuSurfObjectCreate(&object, &array), "create a surface object");
+        _surface = {_context, object, cuda().cuSurfObjectDestroy};
+    }
+    return _surface.get();
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,223 @@
+#include "backend/cuda/CudaDevice.h"
+
+#include "backend/Cache.h"
+#include "backend/EmbeddedFiles.h"
+#include "backend/cuda/CudaArray.h"
+#include "backend/cuda/CudaModule.h"
+#include "backend/cuda/Nvrtc.h"
+
+// Header only, and a part of the toolkit that can be left out.
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
+namespace osgCuda::detail {
+namespace {
+
+KernelSource transferSource()
+{
+    KernelSource source;
+    source.origin = {"osgCuda/kernels/Transfer.cu", 1};
+    source.code = embeddedFiles().at(source.origin.file);
+    source.includeDirs = {"osgCuda/kernels"};
+    for (const char* name : {"arrayToMemory", "memoryToArray", "fillArray", "fillMemory"})
+        source.kernels.push_back({name, source.origin});
+    return source;
+}
+
+bool isOnDevice(const void* pointer)
+{
+    // The query for one attribute fails on ordinary host memory, which compute-sanitizer would report.
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void* answer = &type;
+    return cuda().cuPointerGetAttributes(1, &attribute, &answer, toDevice(pointer)) == CUDA_SUCCESS &&
+           type == CU_MEMORYTYPE_DEVICE;
+}
+
+CUDA_MEMCPY2D wholeImage(const Shape& shape)
+{
+    CUDA_MEMCPY2D copy{};
+    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = shape.pitch();
+    copy.Height = static_cast<std::size_t>(shape.height);
+    return copy;
+}
+
+Handle<CUevent> makeEvent(const ContextPtr& context, unsigned flags)
+{
+    CUevent event = nullptr;
+    check(cuda().cuEventCreate(&event, flags), "create an event");
+    return {context, event, cuda().cuEventDestroy};
+}
+
+class CudaStopwatch final : public Stopwatch
+{
+public:
+    explicit CudaStopwatch(const ContextPtr& context)
+        : _stream(context->stream()), _start(makeEvent(context, CU_EVENT_DEFAULT)),
+          _stop(makeEvent(context, CU_EVENT_DEFAULT))
+    {
+    }
+
+    void start() override { check(cuda().cuEventRecord(_start.get(), _stream), "record an event"); }
+    void stop() override { check(cuda().cuEventRecord(_stop.get(), _stream), "record an event"); }
+
+    std::optional<double> microseconds() const override
+    {
+        float milliseconds = 0;
+        CUresult result = cuda().cuEventQuery(_stop.get());
+        if (result == CUDA_ERROR_NOT_READY)
+            return std::nullopt;
+        result = result == CUDA_SUCCESS ? cuda().elapsedTime(&milliseconds, _start.get(), _stop.get()) : result;
+        check(result, "time a pass");
+        return 1000.0 * milliseconds;
+    }
+
+private:
+    CUstream _stream;
+    Handle<CUevent> _start;
+    Handle<CUevent> _stop;
+};
+
+unsigned blocksFor(std::size_t count, unsigned block)
+{
+    return static_cast<unsigned>((count + block - 1) / block);
+}
+
+} // namespace
+
+CudaDevice::CudaDevice(int ordinal) : _context(std::make_shared<Context>(ordinal))
+{
+    const int architecture = 10 * _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                             _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    _compiler = std::make_shared<Nvrtc>(chooseTarget(architecture, Nvrtc::knownArchitectures()));
+    // Loading these now also proves that the driver takes NVRTC's code, while `auto` can still fall back.
+    const KernelSource source = transferSource();
+    const DeviceScope scope(*this);
+    _transfers = std::make_unique<CudaModule>(_context, compileCached(*_compiler, source), source);
+}
+
+std::unique_ptr<Module> CudaDevice::load(const Binary& binary, const KernelSource& source)
+{
+    return std::make_unique<CudaModule>(_context, binary, source);
+}
+
+std::unique_ptr<Array> CudaDevice::createArray(const Shape& shape)
+{
+    return std::make_unique<CudaArray>(_context, shape);
+}
+
+Memory CudaDevice::allocate(std::size_t bytes)
+{
+    CUdeviceptr address = 0;
+    check(cuda().cuMemAlloc(&address, patternsIn(bytes) * sizeof(PixelBits)),
+          fmt::format("allocate {} bytes", bytes).c_str());
+    return ownedBy(Handle<CUdeviceptr>(_context, address, cuda().cuMemFree), toPointer(address), bytes);
+}
+
+Memory CudaDevice::allocateHost(std::size_t bytes)
+{
+    void* address = nullptr;
+    check(cuda().cuMemAllocHost(&address, std::max<std::size_t>(bytes, 1)),
+          fmt::format("pin {} bytes of host memory", bytes).c_str());
+    return ownedBy(Handle<void*>(_context, address, cuda().cuMemFreeHost), address, bytes);
+}
+
+void CudaDevice::copy(void* to, const void* from, std::size_t bytes)
+{
+    if (bytes > 0)
+        check(cuda().cuMemcpyAsync(toDevice(to), toDevice(from), bytes, stream()), "copy memory");
+}
+
+void CudaDevice::copy(Array& to, const void* from)
+{
+    if (isOnDevice(from))
+        return transfer(Transfer::MemoryToArray, to, &from);
+    CUDA_MEMCPY2D copy = wholeImage(to.shape());
+    copy.srcMemoryType = CU_MEMORYTYPE_HOST;
+    copy.srcHost = from;
+    copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
+    copy.dstArray = to.cudaArray();
+    check(cuda().cuMemcpy2DAsync(&copy, stream()), "copy an image to the device");
+}
+
+void CudaDevice::copy(void* to, Array& from)
+{
+    if (isOnDevice(to))
+        return transfer(Transfer::ArrayToMemory, from, &to);
+    CUDA_MEMCPY2D copy = wholeImage(from.shape());
+    copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
+    copy.srcArray = from.cudaArray();
+    copy.dstMemoryType = CU_MEMORYTYPE_HOST;
+    copy.dstHost = to;
+    check(cuda().cuMemcpy2DAsync(&copy, stream()), "copy an image to the host");
+}
+
+void CudaDevice::fill(Array& array, const PixelBits& pattern)
+{
+    transfer(Transfer::FillArray, array, &pattern);
+}
+
+void CudaDevice::fill(void* memory, std::size_t bytes, const PixelBits& pattern)
+{
+    std::size_t count = patternsIn(bytes);
+    PixelBits bits = pattern;
+    std::array<void*, 3> arguments{&memory, &count, &bits};
+    _transfers->launch(static_cast<std::size_t>(Transfer::FillMemory), {{}, {blocksFor(count, 256), 1, 1}, {256, 1, 1}},
+                       0, arguments.data());
+}
+
+void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)
+{
+    ImageView view = array.output();
+    // Rows of whole 16-byte pieces move as if those were their pixels. A fill's pattern is such a piece too.
+    if (const std::size_t pitch = array.shape().pitch(); pitch % sizeof(PixelBits) == 0) {
+        view.width = static_cast<int>(pitch / sizeof(PixelBits));
+        view.format = {Element::Uint32, Layout::RGBA};
+    }
+    const Dim3 block{16, 16, 1};
+    const Dim3 grid{blocksFor(static_cast<std::size_t>(view.width), block[0]),
+                    blocksFor(static_cast<std::size_t>(view.height), block[1]), 1};
+    std::array<void*, 2> arguments{&view, const_cast<void*>(argument)};
+    _transfers->launch(static_cast<std::size_t>(kernel), {{}, grid, block}, 0, arguments.data());
+}
+
+std::unique_ptr<Stopwatch> CudaDevice::makeStopwatch()
+{
+    return std::make_unique<CudaStopwatch>(_context);
+}
+
+void CudaDevice::beginRange([[maybe_unused]] const std::string& name)
+{
+#ifdef NVTX_VERSION
+    nvtxRangePushA(name.c_str());
+#endif
+}
+
+void CudaDevice::endRange() noexcept
+{
+#ifdef NVTX_VERSION
+    nvtxRangePop();
+#endif
+}
+
+void CudaDevice::wait()
+{
+    check(cuda().cuStreamSynchronize(stream()), "finish its work");
+}
+
+Device::Fence CudaDevice::fence()
+{
+    auto event = std::make_shared<Handle<CUevent>>(makeEvent(_context, CU_EVENT_DISABLE_TIMING));
+    check(cuda().cuEventRecord(event->get(), stream()), "record an event");
+    return [context = _context, event](bool wait) {
+        context->push();
+        const CUresult result = (wait ? cuda().cuEventSynchronize : cuda().cuEventQuery)(event->get());
+        Context::pop();
+        if (result != CUDA_ERROR_NOT_READY)
+            check(result, "finish its work");
+        return result == CUDA_SUCCESS;
+    };
+}
+
+} // namespace osgCuda::detail

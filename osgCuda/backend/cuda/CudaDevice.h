@@ -1,0 +1,50 @@
+#pragma once
+
+#include "backend/Device.h"
+#include "backend/cuda/Context.h"
+
+namespace osgCuda::detail {
+
+/// A GPU, through the driver API. All work goes to one stream.
+class CudaDevice final : public Device
+{
+public:
+    explicit CudaDevice(int ordinal);
+
+    const ContextPtr& context() const { return _context; }
+
+    bool isCpu() const override { return false; }
+    std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
+    CUstream_st* stream() const override { return _context->stream(); }
+
+    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override;
+    std::unique_ptr<Array> createArray(const Shape& shape) override;
+    Memory allocate(std::size_t bytes) override;
+    Memory allocateHost(std::size_t bytes) override;
+
+    void copy(void* to, const void* from, std::size_t bytes) override;
+    void copy(Array& to, const void* from) override;
+    void copy(void* to, Array& from) override;
+    void fill(Array& array, const PixelBits& pattern) override;
+    void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override;
+
+    std::unique_ptr<Stopwatch> makeStopwatch() override;
+    void beginRange(const std::string& name) override;
+    void endRange() noexcept override;
+    void wait() override;
+    Fence fence() override;
+
+private:
+    /// The kernels of Transfer.cu.
+    enum class Transfer { ArrayToMemory, MemoryToArray, FillArray, FillMemory };
+
+    void enter() noexcept override { _context->push(); }
+    void leave() noexcept override { Context::pop(); }
+    void transfer(Transfer kernel, Array& array, const void* argument);
+
+    ContextPtr _context;
+    std::shared_ptr<const Compiler> _compiler;
+    std::unique_ptr<Module> _transfers;
+};
+
+} // namespace osgCuda::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "backend/Device.h"
+#include "backend/cuda/Context.h"
+
+namespace osgCuda::detail {
+
+/// A cubin, fatbin or PTX, loaded on a GPU.
+class CudaModule final : public Module
+{
+public:
+    CudaModule(ContextPtr context, const Binary& binary, const KernelSource& source);
+
+    KernelFacts facts(std::size_t kernel) const override { return _kernels[kernel].facts; }
+    Variable constant(std::size_t index) const override { return _constants[index]; }
+    void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
+
+private:
+    struct Kernel
+    {
+        CUfunction function = nullptr;
+        KernelFacts facts;
+        std::size_t sharedBytesAllowed = 0;
+    };
+
+    Kernel describe(CUfunction function) const;
+
+    ContextPtr _context;
+    Handle<CUmodule> _module;
+    std::vector<Kernel> _kernels;
+    std::vector<Variable> _constants;
+};
+
+} // namespace osgCuda::detail

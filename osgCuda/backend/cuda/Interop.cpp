@@ -1,0 +1,135 @@
+// The zero-copy transport: kernels work on GL's own storage.
+#include "backend/Gpus.h"
+#include "backend/cuda/CudaArray.h"
+#include "backend/cuda/CudaDevice.h"
+#include "base/Counters.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+namespace {
+
+struct Registration
+{
+    Handle<CUgraphicsResource> resource;
+    Tally tally{counters().liveRegistrations};
+};
+
+class InteropLink final : public Link
+{
+public:
+    InteropLink(ContextPtr context, std::shared_ptr<Registration> registration, GlImage image)
+        : _context(std::move(context)), _registration(std::move(registration)), _image(std::move(image))
+    {
+    }
+
+    CUgraphicsResource resource() const { return _registration->resource.get(); }
+    Array& array() override { return *_array; }
+
+    /// Call while mapped. Drivers keep an array from map to map, but do not promise to.
+    void refresh()
+    {
+        CUarray mapped = nullptr;
+        check(cuda().cuGraphicsSubResourceGetMappedArray(&mapped, resource(), static_cast<unsigned>(_image.layer), 0),
+              "reach a mapped texture");
+        if (!_array || _array->cudaArray() != mapped)
+            _array = std::make_unique<CudaArray>(_context, _image.shape, mapped);
+    }
+
+    /// Call while mapped. Drivers take formats that they do not document, so only the array tells the layout.
+    bool hasExpectedLayout()
+    {
+        CUDA_ARRAY3D_DESCRIPTOR is{};
+        cuda().cuArray3DGetDescriptor(&is, _array->cudaArray()); // A failure leaves zeros, which match nothing.
+        const CUDA_ARRAY3D_DESCRIPTOR wanted = CudaArray::describe(_image.shape);
+        return std::tie(is.Width, is.Height, is.Depth, is.Format, is.NumChannels) ==
+               std::tie(wanted.Width, wanted.Height, wanted.Depth, wanted.Format, wanted.NumChannels);
+    }
+
+private:
+    ContextPtr _context;
+    std::shared_ptr<Registration> _registration;
+    GlImage _image;
+    std::unique_ptr<CudaArray> _array; // After the registration, so that its objects go first.
+};
+
+class Interop final : public Transport
+{
+public:
+    explicit Interop(ContextPtr context) : _context(std::move(context)) {}
+
+    std::unique_ptr<Link> link(const GlImage& image) override
+    {
+        // Nodes and layers that use one texture share its registration.
+        std::shared_ptr<Registration> registration = _registrations.share(image.storage, [&] { return enrol(image); });
+        if (!registration)
+            return nullptr;
+        auto link = std::make_unique<InteropLink>(_context, std::move(registration), image);
+        acquire({link.get()});
+        const bool usable = link->hasExpectedLayout();
+        release({});
+        return usable ? std::move(link) : nullptr;
+    }
+
+    void acquire(const std::vector<Link*>& links) override
+    {
+        _mapped.clear();
+        for (const Link* link : links)
+            _mapped.push_back(static_cast<const InteropLink*>(link)->resource());
+        removeDuplicates(_mapped);
+        if (_mapped.empty())
+            return;
+        const CUresult result =
+            cuda().cuGraphicsMapResources(static_cast<unsigned>(_mapped.size()), _mapped.data(), _context->stream());
+        if (result != CUDA_SUCCESS)
+            _mapped.clear();
+        check(result, "take the textures from GL");
+        try {
+            for (Link* link : links)
+                static_cast<InteropLink*>(link)->refresh();
+        } catch (...) {
+            unmap();
+            throw;
+        }
+    }
+
+    void release(const std::vector<Link*>& /*links*/) override { check(unmap(), "hand the textures back to GL"); }
+
+private:
+    std::shared_ptr<Registration> enrol(const GlImage& image) const
+    {
+        auto registration = std::make_shared<Registration>();
+        CUgraphicsResource resource = nullptr;
+        const CUresult result = cuda().cuGraphicsGLRegisterImage(&resource, image.name, image.target,
+                                                                 CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+        if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_NOT_SUPPORTED ||
+            result == CUDA_ERROR_INVALID_IMAGE)
+            return nullptr;
+        check(result, "register a texture");
+        ++counters().registrations;
+        registration->resource = {_context, resource, cuda().cuGraphicsUnregisterResource};
+        return registration;
+    }
+
+    CUresult unmap()
+    {
+        const CUresult result = _mapped.empty() ? CUDA_SUCCESS
+                                                : cuda().cuGraphicsUnmapResources(static_cast<unsigned>(_mapped.size()),
+                                                                                  _mapped.data(), _context->stream());
+        _mapped.clear();
+        return result;
+    }
+
+    ContextPtr _context;
+    Shared<GlImage::Storage, Registration> _registrations;
+    std::vector<CUgraphicsResource> _mapped;
+};
+
+} // namespace
+
+std::unique_ptr<Transport> makeInterop(const std::shared_ptr<Device>& gpu)
+{
+    return std::make_unique<Interop>(dynamic_cast<CudaDevice&>(*gpu).context());
+}
+
+} // namespace osgCuda::detail

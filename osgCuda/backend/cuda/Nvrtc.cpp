@@ -1,0 +1,197 @@
+#include "backend/cuda/Nvrtc.h"
+
+#include "backend/EmbeddedFiles.h"
+#include "backend/cuda/Precompiled.h"
+#include "platform/SharedLibrary.h"
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+namespace osgCuda::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Library : SharedLibrary
+{
+    Library()
+        : SharedLibrary({fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
+                         fmt::format("{}/libnvrtc.so.{}", OSGCUDA_TOOLKIT_LIBRARIES, CUDA_VERSION / 1000),
+                         "libnvrtc.so.13", "libnvrtc.so.12"},
+                        "NVRTC (libnvrtc.so) does not load; install CUDA Toolkit 12 or 13, or put its libraries on "
+                        "LD_LIBRARY_PATH")
+    {
+        // NVRTC opens this by its bare name, which finds nothing if the toolkit is off the loader's path.
+        int major = 0;
+        int minor = 0;
+        nvrtcVersion(&major, &minor);
+        dlopen((file().parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW);
+    }
+
+    fs::path file() const
+    {
+        Dl_info info{};
+        std::error_code ignored;
+        return dladdr(reinterpret_cast<void*>(nvrtcVersion), &info) != 0 ? fs::canonical(info.dli_fname, ignored)
+                                                                         : fs::path();
+    }
+
+    OSGCUDA_IMPORT(nvrtcVersion);
+    OSGCUDA_IMPORT(nvrtcGetErrorString);
+    OSGCUDA_IMPORT(nvrtcGetNumSupportedArchs);
+    OSGCUDA_IMPORT(nvrtcGetSupportedArchs);
+    OSGCUDA_IMPORT(nvrtcCreateProgram);
+    OSGCUDA_IMPORT(nvrtcDestroyProgram);
+    OSGCUDA_IMPORT(nvrtcAddNameExpression);
+    OSGCUDA_IMPORT(nvrtcCompileProgram);
+    OSGCUDA_IMPORT(nvrtcGetLoweredName);
+    OSGCUDA_IMPORT(nvrtcGetProgramLogSize);
+    OSGCUDA_IMPORT(nvrtcGetProgramLog);
+    OSGCUDA_IMPORT(nvrtcGetCUBINSize);
+    OSGCUDA_IMPORT(nvrtcGetCUBIN);
+    OSGCUDA_IMPORT(nvrtcGetPTXSize);
+    OSGCUDA_IMPORT(nvrtcGetPTX);
+};
+
+const Library& nvrtc()
+{
+    static const Library library;
+    return library;
+}
+
+void check(nvrtcResult result)
+{
+    if (result != NVRTC_SUCCESS)
+        fail("NVRTC failed: {}", nvrtc().nvrtcGetErrorString(result));
+}
+
+/// Where cuda_fp16.h and the like are: preferably beside the NVRTC that was loaded, so that the versions match.
+fs::path toolkitIncludes()
+{
+    const char* home = std::getenv("CUDA_HOME");
+    std::error_code ignored;
+    for (const fs::path& folder :
+         {nvrtc().file().parent_path().parent_path() / "include",
+          fs::path(home != nullptr ? home : "/usr/local/cuda") / "include", fs::path(OSGCUDA_TOOLKIT_INCLUDES)})
+        if (fs::exists(folder / "cuda_fp16.h", ignored))
+            return folder;
+    return {};
+}
+
+std::string fetch(nvrtcProgram program, decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGetPTX) get)
+{
+    std::size_t size = 0;
+    check(getSize(program, &size));
+    std::string data(size, '\0');
+    check(get(program, data.data()));
+    return data;
+}
+
+} // namespace
+
+std::string chooseTarget(int device, const std::vector<int>& known)
+{
+    int best = 0;
+    for (const int architecture : known)
+        best = architecture <= device ? std::max(best, architecture) : best;
+    if (best == 0)
+        fail("this NVRTC cannot compile for a GPU of compute capability {}.{}; install an older CUDA Toolkit",
+             device / 10, device % 10);
+    return fmt::format("{}{}", best == device ? "sm_" : "compute_", best);
+}
+
+Nvrtc::Nvrtc(std::string target) : _cubin(target.rfind("sm_", 0) == 0)
+{
+    // Line information costs no speed, and lets compute-sanitizer and profilers name the user's lines.
+    _options = {"--gpu-architecture=" + std::move(target), "--std=c++17", "--device-as-default-execution-space",
+                "--generate-line-info"};
+    if (const fs::path includes = toolkitIncludes(); !includes.empty())
+        for (const fs::path& folder : {includes, includes / "cccl"})
+            _options.push_back("--include-path=" + folder.string());
+}
+
+std::vector<int> Nvrtc::knownArchitectures()
+{
+    int count = 0;
+    check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(static_cast<std::size_t>(count));
+    check(nvrtc().nvrtcGetSupportedArchs(known.data()));
+    return known;
+}
+
+std::string Nvrtc::version()
+{
+    int major = 0;
+    int minor = 0;
+    check(nvrtc().nvrtcVersion(&major, &minor));
+    return fmt::format("{}.{}", major, minor);
+}
+
+std::string Nvrtc::identity() const
+{
+    std::error_code ignored; // The file's size tells patch releases apart.
+    return fmt::format("NVRTC {}{}{}{}", version(), nvrtc().file().string(), fs::file_size(nvrtc().file(), ignored),
+                       listed(_options));
+}
+
+Binary Nvrtc::compile(const KernelSource& source) const
+{
+    if (source.precompiled)
+        return adoptPrecompiled(source);
+
+    std::vector<const char*> headerNames;
+    std::vector<const char*> headers;
+    for (const auto& [name, content] : embeddedFiles()) {
+        headerNames.push_back(name.c_str());
+        headers.push_back(content);
+    }
+    nvrtcProgram program = nullptr;
+    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(source).c_str(), "osgcuda.cu",
+                                     static_cast<int>(headers.size()), headers.data(), headerNames.data()));
+    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
+
+    // Each list starts as name expressions, and ends as their symbols.
+    Binary binary;
+    for (std::size_t i = 0; i < source.kernels.size(); ++i) {
+        binary.kernels.push_back(source.kernels[i].name);
+        binary.signatures.push_back(fmt::format("osgcuda_signature<{}, osgcuda_codes_{}>", i, i));
+    }
+    for (const KernelSource::Symbol& constant : source.constants)
+        binary.constants.push_back("&" + constant.name);
+    const auto lists = {&binary.kernels, &binary.signatures, &binary.constants};
+    for (const auto* list : lists)
+        for (const std::string& expression : *list)
+            check(nvrtc().nvrtcAddNameExpression(program, expression.c_str()));
+
+    std::vector<std::string> options;
+    for (const std::string& folder : source.includeDirs)
+        options.push_back("--include-path=" + folder);
+    options.insert(options.end(), _options.begin(), _options.end());
+    std::vector<const char*> words(options.size());
+    std::transform(options.begin(), options.end(), words.begin(), [](const std::string& o) { return o.c_str(); });
+
+    const nvrtcResult result = nvrtc().nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+    if (result != NVRTC_SUCCESS) {
+        std::string log = fetch(program, nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog);
+        log.pop_back(); // The terminator.
+        if (result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID)
+            refuseCompile(source, log);
+        fail("NVRTC failed: {} {}", nvrtc().nvrtcGetErrorString(result), log);
+    }
+
+    for (auto* list : lists)
+        for (std::string& expression : *list) {
+            const char* symbol = nullptr;
+            check(nvrtc().nvrtcGetLoweredName(program, expression.c_str(), &symbol));
+            expression = symbol;
+        }
+    binary.code = _cubin ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
+                         : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+    return binary;
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backend/Compiler.h"
+
+namespace osgCuda::detail {
+
+/// NVRTC's --gpu-architecture for a device (90 is 9.0): a cubin if NVRTC knows it, since a driver that is older than
+/// NVRTC refuses its PTX; else PTX for the highest that it knows. Throws Error if the device is too old.
+std::string chooseTarget(int device, const std::vector<int>& known);
+
+/// Compiles CUDA source for a GPU, with no need of a GPU or driver. The constructor throws Error if NVRTC is missing.
+class Nvrtc final : public Compiler
+{
+public:
+    explicit Nvrtc(std::string target);
+
+    static std::vector<int> knownArchitectures();
+    static std::string version();
+
+    std::string identity() const override;
+    Binary compile(const KernelSource& source) const override;
+
+private:
+    std::vector<std::string> _options;
+    bool _cubin;
+};
+
+} // namespace osgCuda::detail

@@ -1,0 +1,93 @@
+#include "backend/cuda/Precompiled.h"
+
+#include "base/Errors.h"
+
+#include <cxxabi.h>
+#include <elf.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+
+namespace osgCuda::detail {
+namespace {
+
+template <class Header> Header headerOf(const std::string& code)
+{
+    Header header{};
+    std::memcpy(&header, code.data(), std::min(code.size(), sizeof header));
+    return header;
+}
+
+bool isWhole(const std::string& code)
+{
+    struct Fatbin
+    {
+        std::uint32_t magic;
+        std::uint16_t version;
+        std::uint16_t headerBytes;
+        std::uint64_t bytes;
+    };
+    constexpr std::uint32_t fatbinMagic = 0xBA55ED50;
+
+    if (const auto fatbin = headerOf<Fatbin>(code); fatbin.magic == fatbinMagic)
+        return code.size() >= sizeof fatbin && fatbin.bytes <= code.size() &&
+               fatbin.headerBytes + fatbin.bytes <= code.size();
+    if (const auto elf = headerOf<Elf64_Ehdr>(code); code.rfind(ELFMAG, 0) == 0)
+        return code.size() >= sizeof elf && elf.e_shoff + elf.e_shnum * sizeof(Elf64_Shdr) <= code.size() &&
+               elf.e_phoff + elf.e_phnum * sizeof(Elf64_Phdr) <= code.size();
+    return code.find(".version") != std::string::npos;
+}
+
+std::string withoutSpaces(std::string name)
+{
+    name.erase(std::remove(name.begin(), name.end(), ' '), name.end());
+    return name;
+}
+
+/// The mangled symbol in the code that stands for `name`, or else the name itself.
+std::string symbolFor(const KernelSource& source, const KernelSource::Symbol& wanted)
+{
+    static const char* const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    const std::string& code = source.code;
+    std::string found;
+    for (std::size_t at = code.find("_Z"); at != std::string::npos; at = code.find("_Z", at + 2)) {
+        const std::string symbol = code.substr(at, code.find_first_not_of(letters, at) - at);
+        const std::unique_ptr<char, decltype(&std::free)> readable(
+            abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+        std::string name = readable ? readable.get() : "";
+        if (name.find(")::") != std::string::npos) // A function's own __shared__ variable.
+            continue;
+        name = name.substr(0, name.find('(')).substr(name.rfind("void ", 0) == 0 ? 5 : 0);
+        if (symbol == found || withoutSpaces(name) != withoutSpaces(wanted.name))
+            continue;
+        if (!found.empty())
+            refuse(wanted.origin, "'{}' is overloaded in {}; name {} or {}", wanted.name, source.origin.file, found,
+                   symbol);
+        found = symbol;
+    }
+    return found.empty() ? wanted.name : found;
+}
+
+} // namespace
+
+Binary adoptPrecompiled(const KernelSource& source)
+{
+    if (!isWhole(source.code))
+        refuse({source.origin.file, 0}, "this is not a whole PTX, cubin or fatbin file");
+    Binary binary{source.code, {}, {}, {}};
+    for (const KernelSource::Symbol& kernel : source.kernels)
+        binary.kernels.push_back(symbolFor(source, kernel));
+    for (const KernelSource::Symbol& constant : source.constants)
+        binary.constants.push_back(symbolFor(source, constant));
+    return binary;
+}
+
+void refuseSymbol(const KernelSource& source, const KernelSource::Symbol& symbol)
+{
+    refuse(symbol.origin, "{} has no '{}'; in a compressed fatbin, use the mangled name or declare it extern \"C\"",
+           source.origin.file, symbol.name);
+}
+
+} // namespace osgCuda::detail

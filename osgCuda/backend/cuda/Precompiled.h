@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/Compiler.h"
+
+namespace osgCuda::detail {
+
+/// PTX, a cubin or a fatbin as a Binary, with C++ names turned into their symbols where the code shows them.
+/// Throws Error for a file that is cut short, which the driver would read beyond its end.
+Binary adoptPrecompiled(const KernelSource& source);
+
+[[noreturn]] void refuseSymbol(const KernelSource& source, const KernelSource::Symbol& symbol);
+
+} // namespace osgCuda::detail

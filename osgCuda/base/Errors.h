@@ -1,0 +1,47 @@
+#pragma once
+
+#include <osgCuda/Error.h>
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+
+namespace osgCuda::detail {
+
+/// The user's input is wrong.
+template <class... Values>
+[[noreturn]] void refuse(const Origin& origin, fmt::format_string<Values...> cause, Values&&... values)
+{
+    throw Error(Error::Kind::Input, fmt::format(cause, std::forward<Values>(values)...), origin);
+}
+
+/// The input may be right, but running it failed.
+template <class... Values> [[noreturn]] void fail(fmt::format_string<Values...> cause, Values&&... values)
+{
+    throw Error(Error::Kind::Runtime, fmt::format(cause, std::forward<Values>(values)...));
+}
+
+/// What `work` throws, as an Error.
+template <class Work> std::optional<Error> errorOf(Work work)
+{
+    try {
+        work();
+        return std::nullopt;
+    } catch (const Error& error) {
+        return error;
+    } catch (const std::exception& exception) {
+        return Error(Error::Kind::Runtime, std::string("osgCuda: ") + exception.what());
+    }
+}
+
+constexpr const char* tooManyDigits =
+    " would be rounded, since numbers pass as doubles; put it in a .npy or the kernel";
+
+/// "a, b, c"
+template <class Names> std::string listed(const Names& names)
+{
+    return fmt::to_string(fmt::join(names, ", "));
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,93 @@
+#include "codegen/GeneratedKernel.h"
+
+#include "base/Errors.h"
+#include "program/KernelFiles.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail {
+
+Operand Target::addScratch(const Shape& shape) const
+{
+    program.images.emplace_back().name = fmt::format("scratch {}", shapes.size());
+    shapes.push_back(shape);
+    return program.imageEntry(shapes.size() - 1);
+}
+
+Operand Target::addScratch(Scalar scalar, std::size_t count) const
+{
+    const std::size_t index = program.buffers.size();
+    program.buffers.push_back({fmt::format("scratch {}", index), {}, numberType(scalar), count, {}});
+    return {Operand::Kind::Buffer, index, 0, {}, program.buffers.back().name, {}};
+}
+
+GeneratedKernel::GeneratedKernel(const Target& target, const Program::Call& pass) : _target(target)
+{
+    _call.pass.kernel = "osgcuda_" + (pass.pass.filter.empty() ? "pixel" : pass.pass.filter);
+    _call.pass.origin = pass.pass.origin;
+    _call.pass.lines = pass.pass.lines;
+
+    _call.pass.includeDirs = pass.pass.includeDirs;
+    _call.label = pass.label;
+    _call.number = pass.number;
+    _call.dropped = pass.dropped;
+    _call.generated = true;
+}
+
+std::string GeneratedKernel::parameter(const std::string& type, const Operand& entry)
+{
+    const auto found =
+        std::find_if(_call.args.begin(), _call.args.end(), [&](const Operand& e) { return e.sameTarget(entry); });
+    std::string name = fmt::format("osgcuda_{}", found - _call.args.begin());
+    if (found == _call.args.end()) {
+        _call.args.push_back(entry);
+        _parameters.push_back(fmt::format("{} const {}", type, name));
+    }
+    return name;
+}
+
+void GeneratedKernel::writes(const Operand& entry, bool replaces)
+{
+    _call.outputs.push_back(entry);
+    if (replaces)
+        _call.replaced.push_back(entry);
+}
+
+void GeneratedKernel::cover(const Shape& shape, Size2 threads, Size2 pixels)
+{
+    launch({(shape.width + pixels[0] - 1) / pixels[0], (shape.height + pixels[1] - 1) / pixels[1]}, threads);
+}
+
+void GeneratedKernel::launch(Size2 blocks, Size2 threads)
+{
+    for (std::size_t i = 0; i < 2; ++i) {
+        _call.pass.block.push_back(static_cast<unsigned>(threads.at(i)));
+        _call.grid.emplace_back().literal = blocks.at(i);
+    }
+}
+
+void GeneratedKernel::finish(const std::string& before, const std::string& body)
+{
+    // The bound keeps the compiler from taking more registers than the block can have.
+    const unsigned threads = std::min(_call.pass.block[0] * _call.pass.block[1], 1024U);
+    _call.pass.code =
+        fmt::format("{} __global__ void __launch_bounds__({}) {}({}) {{ using namespace osgCuda::detail; {} }}", before,
+                    threads, _call.pass.kernel, listed(_parameters), body);
+    KernelFiles files{_target.program.revision, {}};
+    addSource(_target.program, _call, files);
+    _target.program.sources[_call.source].names = _target.program.names();
+    _target.program.calls.push_back(_call);
+}
+
+std::string pixelType(Format format)
+{
+    return fmt::format("osgCuda::detail::Pixel<{}, {}>", static_cast<int>(format.element),
+                       static_cast<int>(format.layout));
+}
+
+int runLength(Format format, int most)
+{
+    return std::min(16 / pixelBytes(format), most);
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace osgCuda::detail {
+
+/// Sets the grid and block of a launch whose arguments are bound. Throws Error for what a device would refuse.
+void chooseLaunchSize(Launch& launch, const Program& program, const Plan& plan, const Program::Call& call,
+                      const KernelFacts& kernel);
+
+} // namespace osgCuda::detail

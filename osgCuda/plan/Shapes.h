@@ -1,0 +1,21 @@
+#pragma once
+
+#include "program/Program.h"
+
+namespace osgCuda::detail {
+
+/// What is known of a bound texture. An output may lack a size or a format, and then gets one from chooseShapes().
+struct TextureFacts
+{
+    int width = 0;
+    int height = 0;
+    std::optional<Format> format;
+    std::string whyReadOnly; ///< Empty if a pass may write it.
+};
+
+/// The size and format of each image. `textures` has an item for each too, though only those of bound images count.
+/// Throws Error.
+std::vector<Shape> chooseShapes(const Program& program, const std::vector<TextureFacts>& textures, int viewportWidth,
+                                int viewportHeight);
+
+} // namespace osgCuda::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "base/Errors.h"
+
+#include <dlfcn.h>
+
+// Expands first, since cuda.h renames many functions to their _v2.
+#define OSGCUDA_SYMBOL_NAME(function) OSGCUDA_QUOTE(function)
+#define OSGCUDA_QUOTE(name) #name
+
+/// A member that is named like a library's function and points to it, in a class derived from SharedLibrary.
+#define OSGCUDA_IMPORT(function)                                                                                       \
+    decltype(&::function) function /* NOLINT(bugprone-macro-parentheses): a declaration. */ =                          \
+        symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
+
+namespace osgCuda::detail {
+
+/// A library that is loaded when first needed, so that programs start without it. It is never unloaded.
+class SharedLibrary
+{
+public:
+    /// Takes the first of `files` that loads. Throws Error, with `missing` as the cause.
+    SharedLibrary(std::initializer_list<std::string> files, const char* missing)
+    {
+        for (const std::string& file : files)
+            if (_handle == nullptr)
+                _handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (_handle == nullptr)
+            fail("{}", missing);
+    }
+
+    template <class Function> Function optionalSymbol(const char* name) const
+    {
+        return reinterpret_cast<Function>(dlsym(_handle, name));
+    }
+
+    template <class Function> Function symbol(const char* name) const
+    {
+        const auto function = optionalSymbol<Function>(name);
+        if (function == nullptr)
+            fail("the NVIDIA driver or CUDA library is too old: it lacks {}", name);
+        return function;
+    }
+
+private:
+    void* _handle = nullptr;
+};
+
+} // namespace osgCuda::detail

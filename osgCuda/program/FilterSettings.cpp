@@ -1,0 +1,168 @@
+#include "program/FilterSettings.h"
+
+#include "base/Errors.h"
+#include "base/Suggestions.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace osgCuda::detail {
+namespace {
+
+using Kind = Operand::Kind;
+
+constexpr std::size_t maxBins = std::size_t{1} << 24U;
+
+struct Filter
+{
+    std::vector<std::string> required;
+    std::vector<std::string> optional;
+    int maxRadius = 0; ///< Lower where the work grows with its square.
+    const char* bufferType = nullptr;
+    std::size_t defaultCount = 0;
+};
+
+const std::map<std::string, Filter>& filters()
+{
+    static const std::map<std::string, Filter> table{
+        {"gaussian", {{"sigma"}, {"radius"}, 1024}},
+        {"box", {{}, {"radius"}, 1024}},
+        {"erode", {{}, {"radius"}, 1024}},
+        {"dilate", {{}, {"radius"}, 1024}},
+        {"median", {{}, {"radius"}, 32}},
+        {"bilateral", {{"sigma", "range_sigma"}, {"radius"}, 64}},
+        {"sobel", {}},
+        {"resize", {}},
+        {"histogram", {{}, {"channel", "range"}, 0, "uint", 256}},
+        {"statistics", {{}, {"channel"}, 0, "double", 4}},
+    };
+    return table;
+}
+
+const Filter& filterOf(const Pass::Spec& pass)
+{
+    const auto found = filters().find(pass.filter);
+    if (found == filters().end())
+        refuse(originOf(pass, "filter"), "unknown filter '{}'{}", pass.filter, suggest(pass.filter, keysOf(filters())));
+    return found->second;
+}
+
+/// `source` is empty, or names the parameter that has the value.
+void checkSetting(const Program::Call& call, const std::string& key, const Value& value, const std::string& source)
+{
+    const auto need = [&](bool met, const std::string& what) {
+        if (!met)
+            refuse(originOf(call.pass, key), "{}: {} must be {}{}", call.label, key, what,
+                   source.empty() ? "" : fmt::format(", which '{}' is not", source));
+    };
+    const auto isFloat = [](double v) { return std::isfinite(static_cast<float>(v)); };
+    if (key == "range")
+        return need(value.size() == 2 && isFloat(value[0]) && isFloat(value[1]) && isFloat(value[1] - value[0]) &&
+                        static_cast<float>(value[0]) < static_cast<float>(value[1]),
+                    "two finite numbers, the lower first");
+
+    const double number = value.size() == 1 ? value[0] : NAN;
+    const int maxRadius = filterOf(call.pass).maxRadius;
+    if (const int most = key == "radius" ? maxRadius : 3; key == "radius" || key == "channel")
+        return need(number >= 0 && number <= most && number == std::floor(number),
+                    fmt::format("a whole number from 0 to {}", most));
+    need(number >= 0 && isFloat(number), "a finite number of at least 0");
+    if (key == "sigma" && call.pass.settings.count("radius") == 0)
+        need(3 * static_cast<float>(number) <= static_cast<float>(maxRadius),
+             fmt::format("at most a third of the largest radius, {}", maxRadius));
+}
+
+void checkKeys(const Program::Call& call, const Filter& filter)
+{
+    const Pass::Spec& pass = call.pass;
+    std::vector<std::string> keys = filter.required;
+    keys.insert(keys.end(), filter.optional.begin(), filter.optional.end());
+    for (const auto& setting : pass.settings)
+        if (std::count(keys.begin(), keys.end(), setting.first) == 0)
+            refuse(originOf(pass, setting.first), "{} has no setting '{}'{}", call.label, setting.first,
+                   suggest(setting.first, keys));
+    for (const std::string& key : filter.required)
+        if (pass.settings.count(key) == 0)
+            refuse(pass.origin, "{} lacks '{}'", call.label, key);
+    if (pass.input.empty() || pass.outputs.size() != 1)
+        refuse(pass.origin, "{} needs one input and one output", call.label);
+    if (!pass.args.empty() || !pass.over.empty() || !pass.block.empty() || !pass.grid.empty() || pass.sharedBytes > 0 ||
+        !pass.textures.empty() || !pass.constants.empty() || !pass.defines.empty() || !pass.includeDirs.empty())
+        refuse(pass.origin, "{} is built in, and takes only its input, output and settings", call.label);
+}
+
+void checkOutput(const Program::Call& call, const Filter& filter, const Operand& output, const Program& program)
+{
+    if (output.kind != (filter.bufferType != nullptr ? Kind::Buffer : Kind::Image))
+        refuse(output.origin, "{} writes {}, which '{}' is not", call.label,
+               filter.bufferType != nullptr ? "a buffer" : "an image", output.name);
+    if (output.kind != Kind::Buffer)
+        return;
+    const Program::Buffer& buffer = program.buffers[output.index];
+    const bool bins = call.pass.filter == "histogram";
+    if (buffer.type.scalar != parseNumberType(filter.bufferType)->scalar || buffer.type.lanes != 1 ||
+        (bins ? buffer.count == 0 || buffer.count > maxBins : buffer.count != filter.defaultCount))
+        refuse(output.origin, "{} writes {} of {}, but '{}' has {} of {}", call.label,
+               bins ? fmt::format("1 to {}", maxBins) : fmt::format("{}", filter.defaultCount), filter.bufferType,
+               output.name, buffer.count, typeName(buffer.type));
+}
+
+} // namespace
+
+std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass)
+{
+    if (pass.kind != Pass::Spec::Kind::Filter || filterOf(pass).bufferType == nullptr)
+        return std::nullopt;
+    Pipeline::Buffer buffer;
+    buffer.type = filterOf(pass).bufferType;
+    buffer.count = filterOf(pass).defaultCount;
+    buffer.origin = originOf(pass, "output");
+    return buffer;
+}
+
+void resolveFilter(Program::Call& call, const Program& program)
+{
+    const Pass::Spec& pass = call.pass;
+    const Filter& filter = filterOf(pass);
+    checkKeys(call, filter);
+    const Operand input = program.resolve(pass.input, originOf(pass, "input"));
+    if (input.kind != Kind::Image || !input.prefix.empty())
+        refuse(input.origin, "{} reads an image, which '{}' is not", call.label, pass.input);
+    const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"));
+    checkOutput(call, filter, output, program);
+    call.args = {input, output};
+    call.outputs = {output};
+    if (!input.sameTarget(output))
+        call.replaced = {output};
+
+    for (const auto& [key, setting] : pass.settings) {
+        const auto* name = std::get_if<std::string>(&setting);
+        if (name == nullptr)
+            checkSetting(call, key, std::get<Value>(setting), {});
+        else if (const Operand entry = program.resolve(*name, originOf(pass, key));
+                 entry.kind != Kind::Parameter || !entry.prefix.empty())
+            refuse(entry.origin, "{}: {} takes a number or a parameter, which '{}' is not", call.label, key, *name);
+    }
+}
+
+void checkSettings(const Program& program, const std::vector<Value>& parameters)
+{
+    for (const Program::Call& call : program.calls)
+        for (const auto& [key, setting] : call.pass.settings)
+            if (const auto* name = std::get_if<std::string>(&setting))
+                checkSetting(call, key, parameters[program.find(*name)->index], *name);
+}
+
+const std::vector<std::string>& settingKeys()
+{
+    static const std::vector<std::string> keys = [] {
+        std::set<std::string> all;
+        for (const auto& filter : filters())
+            for (const std::vector<std::string>* some : {&filter.second.required, &filter.second.optional})
+                all.insert(some->begin(), some->end());
+        return std::vector(all.begin(), all.end());
+    }();
+    return keys;
+}
+
+} // namespace osgCuda::detail

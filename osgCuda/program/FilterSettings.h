@@ -1,0 +1,20 @@
+// The built-in filters as the user declares them: their names, settings and limits. FilterKernels has how they run.
+#pragma once
+
+#include "program/Program.h"
+
+namespace osgCuda::detail {
+
+/// The buffer that a histogram or statistics pass writes if none is declared; nothing for any other pass.
+std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass);
+
+/// Checks a filter pass, and fills in its entries. Throws Error.
+void resolveFilter(Program::Call& call, const Program& program);
+
+/// Throws Error if a parameter has a value that one of the filters cannot take.
+void checkSettings(const Program& program, const std::vector<Value>& parameters);
+
+/// Every key that some filter takes.
+const std::vector<std::string>& settingKeys();
+
+} // namespace osgCuda::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "program/KernelSource.h"
+
+#include <filesystem>
+#include <set>
+
+namespace osgCuda::detail {
+
+/// Every file that an #include could mean, whether or not a compiler would take it: NVRTC does not tell what it read,
+/// and this way a new file that shadows an old one counts too.
+struct Includes
+{
+    std::map<std::filesystem::path, std::string> found; ///< With their content.
+    std::set<std::filesystem::path> absent;
+    bool complete = true; ///< Not if a macro names an include, which only a preprocessor could follow.
+};
+
+/// Looks in the source's include folders, the first of which is its own.
+Includes findIncludes(const KernelSource& source);
+
+} // namespace osgCuda::detail

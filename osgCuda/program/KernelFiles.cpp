@@ -1,0 +1,90 @@
+#include "program/KernelFiles.h"
+
+#include "base/Errors.h"
+#include "base/ReadFile.h"
+
+#include <osgDB/FileNameUtils>
+#include <osgDB/FileUtils>
+
+#include <algorithm>
+#include <cstring>
+
+namespace osgCuda::detail {
+namespace {
+
+template <class Item, class Same> std::size_t findOrAdd(std::vector<Item>& items, const Item& item, Same same)
+{
+    const auto index = static_cast<std::size_t>(std::find_if(items.begin(), items.end(), same) - items.begin());
+    if (index == items.size())
+        items.push_back(item);
+    return index;
+}
+
+std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const std::string& name, const Origin& origin)
+{
+    // The name is pasted into source, so it may be nothing but a qualified name with template arguments.
+    std::string letters = name;
+    std::replace_if(
+        letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
+    if (!isIdentifier(letters) || name.find('\0') != std::string::npos)
+        refuse(origin, "'{}' is no name of a kernel or variable, such as blur, ns::blur or blur<3>", name);
+    return findOrAdd(symbols, {name, origin}, [&](const KernelSource::Symbol& symbol) { return symbol.name == name; });
+}
+
+const KernelSource& readOnce(const Pass::Spec& pass, KernelFiles& files)
+{
+    if (const auto known = files.byName.find(pass.source); known != files.byName.end())
+        return known->second;
+    const std::string path = osgDB::findDataFile(pass.source);
+    if (path.empty())
+        refuse(originOf(pass, "source"), "cannot find the kernel file '{}'", pass.source);
+    const std::string extension = osgDB::getLowerCaseFileExtension(path);
+    KernelSource source;
+    source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
+    source.code =
+        source.precompiled ? readFile(path, originOf(pass, "source")) : readTextFile(path, originOf(pass, "source"));
+    source.origin = {path, 1};
+    return files.byName[pass.source] = std::move(source);
+}
+
+} // namespace
+
+KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
+{
+    KernelSource source;
+    source.code = pass.code;
+    source.origin = originOf(pass, "code");
+    if (!pass.source.empty())
+        source = readOnce(pass, files);
+    source.revision = files.revision;
+    source.defines = pass.defines;
+    for (const auto& [macro, value] : pass.defines)
+        if (!isIdentifier(macro) || value.find_first_of("\r\n") != std::string::npos)
+            refuse(originOf(pass, "defines"), "the define '{}' needs a C identifier and a value on one line", macro);
+
+    const std::string folder = osgDB::getFilePath(source.origin.file);
+    source.includeDirs = {folder.empty() ? "." : folder};
+    for (const std::string& includeDir : pass.includeDirs) {
+        if (osgDB::fileType(includeDir) != osgDB::DIRECTORY)
+            refuse(originOf(pass, "include_dirs"), "cannot find the include folder '{}'", includeDir);
+        source.includeDirs.push_back(includeDir);
+    }
+    return source;
+}
+
+void addSource(Program& program, Program::Call& call, KernelFiles& files)
+{
+    const Pass::Spec& pass = call.pass;
+    const KernelSource loaded = loadSource(pass, files);
+    call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
+    KernelSource& source = program.sources[call.source];
+    call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));
+    for (const auto& [variable, name] : pass.constants) {
+        const Operand buffer = program.resolve(name, originOf(pass, "constants"));
+        if (buffer.kind != Operand::Kind::Buffer)
+            refuse(buffer.origin, "the constant '{}' is filled from a buffer, which '{}' is not", variable, name);
+        call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
+    }
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,21 @@
+#include "program/KernelSource.h"
+
+#include "base/Errors.h"
+
+#include <algorithm>
+#include <iomanip>
+
+#include <fmt/ostream.h>
+
+namespace osgCuda::detail {
+
+std::string lineDirective(const Origin& origin)
+{
+    std::string file = origin.file.empty() ? "kernel" : origin.file;
+    // A line break in a path must not end the directive and become code.
+    std::replace_if(
+        file.begin(), file.end(), [](char c) { return c == '\n' || c == '\r'; }, '?');
+    return fmt::format("\n#line {} {}\n", std::max(origin.line, 1), fmt::streamed(std::quoted(file)));
+}
+
+} // namespace osgCuda::detail

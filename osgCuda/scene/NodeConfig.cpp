@@ -1,0 +1,137 @@
+#include "scene/NodeConfig.h"
+
+#include "base/Errors.h"
+#include "program/Warnings.h"
+#include "scene/CameraHooks.h"
+
+#include <osg/Notify>
+
+#include <atomic>
+
+namespace osgCuda::detail {
+namespace {
+
+void checkDistinct(const BoundImages& sources, const Origin& origin)
+{
+    for (auto a = sources.begin(); a != sources.end(); ++a)
+        for (auto b = std::next(a); b != sources.end(); ++b)
+            if (a->second.texture && a->second.sameImage(b->second))
+                refuse({origin.file, 0}, "'{}' and '{}' are bound to the same texture; use one name for both", a->first,
+                       b->first);
+}
+
+Setup makeSetup(const NodeConfig& config, KernelFiles& files)
+{
+    Setup setup{config.loadError, {}, config.images, config.settings};
+    const char* wait = std::getenv("OSGCUDA_WAIT");
+    setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
+
+    Environment environment{{}, {}, config.results, config.displays, config.shown};
+    if (config.displays)
+        environment.textures = environment.cameras = {"scene", "depth", "stencil"};
+    for (auto& [name, source] : setup.sources) {
+        environment.textures.insert(name);
+        environment.cameras.erase(name);
+        if (const auto camera = config.cameras.find(name); camera != config.cameras.end()) {
+            source.camera = camera->second->log();
+            environment.cameras.insert(name);
+        }
+    }
+    try {
+        checkDistinct(setup.sources, config.pipeline.origin);
+        if (!setup.error)
+            setup.program = makeProgram(config.pipeline, environment, files);
+    } catch (const Error& error) {
+        setup.error = error;
+    } catch (const std::exception& exception) {
+        setup.error = Error(Error::Kind::Runtime, exception.what(), config.pipeline.origin);
+    }
+    return setup;
+}
+
+} // namespace
+
+void SnapshotBuilder::invalidatePasses()
+{
+    static std::atomic<unsigned long> revisions{0};
+    _files = {++revisions, {}};
+    _compiled = nullptr;
+}
+
+void SnapshotBuilder::adoptPasses(const SnapshotBuilder& tried, std::shared_ptr<const Compilation> compiled)
+{
+    _files = tried._files;
+    _warnings = tried._warnings;
+    _compiled = std::move(compiled);
+}
+
+void SnapshotBuilder::invalidateBuffer(const std::string& name)
+{
+    if (const auto copy = _copies.find(name); copy != _copies.end())
+        copy->second.modifiedCount.reset();
+}
+
+void SnapshotBuilder::refresh(const NodeConfig& config)
+{
+    copyDirtyArrays(config);
+    if (!_setup) {
+        Setup setup = makeSetup(config, _files);
+        setup.compiled = _compiled;
+        for (const std::string& warning : findUnused(config, setup.program))
+            if (_warnings.insert(warning).second) {
+                OSG_WARN << "osgCuda: " << warning << std::endl;
+            }
+        _setup = std::make_shared<Setup>(std::move(setup));
+        _valuesStale = true;
+    }
+    if (!std::exchange(_valuesStale, false))
+        return;
+    try {
+        _values = std::make_shared<Values>(makeValues(config));
+    } catch (const Error& error) {
+        _setup = std::make_shared<Setup>(Setup{error, {}, {}, {}});
+        _values = std::make_shared<Values>();
+    }
+}
+
+void SnapshotBuilder::copyDirtyArrays(const NodeConfig& config)
+{
+    for (auto it = _copies.begin(); it != _copies.end();)
+        it = config.pipeline.buffers.count(it->first) == 0 ? _copies.erase(it) : std::next(it);
+    for (const auto& [name, buffer] : config.pipeline.buffers) {
+        const osg::Array* array = buffer.data;
+        if (array == nullptr)
+            continue;
+        Copy& copy = _copies[name];
+        if (copy.array == array && copy.modifiedCount == array->getModifiedCount() &&
+            copy.size == array->getNumElements())
+            continue;
+        // New numbers change only the values, unless the old ones were the error.
+        if (!copy.array || copy.size != array->getNumElements() || copy.array->getType() != array->getType() ||
+            (_setup && _setup->error))
+            invalidateSetup();
+        invalidateValues();
+        copy = {array, array->getModifiedCount(), array->getNumElements(), Scalar::None, nullptr};
+    }
+}
+
+Values SnapshotBuilder::makeValues(const NodeConfig& config)
+{
+    Values values;
+    values.resets = config.resets;
+    for (const Program::Parameter& parameter : _setup->program.parameters)
+        values.parameters.push_back(config.pipeline.parameters.at(parameter.name).value);
+    for (const Program::Buffer& buffer : _setup->program.buffers) {
+        std::shared_ptr<const Bytes>& bytes = values.buffers.emplace_back();
+        if (!buffer.spec.data)
+            continue;
+        Copy& copy = _copies.at(buffer.name);
+        if (!copy.bytes || copy.scalar != buffer.type.scalar)
+            copy.bytes = std::make_shared<Bytes>(toBytes(*copy.array, buffer.type, buffer.spec.origin));
+        copy.scalar = buffer.type.scalar;
+        bytes = copy.bytes;
+    }
+    return values;
+}
+
+} // namespace osgCuda::detail

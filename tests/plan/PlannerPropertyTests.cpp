@@ -1,0 +1,177 @@
+// Seeded random pipelines. An image's content is one number here, and each pass hashes those that it reads; the plan,
+// with its dropped and fused passes, its copies and its shared storage, must give what the passes do one by one.
+#include "plan/Plan.h"
+#include "plan/Specialize.h"
+#include "support/Catch.h"
+
+#include <random>
+
+using namespace osgCuda;
+using namespace osgCuda::detail;
+
+namespace {
+
+using Content = std::uint64_t;
+using Contents = std::map<std::string, Content>;
+constexpr Content rubbish = 0xbad;
+
+struct Step
+{
+    bool pixel;
+    std::vector<std::string> reads; ///< A kernel's output is among them.
+    std::string output;
+    Signature signature;
+
+    Content apply(std::size_t number, const Contents& values) const
+    {
+        Content hash = number + 1;
+        for (const std::string& name : reads)
+            hash = hash * 0x9e3779b97f4a7c15ULL + values.at(name);
+        return hash;
+    }
+};
+
+struct Example
+{
+    explicit Example(unsigned seed)
+    {
+        std::mt19937 random(seed);
+        const std::vector<std::string> names{"in", "out", "a", "b", "c", "d", "e"};
+        for (std::size_t i = 2; i < names.size(); ++i) {
+            Pipeline::Image& image = pipeline.images[names[i]];
+            image.initial = osg::Vec4d();
+            image.persistent = random() % 6 == 0;
+            image.scale = random() % 4 == 0 ? 0.5 : 1;
+            if (random() % 6 == 0)
+                results.push_back(names[i]);
+        }
+        for (std::size_t count = 1 + random() % 10; steps.size() < count;) {
+            Step& step = steps.emplace_back(Step{random() % 2 == 0, {}, names[1 + random() % 6], {}});
+            std::string code = "0";
+            for (const std::string& name : names)
+                if (const bool writes = name == step.output; random() % 4 == 0 || (writes && !step.pixel)) {
+                    step.reads.push_back(name);
+                    code += " + " + name;
+                    step.signature.push_back(random() % 2 == 0 ? Type{TypeKind::Pointer, Scalar::Uint32, 1, 4}
+                                                               : Type{writes ? TypeKind::Output : TypeKind::Input});
+                }
+            pipeline.passes.push_back(
+                (step.pixel ? pixel(code) : kernelCode(code + std::to_string(steps.size()), "k").args(step.reads))
+                    .output(step.output));
+        }
+    }
+
+    Pipeline pipeline;
+    std::vector<Step> steps;
+    std::vector<std::string> results;
+};
+
+/// Storage as the runtime would allocate it for a plan.
+class Machine
+{
+public:
+    explicit Machine(const Example& example) : _example(example)
+    {
+        KernelFiles files;
+        const Program general = makeProgram(example.pipeline, {{"in", "out"}, {}, example.results, false}, files);
+        std::vector<Shape> shapes = chooseShapes(general, {general.images.size(), {8, 8, Format{}, {}}}, 8, 8);
+        _program = specialize(general, shapes, false);
+        std::vector<KernelFacts> kernels;
+        for (const Program::Call& call : _program.calls)
+            kernels.emplace_back().signature =
+                call.generated ? Signature(call.args.size(), {TypeKind::Output}) : example.steps[call.number].signature;
+        _plan = makePlan(_program, shapes, kernels, false);
+        for (std::size_t i = 0; i < _plan.images.size(); ++i)
+            if (_plan.images[i].contentMatters)
+                at(i, _plan.images[i].home) = 0;
+    }
+
+    /// `textures` has "in" and "out". Returns the results.
+    Contents frame(Contents& textures)
+    {
+        for (const auto& [name, content] : textures)
+            if (const Plan::Image& image = _plan.images[indexOf(name)]; image.inTexture)
+                at(indexOf(name), Storage::Array) = image.contentMatters ? content : rubbish;
+        for (const auto& [kind, index] : _plan.steps) {
+            using Kind = Plan::Step::Kind;
+            if (kind == Kind::ResetImage)
+                at(index, _plan.images[index].home) = 0;
+            else if (kind == Kind::Run)
+                run(index);
+            else
+                at(index, kind == Kind::ToArray ? Storage::Array : Storage::Memory) =
+                    at(index, kind == Kind::ToArray ? Storage::Memory : Storage::Array);
+        }
+        if (_plan.images[indexOf("out")].written)
+            textures["out"] = at(indexOf("out"), Storage::Array);
+        Contents results;
+        for (const std::string& name : _example.results)
+            results[name] = at(indexOf(name), _plan.images[indexOf(name)].last);
+        return results;
+    }
+
+private:
+    std::size_t indexOf(const std::string& name) const { return _program.find(name).value().index; }
+
+    Content& at(std::size_t image, Storage storage)
+    {
+        const std::size_t owner = _plan.images[image].borrowsFrom.value_or(image);
+        const Plan::Image& planned = _plan.images[owner];
+        if (planned.shape != _plan.images[image].shape ||
+            !(storage == Storage::Array ? planned.inArray : planned.inMemory))
+            throw std::runtime_error("the plan uses storage that it does not allocate");
+        return _storage.try_emplace({owner, storage}, rubbish).first->second;
+    }
+
+    /// A fused kernel does all passes up to the next kernel that runs, but those that are dropped.
+    void run(std::size_t index)
+    {
+        const Program::Call& call = _program.calls[index];
+        std::size_t end = _example.steps.size();
+        for (const Program::Call& other : _program.calls)
+            end = !other.dropped && other.number > call.number ? std::min(end, other.number) : end;
+        Contents values;
+        for (const Program::Image& image : _program.images)
+            values[image.name] = rubbish;
+        for (const Argument& argument : _plan.launches[index].arguments)
+            if (!call.replaces(argument.entry))
+                values[argument.entry.name] = at(argument.entry.index, argument.storage());
+        for (std::size_t number = call.number; number < end; ++number)
+            if (std::none_of(_program.calls.begin(), _program.calls.end(),
+                             [&](const Program::Call& c) { return c.dropped && c.number == number; }))
+                values[_example.steps[number].output] = _example.steps[number].apply(number, values);
+        for (const Argument& argument : _plan.launches[index].arguments)
+            if (call.writes(argument.entry))
+                at(argument.entry.index, argument.storage()) = values.at(argument.entry.name);
+    }
+
+    const Example& _example;
+    Program _program;
+    Plan _plan;
+    std::map<std::pair<std::size_t, Storage>, Content> _storage;
+};
+
+} // namespace
+
+TEST_CASE("A plan gives what its passes would, one by one, in frame after frame")
+{
+    for (unsigned seed = 0; seed < 2000; ++seed) {
+        INFO("seed " << seed);
+        const Example example(seed);
+        Machine machine(example);
+        Contents textures{{"out", 7}};
+        Contents expected = textures;
+        for (Content frame = 1; frame <= 3; ++frame) {
+            textures["in"] = expected["in"] = frame;
+            for (const auto& [name, image] : example.pipeline.images)
+                expected[name] = image.persistent ? expected[name] : 0;
+            for (std::size_t i = 0; i < example.steps.size(); ++i)
+                expected[example.steps[i].output] = example.steps[i].apply(i, expected);
+
+            Contents seen = machine.frame(textures);
+            seen["out"] = textures["out"];
+            for (const auto& [name, content] : seen)
+                REQUIRE(content == expected[name]);
+        }
+    }
+}
