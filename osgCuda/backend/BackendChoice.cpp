@@ -1,33 +1,9 @@
 #include "backend/BackendChoice.h"
 
+#include "backend/Backends.h"
 #include "base/Errors.h"
-#include "base/Suggestions.h"
 
-#include <algorithm>
-
-namespace osgCuda {
-namespace {
-
-// In the order of Backend.
-constexpr std::array<const char*, 4> backendNames{"auto", "cuda", "cuda-copy", "cpu"};
-
-} // namespace
-
-const char* backendName(Backend backend)
-{
-    return backendNames.at(static_cast<std::size_t>(backend));
-}
-
-Backend parseBackend(const std::string& name)
-{
-    const auto* found = std::find(backendNames.begin(), backendNames.end(), name);
-    if (found == backendNames.end())
-        detail::refuse({}, "unknown backend '{}'{}", name,
-                       detail::suggest(name, {backendNames.begin(), backendNames.end()}));
-    return static_cast<Backend>(found - backendNames.begin());
-}
-
-namespace detail {
+namespace osgCuda::detail {
 namespace {
 
 [[noreturn]] void failToShare(const Machine& machine)
@@ -46,14 +22,14 @@ namespace {
 }
 
 /// The CUDA device for a backend. Throws Error if the backend is not worth attempting.
-int deviceFor(Backend backend, int wanted, const Machine& machine)
+int deviceFor(const BackendInfo& info, int wanted, const Machine& machine)
 {
     const GpuSurvey& gpus = machine.gpus;
-    if (backend == Backend::Cpu)
+    if (!info.needsCuda)
         return -1;
     if (!gpus.problem.empty())
         fail("{}", gpus.problem);
-    if (backend == Backend::CudaCopy)
+    if (!info.sharesTextures)
         return wanted >= 0 ? wanted : gpus.glDevice.value_or(0);
     if (!gpus.glDevice)
         failToShare(machine);
@@ -66,7 +42,7 @@ int deviceFor(Backend backend, int wanted, const Machine& machine)
 
 Choice chooseBackend(Backend wanted, int device, const Machine& machine, const Attempt& attempt)
 {
-    if (const auto count = static_cast<int>(machine.gpus.devices.size()); wanted != Backend::Cpu && device >= count)
+    if (const auto count = static_cast<int>(machine.gpus.devices.size()); infoOf(wanted).needsCuda && device >= count)
         fail("there is no CUDA device {}: {}{}", device,
              machine.gpus.problem.empty() ? fmt::format("CUDA counts {}", count) : machine.gpus.problem,
              machine.visibleDevices && count > 0
@@ -74,11 +50,12 @@ Choice chooseBackend(Backend wanted, int device, const Machine& machine, const A
                  : "");
 
     std::vector<std::string> reasons;
-    for (const Backend backend : {Backend::Cuda, Backend::CudaCopy, Backend::Cpu}) {
+    for (const BackendInfo& info : backends()) {
+        const Backend backend = info.backend;
         if (wanted != Backend::Auto && wanted != backend)
             continue;
         try {
-            const int chosen = deviceFor(backend, device, machine);
+            const int chosen = deviceFor(info, device, machine);
             attempt(backend, chosen);
             return {backend, chosen,
                     reasons.empty()
@@ -106,5 +83,4 @@ Backend applyEnvironment(Backend backend)
     }
 }
 
-} // namespace detail
-} // namespace osgCuda
+} // namespace osgCuda::detail

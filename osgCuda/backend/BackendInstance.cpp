@@ -1,8 +1,6 @@
 #include "backend/BackendInstance.h"
 
 #include "backend/Cache.h"
-#include "backend/HostCopy.h"
-#include "backend/cpu/CpuDevice.h"
 #include "base/Errors.h"
 #include "gl/Textures.h"
 #include "platform/Background.h"
@@ -17,7 +15,7 @@ namespace {
 /// Takes what `earlier` has made of any of the sources. Their includes may since have been broken on disk.
 void reuse(const Compilation& earlier, const std::vector<KernelSource>& sources, std::vector<Binary>& binaries)
 {
-    if (earlier.sources.empty() || earlier.binaries.wait_for(std::chrono::seconds(0)) != std::future_status::ready ||
+    if (earlier.binaries.wait_for(std::chrono::seconds(0)) != std::future_status::ready ||
         errorOf([&] { earlier.binaries.get(); }))
         return;
     for (std::size_t i = 0; i < earlier.sources.size(); ++i)
@@ -28,12 +26,11 @@ void reuse(const Compilation& earlier, const std::vector<KernelSource>& sources,
 } // namespace
 
 BackendInstance::BackendInstance(Backend backend, int device)
-    : _backend(backend), _device(backend == Backend::Cpu ? openCpu() : openGpu(device)),
-      _transport(backend == Backend::Cuda ? makeInterop(_device) : makeHostCopy(_device))
+    : _info(infoOf(backend)), _device(_info.open(device)), _transport(_info.makeTransport(_device))
 {
     // Some drivers name a device for the context and then register nothing; find that out while `auto` can go on.
     const DeviceScope scope(*_device);
-    if (backend == Backend::Cuda && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
+    if (_info.sharesTextures && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
         fail("CUDA finds the GPU of '{}' but registers none of its textures, as under WSL2 or remote GL",
              gl::string(GL_RENDERER));
 }
@@ -58,7 +55,9 @@ std::shared_ptr<const Compilation> BackendInstance::compile(const std::vector<Ke
     }
 
     const auto compilation = std::make_shared<Compilation>(Compilation{sources, {}, {}});
-    if (!sources.empty())
+    if (std::none_of(binaries.begin(), binaries.end(), [](const Binary& binary) { return binary.code.empty(); }))
+        compilation->binaries = finished(std::move(binaries));
+    else
         compilation->binaries =
             inBackground(compilation, [compiler = _device->compiler(), sources, binaries = std::move(binaries)] {
                 return compileAll(*compiler, sources, binaries);
@@ -70,7 +69,7 @@ std::shared_ptr<const Compilation> BackendInstance::compile(const std::vector<Ke
 Machine surveyMachine(Backend wanted)
 {
     Machine machine{
-        wanted == Backend::Cpu ? GpuSurvey{} : surveyGpus(), gl::string(GL_VENDOR), gl::string(GL_RENDERER), {}};
+        infoOf(wanted).needsCuda ? surveyGpus() : GpuSurvey{}, gl::string(GL_VENDOR), gl::string(GL_RENDERER), {}};
     if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES"))
         machine.visibleDevices = visible;
     return machine;
@@ -79,9 +78,9 @@ Machine surveyMachine(Backend wanted)
 std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device)
 {
     wanted = applyEnvironment(wanted);
-    std::unique_ptr<BackendInstance> engine;
+    std::unique_ptr<BackendInstance> instance;
     const Choice choice = chooseBackend(wanted, device, surveyMachine(wanted), [&](Backend backend, int ordinal) {
-        engine = std::make_unique<BackendInstance>(backend, ordinal);
+        instance = std::make_unique<BackendInstance>(backend, ordinal);
     });
 
     static std::mutex mutex;
@@ -90,20 +89,19 @@ std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device)
     if (!choice.notice.empty() && said.insert(choice.notice).second) {
         OSG_WARN << "osgCuda: " << choice.notice << std::endl;
     }
-    return engine;
+    return instance;
 }
 
 std::shared_ptr<const Compiler> compilerForChecking(Backend wanted)
 {
     wanted = applyEnvironment(wanted);
-    try {
-        if (wanted != Backend::Cpu)
-            return makeGpuCompiler();
-    } catch (const Error&) {
-        if (wanted != Backend::Auto)
-            throw;
-    }
-    return openCpu()->compiler();
+    std::shared_ptr<const Compiler> compiler;
+    std::optional<Error> error;
+    for (const BackendInfo& info : backends())
+        if ((wanted == Backend::Auto || wanted == info.backend) &&
+            !(error = errorOf([&] { compiler = info.makeCompiler(); })))
+            return compiler;
+    throw Error(error.value());
 }
 
 } // namespace osgCuda::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/BackendChoice.h"
+#include "backend/Backends.h"
 
 namespace osgCuda::detail {
 
@@ -11,7 +12,8 @@ public:
     /// Needs the GL context current. Throws Error.
     BackendInstance(Backend backend, int device);
 
-    Backend backend() const { return _backend; }
+    Backend id() const { return _info.backend; }
+    const DeviceTraits& traits() const { return _info.traits; }
     Device& device() const { return *_device; }
     Transport& transport() const { return *_transport; }
 
@@ -20,13 +22,13 @@ public:
                                                const std::shared_ptr<const Compilation>& ready);
 
 private:
-    Backend _backend;
+    const BackendInfo& _info;
     std::shared_ptr<Device> _device;
     std::unique_ptr<Transport> _transport;
     std::vector<std::weak_ptr<const Compilation>> _compilations;
 };
 
-/// Describes the current GL context, and unless `wanted` is Cpu, loads CUDA to describe that too.
+/// Describes the current GL context, and if `wanted` may need it, loads CUDA to describe that too.
 Machine surveyMachine(Backend wanted);
 
 /// Chooses and starts a backend for the current GL context, saying once in a process why it fell back. Throws Error.

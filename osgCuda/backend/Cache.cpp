@@ -23,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t digestLength = 32;
+constexpr const char* entryFormat = "2"; // Releases share a cache.
 
 std::string digest(const std::string& data)
 {
@@ -56,8 +57,8 @@ std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& s
     const Includes includes = findIncludes(source);
     if (!includes.complete)
         return std::nullopt;
-    std::string key =
-        digest(compiler.identity()) + digest(translationUnit(source)) + digest(listed(source.includeDirs));
+    std::string key = entryFormat + digest(compiler.identity()) + digest(translationUnit(source)) +
+                      digest(listed(source.includeDirs));
     for (const auto& [file, content] : includes.found)
         key += digest(file) + digest(content);
     for (const auto& file : embeddedFiles())
@@ -65,7 +66,8 @@ std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& s
     return digest(key);
 }
 
-// An entry is a digest of its key and of the rest, then a line for each symbol, then the code.
+// An entry is a digest of its key and of the rest, then a line for each symbol, then a byte for its effects, then the
+// code.
 
 std::optional<Binary> load(const fs::path& file, const KernelSource& source)
 {
@@ -83,6 +85,7 @@ std::optional<Binary> load(const fs::path& file, const KernelSource& source)
     for (auto* symbols : {&binary.kernels, &binary.signatures, &binary.constants})
         for (std::string& symbol : *symbols)
             std::getline(stream, symbol);
+    binary.hasEffects = stream.get() == '1';
     binary.code = entry.substr(digestLength + static_cast<std::size_t>(stream.tellg()));
     return binary;
 }
@@ -93,7 +96,7 @@ void store(const fs::path& file, const Binary& binary)
     for (const auto* symbols : {&binary.kernels, &binary.signatures, &binary.constants})
         for (const std::string& symbol : *symbols)
             entry += symbol + '\n';
-    entry += binary.code;
+    entry += (binary.hasEffects ? '1' : '0') + binary.code;
     entry.insert(0, digest(file.filename().string() + entry));
 
     // Readers see the whole entry or none, since a rename is atomic.

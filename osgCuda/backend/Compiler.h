@@ -13,6 +13,7 @@ struct Binary
     std::vector<std::string> kernels;    ///< Symbols.
     std::vector<std::string> signatures; ///< For parseSignature(); none for precompiled code.
     std::vector<std::string> constants;  ///< Symbols.
+    bool hasEffects = false;             ///< It calls what printf and assert become.
 };
 
 /// The kernels of a program, which may still be compiling on another thread. Nothing waits for that when it is dropped.
@@ -22,6 +23,14 @@ struct Compilation
     std::shared_future<std::vector<Binary>> binaries;
     std::string compiler; ///< Its identity, if this was made apart from a device.
 };
+
+/// For a compilation that needs no thread.
+inline std::shared_future<std::vector<Binary>> finished(std::vector<Binary> binaries)
+{
+    std::promise<std::vector<Binary>> promise;
+    promise.set_value(std::move(binaries));
+    return promise.get_future();
+}
 
 /// Turns CUDA source into a device's code. Needs no device, and may be used from several threads at once.
 class Compiler

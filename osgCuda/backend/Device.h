@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/Compiler.h"
-#include "base/Counters.h"
+#include "backend/Memory.h"
 #include "plan/Plan.h"
 
 #include <memory>
@@ -10,25 +10,6 @@ struct CUstream_st;
 struct CUarray_st;
 
 namespace osgCuda::detail {
-
-/// Memory that frees itself, on any thread, and keeps what it needs for that alive.
-using Memory = std::shared_ptr<void>;
-
-/// Counts an image or a block of memory, as a member of its owner.
-class Allocation
-{
-public:
-    explicit Allocation(std::size_t bytes) : _bytes(counters().liveBytes, bytes) { ++counters().allocations; }
-
-private:
-    Tally _bytes;
-};
-
-/// Counted Memory at `address`, which `owner` frees.
-template <class Owner> Memory ownedBy(Owner owner, void* address, std::size_t bytes)
-{
-    return {std::make_shared<std::pair<Owner, Allocation>>(std::move(owner), bytes), address};
-}
 
 /// Pixels in the storage that texture and surface objects use. It owns those objects.
 class Array
@@ -58,16 +39,10 @@ private:
 class Module
 {
 public:
-    struct Variable
-    {
-        void* address;
-        std::size_t bytes;
-    };
-
     virtual ~Module() = default;
 
     virtual KernelFacts facts(std::size_t kernel) const = 0;
-    virtual Variable constant(std::size_t index) const = 0;
+    virtual const Memory& constant(std::size_t index) const = 0;
     virtual void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) = 0;
 };
 
@@ -92,7 +67,6 @@ public:
 
     virtual ~Device() = default;
 
-    virtual bool isCpu() const = 0;
     virtual std::shared_ptr<const Compiler> compiler() const = 0;
     virtual CUstream_st* stream() const { return nullptr; }
 
@@ -103,13 +77,17 @@ public:
     /// Host memory that copies can use without stalling.
     virtual Memory allocateHost(std::size_t bytes) = 0;
 
-    // Pointers may be the host's or the device's.
-    virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
-    virtual void copy(Array& to, const void* from) = 0;
-    virtual void copy(void* to, Array& from) = 0;
+    // Each moves all of `from`, or from the host all of `to`.
+    virtual void upload(const Memory& to, const void* from) = 0;
+    virtual void upload(Array& to, const void* from) = 0;
+    virtual void download(void* to, const Memory& from) = 0;
+    virtual void download(void* to, Array& from) = 0;
+    virtual void copy(const Memory& to, const Memory& from) = 0;
+    virtual void copy(Array& to, const Memory& from) = 0;
+    virtual void copy(const Memory& to, Array& from) = 0;
     /// A pattern is 16 bytes of whole, equal pixels or elements. Memory must come from allocate().
     virtual void fill(Array& array, const PixelBits& pattern) = 0;
-    virtual void fill(void* memory, std::size_t bytes, const PixelBits& pattern) = 0;
+    virtual void fill(const Memory& memory, const PixelBits& pattern) = 0;
 
     virtual std::unique_ptr<Stopwatch> makeStopwatch() = 0;
     /// Names what is queued between them, for a profiler.

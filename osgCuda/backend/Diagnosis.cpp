@@ -12,14 +12,14 @@ using namespace detail;
 /// Starting a backend does not prove that its compiler works, so this also loads a kernel.
 void tryOut(Backend backend, int device)
 {
-    const BackendInstance engine(backend, device);
+    const BackendInstance instance(backend, device);
     KernelSource source;
     source.code = "__global__ void probe() {}";
     source.origin = {"a trial kernel", 1};
     source.includeDirs = {"."};
     source.kernels = {{"probe", source.origin}};
-    const DeviceScope scope(engine.device());
-    engine.device().load(compileCached(*engine.device().compiler(), source), source);
+    const DeviceScope scope(instance.device());
+    instance.device().load(compileCached(*instance.device().compiler(), source), source);
 }
 
 } // namespace
@@ -44,10 +44,10 @@ Diagnosis diagnose(Backend backend, int device)
     }
     report += "Cache:     " + describeCache() + "\n\n";
 
-    for (const Backend each : {Backend::Cuda, Backend::CudaCopy, Backend::Cpu}) {
+    for (const BackendInfo& each : backends()) {
         try {
-            chooseBackend(each, device, machine, tryOut);
-            report += fmt::format("The {} backend works.\n", backendName(each));
+            chooseBackend(each.backend, device, machine, tryOut);
+            report += fmt::format("The {} backend works.\n", each.name);
         } catch (const Error& error) {
             report += fmt::format("T{}.\n", error.what() + 1);
         }

@@ -13,16 +13,16 @@ struct Mirror
 {
     Mirror(Device& device, const GlImage& mirrored)
         : image(mirrored), array(device.createArray(image.shape)),
-          pinned(array->hostPixels() != nullptr ? nullptr : device.allocateHost(image.shape.bytes()))
+          pinned(array->hostPixels() != nullptr ? Memory{} : device.allocateHost(image.shape.bytes()))
     {
         ++counters().registrations;
     }
 
-    void* hostPixels() const { return pinned ? pinned.get() : array->hostPixels(); }
+    void* hostPixels() const { return pinned ? pinned.address() : array->hostPixels(); }
 
     GlImage image;
     std::unique_ptr<Array> array;
-    Memory pinned; ///< Null on the cpu, where GL reads and writes the array itself.
+    Memory pinned; ///< None on the cpu, where GL reads and writes the array itself.
     Tally tally{counters().liveRegistrations};
 };
 
@@ -53,7 +53,7 @@ public:
         for (Mirror* mirror : mirrorsOf(links, &Link::fromGl)) {
             gl::download(mirror->image, mirror->hostPixels());
             if (mirror->pinned)
-                _device->copy(*mirror->array, mirror->pinned.get());
+                _device->upload(*mirror->array, mirror->pinned.address());
         }
     }
 
@@ -62,7 +62,7 @@ public:
         const std::vector<Mirror*>& written = mirrorsOf(links, &Link::toGl);
         for (Mirror* mirror : written)
             if (mirror->pinned)
-                _device->copy(mirror->pinned.get(), *mirror->array);
+                _device->download(mirror->pinned.address(), *mirror->array);
         // Also with nothing to bring back: the next frame overwrites the pinned memory.
         _device->wait();
         const gl::PackedTransfers packed;
@@ -89,9 +89,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Transport> makeHostCopy(std::shared_ptr<Device> device)
+std::unique_ptr<Transport> makeHostCopy(const std::shared_ptr<Device>& device)
 {
-    return std::make_unique<HostCopy>(std::move(device));
+    return std::make_unique<HostCopy>(device);
 }
 
 } // namespace osgCuda::detail

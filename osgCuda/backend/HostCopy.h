@@ -5,6 +5,6 @@
 namespace osgCuda::detail {
 
 /// The transport that works with any GL and any device: through host memory, pinned for a GPU.
-std::unique_ptr<Transport> makeHostCopy(std::shared_ptr<Device> device);
+std::unique_ptr<Transport> makeHostCopy(const std::shared_ptr<Device>& device);
 
 } // namespace osgCuda::detail

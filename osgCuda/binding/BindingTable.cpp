@@ -5,54 +5,67 @@
 namespace osgCuda::detail {
 namespace {
 
-const BoundImage* findSource(const Snapshot& snapshot, const std::string& name)
-{
-    for (const BoundImages* sources : {&snapshot.setup->sources, snapshot.viewImages.get()})
-        if (sources != nullptr)
-            if (const auto found = sources->find(name); found != sources->end())
-                return &found->second;
-    return nullptr;
-}
+/// The longest ring of textures that stays registered.
+constexpr int idleFrames = 8;
 
-bool isWritten(const Program& program, std::size_t image)
+bool isOutput(const Program& program, ResourceId image)
 {
-    return program.display == image || program.isWritten(program.imageEntry(image));
+    return program.display == image || program.isWritten(image);
 }
 
 } // namespace
 
-void BindingTable::adopt(const Snapshot& snapshot)
+void BindingTable::adopt(const Program& program, const BoundImages& images, const BoundImages* viewImages)
 {
-    const Program& program = snapshot.setup->program;
-    std::vector<std::unique_ptr<ImageBinding>> old = std::exchange(_slots, {});
+    const auto find = [&](const std::string& name) -> const BoundImage* {
+        for (const BoundImages* some : {&images, viewImages})
+            if (some != nullptr && some->count(name) > 0)
+                return &some->at(name);
+        return nullptr;
+    };
+    for (auto& bound : std::exchange(_bindings, {}))
+        _idle.push_back({std::move(bound.second)});
     _connected.clear();
-    _slots.resize(program.images.size());
-    _sources.assign(program.images.size(), nullptr);
-    for (std::size_t i = 0; i < program.images.size(); ++i) {
-        const Program::Image& image = program.images[i];
-        _sources[i] = findSource(snapshot, image.name);
-        const BoundImage* source = program.display == i ? findSource(snapshot, displayBinding)
-                                   : image.bound        ? _sources[i]
-                                                        : nullptr;
-        if (source == nullptr || !(image.measured || image.name == "scene"))
+    _sources = {};
+    for (const Resource& resource : program.resources) {
+        const BoundImage* named = _sources.add(find(resource.name));
+        const BoundImage* source = program.display == resource.id ? find(displayBinding)
+                                   : resource.isImported()        ? named
+                                                                  : nullptr;
+        if (source == nullptr || !(resource.measured || resource.name == "scene"))
             continue;
-        const bool written = isWritten(program, i);
-        const auto same = std::find_if(old.begin(), old.end(), [&](const auto& slot) {
-            return slot && slot->serves(image.name, *source, written);
-        });
-        _slots[i] = same != old.end() ? std::move(*same)
-                                      : std::make_unique<ImageBinding>(image.name, image.spec.origin, *source, written);
+        const bool written = isOutput(program, resource.id);
+        const Origin& origin = resource.image()->spec.origin;
+        const auto same = std::find_if(_idle.begin(), _idle.end(),
+                                       [&](const Idle& idle) { return idle.binding->serves(*source, written); });
+        if (same == _idle.end()) {
+            _bindings.emplace(resource.id, std::make_unique<ImageBinding>(resource.name, origin, *source, written));
+            continue;
+        }
+        same->binding->rename(resource.name, origin);
+        _bindings.emplace(resource.id, std::move(same->binding));
+        _idle.erase(same);
     }
 }
 
-bool BindingTable::refresh(osg::State& state, const Snapshot& snapshot)
+/// Links to one texture share its registration, so a stale one must go before any other link is made.
+void BindingTable::dropIdle()
 {
-    for (const auto& slot : _slots)
+    const auto spent = [](const Idle& idle) { return idle.frames > idleFrames || !idle.binding->isWorthKeeping(); };
+    _idle.erase(std::remove_if(_idle.begin(), _idle.end(), spent), _idle.end());
+    for (Idle& idle : _idle)
+        ++idle.frames;
+}
+
+bool BindingTable::refresh(osg::State& state, const CullId& cull)
+{
+    dropIdle();
+    for (const auto& [resource, binding] : _bindings)
         try {
-            _changed = (slot && slot->refresh(state, snapshot)) || _changed;
+            _changed = binding->refresh(state, cull) || _changed;
         } catch (...) {
             // It may have let go of its texture, whose address another can then take.
-            slot->disconnect();
+            binding->disconnect();
             _changed = true;
             throw;
         }
@@ -61,41 +74,40 @@ bool BindingTable::refresh(osg::State& state, const Snapshot& snapshot)
 
 bool BindingTable::anyVanished() const
 {
-    return std::any_of(_slots.begin(), _slots.end(), [](const auto& slot) { return slot && slot->hasVanished(); });
+    return std::any_of(_bindings.begin(), _bindings.end(),
+                       [](const auto& bound) { return bound.second->hasVanished(); });
 }
 
-std::vector<TextureFacts> BindingTable::facts() const
+ResourceTable<TextureFacts> BindingTable::facts() const
 {
-    std::vector<TextureFacts> facts;
-    facts.reserve(_slots.size());
-    for (const auto& slot : _slots)
-        facts.push_back(slot ? slot->facts() : TextureFacts{});
+    ResourceTable<TextureFacts> facts(_sources.size());
+    for (const auto& [resource, binding] : _bindings)
+        facts[resource] = binding->facts();
     return facts;
 }
 
-void BindingTable::supply(osg::State& state, const Program& program, const std::vector<Shape>& shapes)
+void BindingTable::supply(osg::State& state, const Program& program, const ResourceTable<Shape>& shapes)
 {
-    for (std::size_t i = 0; i < _slots.size(); ++i)
-        if (_slots[i] && isWritten(program, i))
-            _slots[i]->supply(state, shapes[i]);
+    for (const auto& [resource, binding] : _bindings)
+        if (isOutput(program, resource))
+            binding->supply(state, shapes[resource]);
 }
 
-std::vector<std::size_t> BindingTable::connect(Transport& transport, const Program& program, const Plan& plan)
+std::vector<ResourceId> BindingTable::connect(Transport& transport, const Program& program, const Plan& plan)
 {
-    std::vector<std::size_t> fresh;
+    std::vector<ResourceId> fresh;
     _connected.clear();
-    for (std::size_t i = 0; i < _slots.size(); ++i) {
-        const Plan::Image& image = plan.images[i];
-        if (!image.inTexture) {
-            if (_slots[i])
-                _slots[i]->disconnect();
+    for (const auto& [resource, binding] : _bindings) {
+        const Plan::Placement& placement = plan.placements[resource];
+        if (!placement.inTexture) {
+            binding->disconnect();
             continue;
         }
-        if (_slots[i]->connect(transport))
-            fresh.push_back(i);
-        _slots[i]->link()->fromGl = program.images[i].bound && image.contentMatters;
-        _slots[i]->link()->toGl = image.written || program.display == i;
-        _connected.push_back(_slots[i].get());
+        if (binding->connect(transport))
+            fresh.push_back(resource);
+        binding->link()->fromGl = program[resource].isImported() && placement.contentMatters;
+        binding->link()->toGl = placement.written || program.display == resource;
+        _connected.push_back(binding.get());
     }
     return fresh;
 }
@@ -103,14 +115,15 @@ std::vector<std::size_t> BindingTable::connect(Transport& transport, const Progr
 void BindingTable::disconnect()
 {
     _connected.clear();
-    for (const auto& slot : _slots)
-        if (slot)
-            slot->disconnect();
+    _idle.clear();
+    for (const auto& bound : _bindings)
+        bound.second->disconnect();
 }
 
-Link* BindingTable::linkOf(std::size_t image) const
+Link* BindingTable::linkOf(ResourceId resource) const
 {
-    return image < _slots.size() && _slots[image] ? _slots[image]->link() : nullptr;
+    const auto found = _bindings.find(resource);
+    return found != _bindings.end() ? found->second->link() : nullptr;
 }
 
 } // namespace osgCuda::detail

@@ -4,34 +4,45 @@
 
 namespace osgCuda::detail {
 
-/// All of one runner's images that live in GL. Indices follow the program's images. For the draw thread.
+/// All of one runner's images that live in GL. For the draw thread.
+///
+/// Bindings go by texture and not by name. One that falls out of use is kept for some frames, so that textures which
+/// change places, or take turns in a ring, stay registered.
 class BindingTable
 {
 public:
-    /// Takes the snapshot's sources. BindingTable that stay keep their registrations.
-    void adopt(const Snapshot& snapshot);
-    /// For each image; null if it has none.
-    const std::vector<const BoundImage*>& sources() const { return _sources; }
+    /// `viewImages` may be null. Both must last until the next call.
+    void adopt(const Program& program, const BoundImages& images, const BoundImages* viewImages);
+    /// Null for a resource that has none.
+    const BoundImage* sourceOf(ResourceId resource) const { return _sources[resource]; }
 
-    /// Returns whether the plan must be made again. If it throws, the next call still tells of a change.
-    bool refresh(osg::State& state, const Snapshot& snapshot);
+    /// Once in a frame. Returns whether any storage has changed; if it throws, the next call still tells of that.
+    bool refresh(osg::State& state, const CullId& cull);
     bool anyVanished() const;
-    std::vector<TextureFacts> facts() const;
-
+    ResourceTable<TextureFacts> facts() const;
     /// Gives outputs the sizes and formats that they lack.
-    void supply(osg::State& state, const Program& program, const std::vector<Shape>& shapes);
-    /// Links the images that the plan has in textures, and no others. Returns those whose links are new.
-    std::vector<std::size_t> connect(Transport& transport, const Program& program, const Plan& plan);
-    void disconnect();
-    /// Null for an image that has none.
-    Link* linkOf(std::size_t image) const;
+    void supply(osg::State& state, const Program& program, const ResourceTable<Shape>& shapes);
 
-    /// In the order of the images.
+    /// Links the images that the plan has in textures, and no others. Returns those whose links are new.
+    std::vector<ResourceId> connect(Transport& transport, const Program& program, const Plan& plan);
+    void disconnect();
+    /// Null for a resource that has none.
+    Link* linkOf(ResourceId resource) const;
+    /// In the order of the resources.
     const std::vector<ImageBinding*>& connected() const { return _connected; }
 
 private:
-    std::vector<const BoundImage*> _sources;
-    std::vector<std::unique_ptr<ImageBinding>> _slots;
+    struct Idle
+    {
+        std::unique_ptr<ImageBinding> binding;
+        int frames = 0;
+    };
+
+    void dropIdle();
+
+    ResourceTable<const BoundImage*> _sources;
+    std::map<ResourceId, std::unique_ptr<ImageBinding>> _bindings;
+    std::vector<Idle> _idle;
     std::vector<ImageBinding*> _connected;
     bool _changed = false;
 };

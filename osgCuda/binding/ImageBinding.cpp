@@ -31,12 +31,12 @@ template <class Work> auto ImageBinding::named(Work work) const
 ImageBinding::ImageBinding(std::string name, Origin origin, const BoundImage& source, bool written)
     : _name(std::move(name)), _origin(std::move(origin)), _written(written)
 {
-    named([&] { _reader.emplace(source, written); });
+    named([&] { _tracker.emplace(source, written); });
 }
 
-bool ImageBinding::refresh(osg::State& state, const Snapshot& snapshot)
+bool ImageBinding::refresh(osg::State& state, const CullId& cull)
 {
-    const bool changed = named([&] { return _reader->refresh(state, snapshot); });
+    const bool changed = named([&] { return _tracker->refresh(state, cull); });
     if (changed && !(_staging && _staging->fits(image())))
         disconnect();
     return changed;
@@ -46,7 +46,7 @@ void ImageBinding::supply(osg::State& state, const Shape& shape)
 {
     if (image().shape != shape)
         disconnect();
-    named([&] { _reader->supply(state, shape); });
+    named([&] { _tracker->supply(state, shape); });
 }
 
 bool ImageBinding::connect(Transport& transport)
@@ -55,7 +55,7 @@ bool ImageBinding::connect(Transport& transport)
         if (_link)
             return false;
         const std::optional<gl::Staging::Route> forced = forcedRoute();
-        if (!image().needsStaging && !_reader->storageMayMove() && !forced)
+        if (!image().needsStaging && !_tracker->storageMayMove() && !forced)
             _link = transport.link(image());
         if (!_link) {
             _staging.emplace(image(), forced.value_or(gl::Staging::Route::Auto));
@@ -76,13 +76,13 @@ void ImageBinding::disconnect()
 void ImageBinding::addTo(Written& written) const
 {
     if (_link->toGl)
-        written.emplace_back(_reader->original(), linked().storage);
+        written.emplace_back(_tracker->original(), linked().storage);
 }
 
 bool ImageBinding::needsFromGl(const Written& written) const
 {
     return std::any_of(written.begin(), written.end(), [&](const auto& write) {
-        return write.first == _reader->original() && write.second != linked().storage;
+        return write.first == _tracker->original() && write.second != linked().storage;
     });
 }
 
@@ -96,7 +96,7 @@ void ImageBinding::afterKernels()
 {
     if (_staging && _link->toGl)
         _staging->copyOut(image());
-    if (_link->toGl && _reader->hasMipmaps())
+    if (_link->toGl && _tracker->hasMipmaps())
         gl::generateMipmaps(image());
 }
 

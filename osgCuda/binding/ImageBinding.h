@@ -16,16 +16,27 @@ class ImageBinding
 public:
     ImageBinding(std::string name, Origin origin, const BoundImage& source, bool written);
 
-    bool serves(const std::string& name, const BoundImage& source, bool written) const
+    bool serves(const BoundImage& source, bool written) const
     {
-        return name == _name && written == _written && _reader->source().sameImage(source);
+        return written == _written && _tracker->source().sameImage(source);
+    }
+    void rename(const std::string& name, const Origin& origin)
+    {
+        _name = name;
+        _origin = origin;
+    }
+    /// Whether it could go on as it is, were its texture bound again.
+    bool isWorthKeeping() const
+    {
+        const osg::Texture* texture = _tracker->source().texture;
+        return _link && texture != nullptr && texture->referenceCount() > 1 && _tracker->isCurrent();
     }
 
-    /// Returns whether the plan must be made again.
-    bool refresh(osg::State& state, const Snapshot& snapshot);
-    TextureFacts facts() const { return _reader->facts(); }
-    const GlImage& image() const { return _reader->image(); }
-    bool hasVanished() const { return _reader->hasVanished(); }
+    /// Returns whether the image is other storage than before.
+    bool refresh(osg::State& state, const CullId& cull);
+    TextureFacts facts() const { return _tracker->facts(); }
+    const GlImage& image() const { return _tracker->image(); }
+    bool hasVanished() const { return _tracker->hasVanished(); }
     /// Gives an output the size and format that it lacks.
     void supply(osg::State& state, const Shape& shape);
 
@@ -36,7 +47,7 @@ public:
     Link* link() const { return _link.get(); }
 
     void addTo(Written& written) const;
-    /// Whether those writes reach this slot's link, or its own writes follow them, only by way of GL.
+    /// Whether those writes reach this link, or its own writes follow them, only by way of GL.
     bool needsFromGl(const Written& written) const;
 
     void beforeKernels();
@@ -49,7 +60,7 @@ private:
     std::string _name;
     Origin _origin;
     bool _written;
-    std::optional<ImageTracker> _reader;
+    std::optional<ImageTracker> _tracker;
     std::optional<gl::Staging> _staging;
     std::unique_ptr<Link> _link; // Last, so that it is unregistered before the staging texture goes.
 };

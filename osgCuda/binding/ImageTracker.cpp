@@ -3,47 +3,14 @@
 #include "base/Errors.h"
 #include "gl/Formats.h"
 
-#include <osg/Texture2D>
-#include <osg/TextureRectangle>
-
 namespace osgCuda::detail {
 namespace {
 
-/// Where OSG keeps these, each kind of texture has its own setter.
-bool setSize(osg::Texture& texture, int width, int height)
+bool wantsMipmaps(const osg::Texture& texture)
 {
-    if (auto* plain = dynamic_cast<osg::Texture2D*>(&texture))
-        plain->setTextureSize(width, height);
-    else if (auto* rectangle = dynamic_cast<osg::TextureRectangle*>(&texture))
-        rectangle->setTextureSize(width, height);
-    else
-        return false;
-    return true;
+    const osg::Texture::FilterMode filter = texture.getFilter(osg::Texture::MIN_FILTER);
+    return filter != osg::Texture::LINEAR && filter != osg::Texture::NEAREST;
 }
-
-bool hasImage(const osg::Texture& texture)
-{
-    return texture.getNumImages() > 0 && texture.getImage(0) != nullptr && texture.getImage(0)->data() != nullptr;
-}
-
-bool lacksSize(const osg::Texture& texture, const InferredShape& inferred)
-{
-    const std::pair size(texture.getTextureWidth(), texture.getTextureHeight());
-    return !hasImage(texture) &&
-           (size.first == 0 || size.second == 0 || size == std::pair(inferred.width, inferred.height));
-}
-
-bool lacksFormat(const osg::Texture& texture, const InferredShape& inferred)
-{
-    return !hasImage(texture) &&
-           (texture.getInternalFormat() == 0 || texture.getInternalFormat() == inferred.internalFormat);
-}
-
-/// RenderStage has no getter for this.
-struct StageAccess : osgUtil::RenderStage
-{
-    static bool wasDrawn(const osgUtil::RenderStage& stage) { return stage.*(&StageAccess::_stageDrawnThisFrame); }
-};
 
 } // namespace
 
@@ -62,14 +29,27 @@ ImageTracker::ImageTracker(BoundImage source, bool written) : _source(std::move(
         refuse({}, "an osg::{} has no layer {}", _source.texture->className(), _source.layer);
 }
 
-bool ImageTracker::refresh(osg::State& state, const Snapshot& snapshot)
+ImageTracker::~ImageTracker()
+{
+    _object = nullptr;
+    const std::lock_guard lock(_source.inferred->mutex);
+    _source.inferred->prune(_contextID);
+}
+
+bool ImageTracker::refresh(osg::State& state, const CullId& cull)
 {
     if (_source.buffer) {
-        const gl::Region region = regionOfCamera(state, snapshot);
+        const gl::Region region = regionOfCamera(state, cull);
         _vanished = region.width < 1 || region.height < 1;
         return take(_vanished ? GlImage{} : _capture.take(region));
     }
 
+    _contextID = state.getContextID();
+    if (_written && _object) {
+        const std::lock_guard lock(_source.inferred->mutex);
+        _source.inferred->restore(*_source.texture, _contextID, *_object, _texture.shape);
+        _source.inferred->prune(_contextID);
+    }
     const bool changed = refreshTexture(state);
     _vanished = !_written && _texture.shape.empty() && (_vanished || !_image.shape.empty());
     if (_texture.target == GL_TEXTURE_2D_MULTISAMPLE && !_texture.shape.empty())
@@ -85,36 +65,40 @@ bool ImageTracker::take(const GlImage& captured)
     return changed;
 }
 
-bool ImageTracker::imagesChanged()
+bool ImageTracker::willUpload() const
 {
     const osg::Texture& texture = *_source.texture;
-    _images.resize(texture.getNumImages());
-    bool changed = false;
-    for (unsigned i = 0; i < _images.size(); ++i)
-        if (const osg::Image* image = texture.getImage(i)) { // OSG may drop an image after its upload.
-            changed = changed || _images[i] != std::pair(image, image->getModifiedCount());
-            _images[i] = {image, image->getModifiedCount()};
-        }
-    return changed;
+    for (unsigned i = 0; i < texture.getNumImages(); ++i)
+        if (const osg::Image* image = texture.getImage(i)) // OSG may drop an image after its upload.
+            if (i >= _images.size() || _images[i] != std::pair(image, image->getModifiedCount()))
+                return true;
+    return hasSubload(texture);
+}
+
+bool ImageTracker::isCurrent() const
+{
+    return _object && _object == _source.texture->getTextureObject(_contextID) && !willUpload() &&
+           wantsMipmaps(*_source.texture) == _wantsMipmaps;
 }
 
 bool ImageTracker::refreshTexture(osg::State& state)
 {
-    const osg::Texture& texture = *_source.texture;
-    const osg::Texture::FilterMode filter = texture.getFilter(osg::Texture::MIN_FILTER);
-    const bool wantsMipmaps = filter != osg::Texture::LINEAR && filter != osg::Texture::NEAREST;
-    const bool uploads = imagesChanged() || hasSubload(texture);
-    if (_object && _object == texture.getTextureObject(state.getContextID()) && !uploads &&
-        wantsMipmaps == _wantsMipmaps)
+    if (isCurrent())
         return false;
+    const osg::Texture& texture = *_source.texture;
+    const bool uploads = willUpload();
+    _images.resize(texture.getNumImages());
+    for (unsigned i = 0; i < _images.size(); ++i)
+        if (const osg::Image* image = texture.getImage(i))
+            _images[i] = {image, image->getModifiedCount()};
 
     // OSG may specify the storage anew at each upload, under the same name.
-    const bool wasUnsteady = _storageMayMove;
+    const bool couldMove = _storageMayMove;
     _storageMayMove = _storageMayMove || (uploads && _object.valid());
-    _wantsMipmaps = wantsMipmaps;
+    _wantsMipmaps = wantsMipmaps(texture);
     const GlImage before = _texture;
     adopt(state);
-    return _storageMayMove != wasUnsteady || before.shape != _texture.shape ||
+    return _storageMayMove != couldMove || before.shape != _texture.shape ||
            before.internalFormat != _texture.internalFormat || (!_storageMayMove && before.storage != _texture.storage);
 }
 
@@ -176,33 +160,10 @@ void ImageTracker::supply(osg::State& state, const Shape& shape)
     if (!_source.texture || (!_image.shape.empty() && _image.shape == shape))
         return;
     osg::Texture& texture = *_source.texture;
-    {
-        InferredShape& inferred = *_source.inferred;
-        const std::lock_guard lock(inferred.mutex);
-        const bool resize =
-            lacksSize(texture, inferred) &&
-            (shape.width != inferred.width || shape.height != inferred.height || texture.getTextureWidth() == 0);
-        const auto format = static_cast<GLint>(gl::internalFormatOf(shape.format));
-        const bool reformat = lacksFormat(texture, inferred) && format != texture.getInternalFormat();
-        if (format == 0 && lacksFormat(texture, inferred))
-            refuse({}, "GL has no textures of {}", formatName(shape.format));
-        if (resize && !setSize(texture, shape.width, shape.height))
-            refuse({}, "it has no size; give an osg::{} one with setTextureSize", texture.className());
-        if (resize)
-            std::tie(inferred.width, inferred.height) = std::pair(shape.width, shape.height);
-        if (reformat) {
-            texture.setInternalFormat(inferred.internalFormat = format);
-            texture.setSourceFormat(pixelFormatOf(shape.format));
-            texture.setSourceType(dataTypeOf(shape.format.element));
-        }
-        if (reformat && isInteger(shape.format.element)) { // Any other filter would make it read as black.
-            texture.setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
-            texture.setFilter(osg::Texture::MAG_FILTER, osg::Texture::NEAREST);
-        }
-        if (resize || reformat || _object)
-            texture.dirtyTextureObject();
-    }
+    const std::lock_guard lock(_source.inferred->mutex); // Until GL has allocated it, since contexts share the size.
+    _source.inferred->reshape(texture, state.getContextID(), shape);
     refreshTexture(state);
+    _source.inferred->prune(state.getContextID());
     _image = _texture;
     if (_image.shape != shape)
         fail("it needs to be {}x{} {}, but GL made it {}x{} {}; give it a size and a format yourself", shape.width,
@@ -224,20 +185,23 @@ TextureFacts ImageTracker::facts() const
     const std::lock_guard lock(_source.inferred->mutex);
     if (_image.shape.empty())
         facts = {texture.getTextureWidth(), texture.getTextureHeight(), std::nullopt, {}};
-    if (_written && lacksSize(texture, *_source.inferred))
+    if (_written && _source.inferred->lacksSize(texture))
         facts.width = facts.height = 0;
-    if (_written && lacksFormat(texture, *_source.inferred))
+    if (_written && _source.inferred->lacksFormat(texture))
         facts.format.reset();
     return facts;
 }
 
-gl::Region ImageTracker::regionOfCamera(osg::State& state, const Snapshot& snapshot) const
+gl::Region ImageTracker::regionOfCamera(osg::State& state, const CullId& cull) const
 {
-    const std::optional<CameraLog::Record> record = _source.camera->find(snapshot.frameNumber, snapshot.culler);
+    const std::optional<CameraLog::Record> record = _source.camera->find(cull);
     osg::ref_ptr<osgUtil::RenderStage> stage;
     if (!record || !record->stage.lock(stage) || stage->getViewport() == nullptr)
         refuse({}, "its camera has not been drawn");
-    if (record->frameNumber == snapshot.frameNumber && !StageAccess::wasDrawn(*stage))
+    if (record->cull.state != &state)
+        refuse({}, "its camera draws in another graphics context; put the node where that context draws it, or share "
+                   "the contexts and bind a texture");
+    if (record->cull.frameNumber == cull.frameNumber && !record->wasDrawn())
         refuse({},
                "the node runs before that camera draws; use setRenderOrder(osg::Camera::POST_RENDER) or setDrawCamera");
 

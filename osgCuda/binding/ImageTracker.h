@@ -1,8 +1,8 @@
 #pragma once
 
+#include "binding/BoundImage.h"
 #include "gl/Capture.h"
-#include "plan/Plan.h"
-#include "runtime/Snapshot.h"
+#include "plan/Shapes.h"
 
 namespace osgCuda::detail {
 
@@ -12,11 +12,17 @@ class ImageTracker
 {
 public:
     ImageTracker(BoundImage source, bool written);
+    ImageTracker(const ImageTracker&) = delete;
+    ImageTracker& operator=(const ImageTracker&) = delete;
+    ~ImageTracker();
 
     const BoundImage& source() const { return _source; }
 
     /// Uploads or captures what this frame needs. Returns whether image() is other storage than before. Throws Error.
-    bool refresh(osg::State& state, const Snapshot& snapshot);
+    bool refresh(osg::State& state, const CullId& cull);
+
+    /// Whether a texture is still as the last refresh() found it. If not, it must be registered again.
+    bool isCurrent() const;
 
     /// Gives a texture the size and format that it lacks, or that we gave it before.
     void supply(osg::State& state, const Shape& shape);
@@ -35,12 +41,13 @@ public:
 private:
     bool refreshTexture(osg::State& state);
     void adopt(osg::State& state);
-    bool imagesChanged();
-    gl::Region regionOfCamera(osg::State& state, const Snapshot& snapshot) const;
+    bool willUpload() const;
+    gl::Region regionOfCamera(osg::State& state, const CullId& cull) const;
     bool take(const GlImage& captured);
 
     BoundImage _source;
     bool _written;
+    unsigned _contextID = 0;
     osg::ref_ptr<osg::Texture::TextureObject> _object; ///< Held, so that no other takes its address.
     std::vector<std::pair<const osg::Image*, unsigned>> _images;
     bool _wantsMipmaps = false;

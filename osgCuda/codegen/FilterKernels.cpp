@@ -14,7 +14,7 @@ constexpr int reducedRows = 4;
 class FilterKernel : public GeneratedKernel
 {
 public:
-    FilterKernel(const Target& target, const Program::Call& pass)
+    FilterKernel(const Target& target, const Call& pass)
         : GeneratedKernel(target, pass), _target(target), _pass(pass.pass)
     {
     }
@@ -42,7 +42,7 @@ public:
     std::string images(const Operand& in, const Operand& out, bool bits)
     {
         const std::string first = parameter(bits ? "osgCuda::Output" : "osgCuda::Input", in);
-        writes(out, true);
+        writes(out, Access::Replace);
         return first + ", " + parameter("osgCuda::Output", out);
     }
 
@@ -66,7 +66,7 @@ private:
 class FilterWriter
 {
 public:
-    FilterWriter(const Target& target, const Program::Call& pass)
+    FilterWriter(const Target& target, const Call& pass)
         : _target(target), _pass(pass), _name(pass.pass.filter), _in(pass.args[0]), _out(pass.outputs[0]),
           _shape(target.shapeOf(_in))
     {
@@ -118,13 +118,17 @@ private:
 
     bool radiusAtMost(int most) const { return radius().value_or(most + 1) <= most; }
 
-    /// Pixels for each thread. The cpu has few registers, and its compiler takes long over a large tile.
-    Size2 tile(int height) const { return _target.onCpu ? Size2{1, 2} : Size2{runLength(_shape.format, 4), height}; }
+    /// Pixels for each thread.
+    Size2 tile(int height) const
+    {
+        const Size2 most = _target.traits.filterTile;
+        return {runLength(_shape.format, most[0]), std::min(height, most[1])};
+    }
 
     /// A kernel cannot read the neighbours in an image that it writes.
     Operand input() const
     {
-        if (!_in.sameTarget(_out))
+        if (_in.name != _out.name)
             return _in;
         Operand earlier = _target.addScratch(_shape);
         copy(_in, earlier);
@@ -133,7 +137,7 @@ private:
 
     void copy(const Operand& in, const Operand& out) const
     {
-        if (in.sameTarget(out))
+        if (in.name == out.name)
             return;
         const Size2 pixels = tile(2);
         FilterKernel kernel = step();
@@ -183,7 +187,7 @@ private:
         const Operand in = input();
         FilterKernel kernel = step();
         const std::string images = kernel.images(in, _out, true);
-        if (!radiusAtMost(_target.onCpu ? 2 : 4)) {
+        if (!radiusAtMost(_target.traits.maxTiledMedianRadius)) {
             kernel.coverWithTiles(_out, {1, 1});
             return kernel.run("Median", "medianPixel<{}>({}, {})", types(in, _out), images, kernel.radius());
         }
@@ -194,7 +198,7 @@ private:
 
     void bilateral() const
     {
-        const int height = _target.onCpu ? 1 : 8;
+        const int height = _target.traits.bilateralRows;
         const Operand in = input();
         FilterKernel kernel = step();
         kernel.coverWithTiles(_out, {1, height}, {32, 4});
@@ -236,22 +240,22 @@ private:
         const Size2 threads{16, 16};
         const int across = (_shape.width - 1) / (threads[0] * runLength(_shape.format, 16)) + 1;
         const int up = std::min((_shape.height - 1) / (threads[1] * reducedRows) + 1,
-                                std::max((_target.onCpu ? 64 : 528) / across, 1));
+                                std::max(_target.traits.reductionBlocks / across, 1));
         kernel.launch({across, up}, threads);
         return across * up;
     }
 
     void histogram() const
     {
-        const auto count = static_cast<int>(_target.program.buffers[_out.index].count);
+        const auto count = static_cast<int>(_target.program.bufferOf(_out)->count);
         FilterKernel clear = step();
         clear.cover({count, 1, {}}, {256, 1}, {256, 1});
-        clear.writes(_out, true);
+        clear.writes(_out, Access::Replace);
         clear.run("Reduce", "clearBins({}, {})", clear.parameter("unsigned*", _out), count);
 
         FilterKernel kernel = step();
         coverForReduction(kernel);
-        kernel.writes(_out, false);
+        kernel.writes(_out, Access::Write);
         const std::string image = kernel.parameter("osgCuda::Output", _in);
         const std::string bins = kernel.parameter("unsigned*", _out);
         kernel.run("Reduce", "histogram<{}, {}, {}>({}, {}, {}, {})", typeOf(_in), reducedRows, count, image, bins,
@@ -263,23 +267,23 @@ private:
         FilterKernel sum = step();
         const int blocks = coverForReduction(sum);
         const Operand parts = _target.addScratch(Scalar::Double, 4 * static_cast<std::size_t>(blocks));
-        sum.writes(parts, true);
+        sum.writes(parts, Access::Replace);
         const std::string image = sum.parameter("osgCuda::Output", _in);
         sum.run("Reduce", "sumBlocks<{}, {}>({}, {}, {})", typeOf(_in), reducedRows, image,
                 sum.parameter("double*", parts), sum.setting("channel"));
 
         FilterKernel last = step();
         last.launch({1, 1}, {256, 1});
-        last.writes(_out, true);
-        Operand length = parts; // An argument, so that a resize needs no compile.
-        length.kind = Operand::Kind::ElementCount;
+        last.writes(_out, Access::Replace);
+        // An argument, so that a resize needs no compile.
+        const Operand length{Operand::Property{parts.resource(), Operand::Property::Count}, parts.name + ".count"};
         last.run("Reduce", "finishStatistics<{}>({}, {}, {} / 4, {}, {})", typeOf(_in),
                  last.parameter("osgCuda::Output", _in), last.parameter("double*", parts),
                  last.parameter("int", length), last.parameter("double*", _out), last.setting("channel"));
     }
 
     const Target& _target;
-    const Program::Call& _pass;
+    const Call& _pass;
     const std::string& _name;
     const Operand& _in;
     const Operand& _out;
@@ -288,10 +292,10 @@ private:
 
 } // namespace
 
-void addFilterKernels(const Target& target, const Program::Call& pass)
+void addFilterKernels(const Target& target, const Call& pass)
 {
     const Operand& out = pass.outputs[0];
-    if (out.kind == Operand::Kind::Image && pass.pass.filter != "resize")
+    if (target.program.imageOf(out) != nullptr && pass.pass.filter != "resize")
         if (const Shape from = target.shapeOf(pass.args[0]), to = target.shapeOf(out); !sameSize(from, to))
             refuse(out.origin, "{} keeps the size, but '{}' is {}x{} and '{}' is {}x{}; add a resize filter",
                    pass.label, pass.args[0].name, from.width, from.height, out.name, to.width, to.height);

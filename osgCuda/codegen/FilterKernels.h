@@ -5,6 +5,6 @@
 namespace osgCuda::detail {
 
 /// Adds the kernels of kernels/filters/ that do a filter pass best, for its formats and settings. Throws Error.
-void addFilterKernels(const Target& target, const Program::Call& pass);
+void addFilterKernels(const Target& target, const Call& pass);
 
 } // namespace osgCuda::detail

@@ -6,11 +6,9 @@
 namespace osgCuda::detail {
 
 /// Whether a pixel pass can share the kernel of those before it.
-bool canJoin(const std::vector<const Program::Call*>& group, const Program::Call& next,
-             const std::vector<Shape>& shapes);
+bool canJoin(const std::vector<const Call*>& group, const Call& next, const Target& target);
 
-/// `wanted` tells for each image whether anybody reads what the group leaves in it.
-void addPixelKernel(const Target& target, const std::vector<const Program::Call*>& group,
-                    const std::vector<bool>& wanted);
+/// `live` has the resources in which somebody reads what the group leaves.
+void addPixelKernel(const Target& target, const std::vector<const Call*>& group, const std::set<ResourceId>& live);
 
 } // namespace osgCuda::detail

@@ -9,19 +9,17 @@ namespace osgCuda::detail {
 
 Operand Target::addScratch(const Shape& shape) const
 {
-    program.images.emplace_back().name = fmt::format("scratch {}", shapes.size());
-    shapes.push_back(shape);
-    return program.imageEntry(shapes.size() - 1);
+    return program.add(fmt::format("scratch {}", program.resources.size()), Lifetime::Transient,
+                       ImageDescription{{}, {}, {}, false, shape});
 }
 
 Operand Target::addScratch(Scalar scalar, std::size_t count) const
 {
-    const std::size_t index = program.buffers.size();
-    program.buffers.push_back({fmt::format("scratch {}", index), {}, numberType(scalar), count, {}});
-    return {Operand::Kind::Buffer, index, 0, {}, program.buffers.back().name, {}};
+    return program.add(fmt::format("scratch {}", program.resources.size()), Lifetime::Transient,
+                       BufferDescription{{}, numberType(scalar), count});
 }
 
-GeneratedKernel::GeneratedKernel(const Target& target, const Program::Call& pass) : _target(target)
+GeneratedKernel::GeneratedKernel(const Target& target, const Call& pass) : _target(target)
 {
     _call.pass.kernel = "osgcuda_" + (pass.pass.filter.empty() ? "pixel" : pass.pass.filter);
     _call.pass.origin = pass.pass.origin;
@@ -34,23 +32,16 @@ GeneratedKernel::GeneratedKernel(const Target& target, const Program::Call& pass
     _call.generated = true;
 }
 
-std::string GeneratedKernel::parameter(const std::string& type, const Operand& entry)
+std::string GeneratedKernel::parameter(const std::string& type, const Operand& operand)
 {
     const auto found =
-        std::find_if(_call.args.begin(), _call.args.end(), [&](const Operand& e) { return e.sameTarget(entry); });
+        std::find_if(_call.args.begin(), _call.args.end(), [&](const Operand& e) { return e.name == operand.name; });
     std::string name = fmt::format("osgcuda_{}", found - _call.args.begin());
     if (found == _call.args.end()) {
-        _call.args.push_back(entry);
+        _call.addArgument(operand);
         _parameters.push_back(fmt::format("{} const {}", type, name));
     }
     return name;
-}
-
-void GeneratedKernel::writes(const Operand& entry, bool replaces)
-{
-    _call.outputs.push_back(entry);
-    if (replaces)
-        _call.replaced.push_back(entry);
 }
 
 void GeneratedKernel::cover(const Shape& shape, Size2 threads, Size2 pixels)
@@ -62,7 +53,7 @@ void GeneratedKernel::launch(Size2 blocks, Size2 threads)
 {
     for (std::size_t i = 0; i < 2; ++i) {
         _call.pass.block.push_back(static_cast<unsigned>(threads.at(i)));
-        _call.grid.emplace_back().literal = blocks.at(i);
+        _call.grid.push_back({Operand::Literal{static_cast<double>(blocks.at(i))}, {}});
     }
 }
 

@@ -1,9 +1,8 @@
 // What the writers of generated kernels share.
 #pragma once
 
+#include "model/DeviceTraits.h"
 #include "program/Program.h"
-
-#include <array>
 
 namespace osgCuda::detail {
 
@@ -11,30 +10,26 @@ namespace osgCuda::detail {
 struct Target
 {
     Program& program;
-    std::vector<Shape>& shapes;
-    bool onCpu;
+    const DeviceTraits& traits;
 
-    const Shape& shapeOf(const Operand& image) const { return shapes[image.index]; }
+    Shape shapeOf(const Operand& image) const { return program.imageOf(image)->shape; }
     /// Storage that lasts from one kernel of a pass to the next.
     Operand addScratch(const Shape& shape) const;
     Operand addScratch(Scalar scalar, std::size_t count) const;
 };
-
-using Size2 = std::array<int, 2>;
 
 /// A kernel of our own making, for one pass or for several that are fused.
 class GeneratedKernel
 {
 public:
     /// It takes its label, its place and its include folders from `pass`.
-    GeneratedKernel(const Target& target, const Program::Call& pass);
+    GeneratedKernel(const Target& target, const Call& pass);
 
-    Program::Call& call() { return _call; }
+    Call& call() { return _call; }
 
-    /// The name of the kernel's parameter for an entry, which is added if it is new.
-    std::string parameter(const std::string& type, const Operand& entry);
-    /// With `replaces`, it writes all of it and reads none.
-    void writes(const Operand& entry, bool replaces);
+    /// The name of the kernel's parameter for an operand, which is added if it is new.
+    std::string parameter(const std::string& type, const Operand& operand);
+    void writes(const Operand& resource, Access access) { _call.addOutput(resource, access); }
     /// Enough blocks to cover `shape`, each with `threads` that make `pixels` together.
     void cover(const Shape& shape, Size2 threads, Size2 pixels);
     void launch(Size2 blocks, Size2 threads);
@@ -44,7 +39,7 @@ public:
 
 private:
     const Target& _target;
-    Program::Call _call;
+    Call _call;
     std::vector<std::string> _parameters;
 };
 

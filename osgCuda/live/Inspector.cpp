@@ -125,7 +125,7 @@ private:
                                     : std::pow(10, std::round(std::log10(std::max(std::abs(numbers[lane]), 0.1))) - 1));
         double low = parameter.min;
         double high = parameter.max;
-        if (stateOf(node).mailbox->sight().wholeParameters.count(name) > 0) {
+        if (stateOf(node).feedback->status.planInputs().wholeParameters.count(name) > 0) {
             step = std::copysign(std::max(std::round(std::abs(step)), 1.0), step);
             low = std::ceil(low);
             high = std::floor(high);
@@ -139,11 +139,11 @@ private:
     {
         NodeState& state = stateOf(node);
         std::vector<std::string> names{""};
-        state.builder.refresh(state.config);
+        state.builder.refresh(state.config, state.feedback->status);
         const Program& program = state.builder.setup()->program;
-        for (std::size_t i = 0; i < program.images.size() && state.config.displays; ++i)
-            if (const Program::Image& image = program.images[i];
-                image.name != displayCopy && (image.bound || image.data || program.isWritten(program.imageEntry(i))))
+        for (const Resource& image : program.resources)
+            if (state.config.displays && image.image() != nullptr && image.name != displayCopy &&
+                (image.isImported() || image.image()->data || program.isWritten(image.id)))
                 names.push_back(image.name);
         const auto now =
             static_cast<std::size_t>(std::find(names.begin(), names.end(), state.config.shown) - names.begin());

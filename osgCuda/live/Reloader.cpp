@@ -1,10 +1,10 @@
 #include "live/Reloader.h"
 
 #include "base/Errors.h"
+#include "base/Suggestions.h"
 #include "files/PipelineReader.h"
 #include "live/MergeEdit.h"
 #include "platform/Background.h"
-#include "runtime/Check.h"
 
 #include <osgDB/FileUtils>
 #include <osgViewer/View>
@@ -81,7 +81,7 @@ Pipeline Reloader::merged(const Pipeline& current) const
     return _declared ? mergeEdit(*_declared, _trial->read, current) : current;
 }
 
-void Reloader::begin(const NodeConfig& config, const Mailbox& mailbox)
+void Reloader::begin(const NodeConfig& config, NodeStatus& status)
 {
     _trial = std::make_shared<Trial>();
     if (_declared) {
@@ -98,15 +98,19 @@ void Reloader::begin(const NodeConfig& config, const Mailbox& mailbox)
 
     SnapshotBuilder& builder = _trial->builder;
     builder.invalidatePasses();
-    builder.refresh(edited);
-    _trial->outcome = inBackground(_trial, [setup = builder.setup(), values = builder.values(),
-                                            sight = addDeclaredTextures(*builder.setup(), mailbox.sight())] {
-        return check(*setup, *values, sight);
-    });
+    builder.refresh(edited, status);
+    _trial->outcome =
+        inBackground(_trial, [setup = builder.setup(), values = builder.values(), bound = keysOf(edited.images),
+                              inputs = addDeclaredTextures(edited.images, status.planInputs())] {
+            return check(*setup, *values, bound, inputs);
+        });
 }
 
-bool Reloader::poll(NodeConfig& config, SnapshotBuilder& builder, Mailbox& mailbox, osg::Group& node)
+bool Reloader::poll(KernelNode& node, osgGA::EventVisitor& visitor)
 {
+    introduce(visitor);
+    NodeConfig& config = stateOf(node).config;
+    NodeStatus& status = stateOf(node).feedback->status;
     Pipeline& pipeline = config.pipeline;
     if (std::exchange(_fresh, false)) {
         _watch.clear();
@@ -125,26 +129,35 @@ bool Reloader::poll(NodeConfig& config, SnapshotBuilder& builder, Mailbox& mailb
     const std::optional<Error> error = errorOf([&] {
         if (_watch.isDue()) {
             _watch.acknowledge();
-            begin(config, mailbox);
+            begin(config, status);
         }
         if (!isDecided())
             return;
-        const std::shared_ptr<const Compilation> compiled = _trial->outcome.get();
+        const std::shared_ptr<const Compilation> compiled = _trial->outcome.get().compiled;
         if (_trial->model)
             replaceModel(node, pipeline.scene.model, *_trial->model);
         pipeline = merged(pipeline); // Again, since parameters have gone on changing.
         config.loadError.reset();
-        mailbox.setLoadError(std::nullopt);
-        builder.adoptPasses(_trial->builder, compiled);
+        status.setLoadError(std::nullopt);
+        stateOf(node).builder.adoptPasses(_trial->builder, compiled);
         if (_declared)
             _declared = _trial->read;
         adopted = true;
     });
     if (error || adopted) {
         _trial = nullptr;
-        mailbox.setEditError(error);
+        status.setEditError(error);
     }
     return adopted;
 }
 
 } // namespace osgCuda::detail
+
+void osgCuda::KernelNode::setAutoReload(bool reload)
+{
+    if (reload == (_state->reloader != nullptr))
+        return;
+    _state->reloader = reload ? std::make_shared<detail::Reloader>() : nullptr;
+    _state->feedback->status.setEditError(std::nullopt);
+    setNumChildrenRequiringEventTraversal(getNumChildrenRequiringEventTraversal() + (reload ? 1U : -1U));
+}

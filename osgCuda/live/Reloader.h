@@ -1,26 +1,20 @@
 #pragma once
 
 #include "live/FileWatch.h"
-#include "runtime/Mailbox.h"
-#include "scene/NodeConfig.h"
-
-#include <osgGA/EventVisitor>
+#include "runtime/Check.h"
+#include "scene/NodeState.h"
 
 namespace osgCuda::detail {
 
 /// Reads a node's files again when they are saved. An edit is first checked and compiled on another thread, and takes
 /// the place of the running pipeline only if that succeeds. For the thread of the event traversal.
-class Reloader : public std::enable_shared_from_this<Reloader>
+class Reloader final : public Editor, public std::enable_shared_from_this<Reloader>
 {
 public:
-    /// The application has changed the passes, so an edit that is on trial no longer applies.
-    void restart();
-    /// Lets a viewer that draws on demand wake up for a save.
-    void introduce(osgGA::EventVisitor& visitor);
+    /// An edit that is on trial no longer applies.
+    void restart() override;
+    bool poll(KernelNode& node, osgGA::EventVisitor& visitor) override;
     bool needsFrame();
-
-    /// Returns whether it changed the configuration.
-    bool poll(NodeConfig& config, SnapshotBuilder& builder, Mailbox& mailbox, osg::Group& node);
 
 private:
     struct Trial
@@ -28,10 +22,12 @@ private:
         Pipeline read; ///< From the file; or empty if there is none.
         osg::ref_ptr<osg::Node> model;
         SnapshotBuilder builder;
-        std::shared_future<std::shared_ptr<const Compilation>> outcome;
+        std::shared_future<Checked> outcome;
     };
 
-    void begin(const NodeConfig& config, const Mailbox& mailbox);
+    /// Lets a viewer that draws on demand wake up for a save.
+    void introduce(osgGA::EventVisitor& visitor);
+    void begin(const NodeConfig& config, NodeStatus& status);
     Pipeline merged(const Pipeline& current) const;
     bool isDecided() const;
 

@@ -6,7 +6,6 @@ namespace osgCuda::detail {
 namespace {
 
 using Form = Argument::Form;
-using Kind = Operand::Kind;
 
 /// The type in which a kernel would hold one pixel.
 Type storedType(Format format)
@@ -22,22 +21,22 @@ Type storedType(Format format)
     }
 }
 
-/// Binds one entry; each refusal names the pass, the position, the entry and the declared type.
+/// Binds one operand; each refusal names the pass, the position, the operand and the declared type.
 class Binder
 {
 public:
-    Binder(const Program& program, const Plan& plan, const Program::Call& call, std::size_t position)
-        : _program(program), _plan(plan), _call(call), _entry(call.args[position]), _position(position)
+    Binder(const Program& program, const Call& call, std::size_t position)
+        : _program(program), _call(call), _operand(call.args[position]), _position(position)
     {
     }
 
     Argument toParameter(const Type& type)
     {
         _type = type;
-        const bool known = _entry.prefix.empty() || (_entry.prefix == "raw" && _entry.isResource()) ||
-                           (_entry.kind == Kind::Image && (_entry.prefix == "texture" || _entry.prefix == "surface"));
-        if (!known && _entry.prefix != "pointer" && !parseNumberType(_entry.prefix))
-            reject("'{}:' does not apply; an image takes texture:, surface: or raw:, a buffer raw:", _entry.prefix);
+        const bool known = _operand.prefix.empty() || (_operand.prefix == "raw" && _operand.is<ResourceId>()) ||
+                           (isImage() && (_operand.prefix == "texture" || _operand.prefix == "surface"));
+        if (!known && _operand.prefix != "pointer" && !parseNumberType(_operand.prefix))
+            reject("'{}:' does not apply; an image takes texture:, surface: or raw:, a buffer raw:", _operand.prefix);
         return finish(bindForm());
     }
 
@@ -52,8 +51,8 @@ public:
             {"input", {TypeKind::Input, Scalar::None, 0, sizeof(ImageView)}},
             {"output", {TypeKind::Output, Scalar::None, 0, sizeof(ImageView)}},
             {"matrix", {TypeKind::Matrix, Scalar::None, 0, 16 * sizeof(float)}}};
-        const auto found = types.find(_entry.prefix);
-        _type = found != types.end() ? found->second : parseNumberType(_entry.prefix);
+        const auto found = types.find(_operand.prefix);
+        _type = found != types.end() ? found->second : parseNumberType(_operand.prefix);
         if (!_type)
             reject("precompiled code has no types, so put one before it: pointer:, texture:, surface:, input:, "
                    "output:, matrix:, or a number type such as float: or int2:");
@@ -63,36 +62,32 @@ public:
     Argument toCallback() const
     {
         static const std::map<std::string, Form> forms{
-            {"", Form::ImageMemory}, {"array", Form::Array}, {"texture", Form::Texture}, {"surface", Form::Surface}};
-        const auto found = forms.find(_entry.prefix);
-        if (found == forms.end() || (_entry.kind != Kind::Image && !_entry.prefix.empty()))
+            {"", Form::Memory}, {"array", Form::Array}, {"texture", Form::Texture}, {"surface", Form::Surface}};
+        const auto found = forms.find(_operand.prefix);
+        if (found == forms.end() || (!isImage() && !_operand.prefix.empty()))
             reject("a callback takes an image as NAME, array:NAME, texture:NAME or surface:NAME, and all else by name");
-        return finish(_entry.kind == Kind::Image    ? found->second
-                      : _entry.kind == Kind::Buffer ? Form::BufferMemory
-                                                    : Form::Numbers);
+        return finish(isImage() ? found->second : _operand.is<ResourceId>() ? Form::Memory : Form::Numbers);
     }
 
     template <class... Values> [[noreturn]] void reject(fmt::format_string<Values...> cause, Values&&... values) const
     {
-        refuse(_entry.origin, "{}, argument {} ('{}'{}): {}", _call.label, _position + 1, _entry.name,
+        refuse(_operand.origin, "{}, argument {} ('{}'{}): {}", _call.label, _position + 1, _operand.name,
                _type ? " as " + typeName(*_type) : "", fmt::format(cause, std::forward<Values>(values)...));
     }
 
 private:
-    Form bindForm() const
-    {
-        return _entry.kind == Kind::Image ? bindImage() : _entry.kind == Kind::Buffer ? bindBuffer() : bindValue();
-    }
+    Form bindForm() const { return isImage() ? bindImage() : _operand.is<ResourceId>() ? bindBuffer() : bindValue(); }
 
-    Format format() const { return _plan.images[_entry.index].shape.format; }
+    bool isImage() const { return _program.imageOf(_operand) != nullptr; }
+    Format format() const { return _program.imageOf(_operand)->shape.format; }
 
     Argument finish(Form form) const
     {
-        if ((form == Form::Output || form == Form::Surface) && _entry.prefix != "surface" && !_call.generated &&
-            !_call.writes(_entry))
+        if ((form == Form::Output || form == Form::Surface) && _operand.prefix != "surface" && !_call.generated &&
+            !_call.writes(_operand.resource()))
             reject("the kernel writes it, so list it in the pass's output");
-        Argument argument{form, _entry, _type.value_or(Type{}), {}};
-        if (const auto found = _call.pass.textures.find(_entry.name);
+        Argument argument{form, _operand, _type.value_or(Type{}), {}};
+        if (const auto found = _call.pass.textures.find(_operand.name);
             form == Form::Texture && found != _call.pass.textures.end()) {
             argument.sampling = found->second;
             checkSampling(argument.sampling);
@@ -115,12 +110,13 @@ private:
 
     Form bindImage() const
     {
-        const bool object = _entry.prefix == "texture" || _entry.prefix == "surface";
+        const bool object = _operand.prefix == "texture" || _operand.prefix == "surface";
         if (_type->kind == TypeKind::Number && _type->scalar == Scalar::Uint64 && _type->lanes == 1 &&
-            _entry.prefix != "raw")
-            return (object ? _entry.prefix == "surface" : _call.writes(_entry)) ? Form::Surface : Form::Texture;
+            _operand.prefix != "raw")
+            return (object ? _operand.prefix == "surface" : _call.writes(_operand.resource())) ? Form::Surface
+                                                                                               : Form::Texture;
         if (object)
-            reject("'{}:' needs a cudaTextureObject_t or cudaSurfaceObject_t", _entry.prefix);
+            reject("'{}:' needs a cudaTextureObject_t or cudaSurfaceObject_t", _operand.prefix);
         if (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output)
             return _type->kind == TypeKind::Input ? Form::Input : Form::Output;
         if (_type->kind != TypeKind::Pointer)
@@ -130,13 +126,13 @@ private:
         const bool misread = isFloating(_type->scalar) && !isFloat(format().element);
         if (!untyped() && (_type->bytes != static_cast<std::size_t>(pixelBytes(format())) || misread))
             reject("the image is {}; declare {}* or osgCuda::Input, or pass \"raw:{}\" to take the bytes as they are",
-                   formatName(format()), typeName(storedType(format())), _entry.name);
-        return Form::ImageMemory;
+                   formatName(format()), typeName(storedType(format())), _operand.name);
+        return Form::Memory;
     }
 
     Form bindBuffer() const
     {
-        const Type& element = _program.buffers[_entry.index].type;
+        const Type& element = _program.bufferOf(_operand)->type;
         if (_type->kind != TypeKind::Pointer)
             reject("a buffer goes to a pointer");
         const bool numbers = element.scalar != Scalar::None && _type->scalar != Scalar::None;
@@ -144,18 +140,19 @@ private:
         const bool misread = numbers ? isFloating(element.scalar) != isFloating(_type->scalar) ||
                                            numberType(element.scalar).bytes != numberType(_type->scalar).bytes
                                      : structs && element.bytes != _type->bytes;
-        const bool ragged = _type->bytes != 0 && _program.buffers[_entry.index].bytes() % _type->bytes != 0;
+        const bool ragged = _type->bytes != 0 && _program[_operand.resource()].bytes() % _type->bytes != 0;
         if ((misread || ragged) && !untyped())
             reject("the buffer holds {}; declare that, or pass \"raw:{}\" to take the bytes as they are",
-                   typeName(element), _entry.name);
-        return Form::BufferMemory;
+                   typeName(element), _operand.name);
+        return Form::Memory;
     }
 
     Form bindValue() const
     {
-        const std::size_t size = _entry.kind == Kind::Parameter ? _program.parameters[_entry.index].size
-                                 : _entry.isMatrix()            ? 16
-                                                                : 1;
+        const auto* parameter = _operand.as<Operand::Parameter>();
+        const std::size_t size = parameter != nullptr             ? _program.parameters[parameter->index].size
+                                 : _operand.is<Operand::Matrix>() ? 16
+                                                                  : 1;
         if (size == 0) {
             if (_type->kind != TypeKind::Pointer)
                 reject("it is a pointer");
@@ -169,17 +166,17 @@ private:
         return Form::Numbers;
     }
 
-    bool untyped() const { return _entry.prefix == "raw" || _entry.prefix == "pointer"; }
+    bool untyped() const { return _operand.prefix == "raw" || _operand.prefix == "pointer"; }
 
     const Program& _program;
-    const Plan& _plan;
-    const Program::Call& _call;
-    const Operand& _entry;
+
+    const Call& _call;
+    const Operand& _operand;
     std::size_t _position;
     std::optional<Type> _type;
 };
 
-void checkCount(const Program::Call& call, const Signature& signature, bool precompiled)
+void checkCount(const Call& call, const Signature& signature, bool precompiled)
 {
     if (signature.size() == call.args.size())
         return;
@@ -191,17 +188,17 @@ void checkCount(const Program::Call& call, const Signature& signature, bool prec
 }
 
 /// An image that a pass writes has one copy during that pass, and a way to write it.
-void checkOutputs(const Program::Call& call, const std::vector<Argument>& arguments)
+void checkOutputs(const Call& call, const std::vector<Argument>& arguments)
 {
     for (const Operand& output : call.outputs) {
         const Argument* first = nullptr;
         for (const Argument& argument : arguments) {
-            if (output.kind != Kind::Image || !argument.entry.sameTarget(output))
+            if (!argument.operand.is(output.resource()))
                 continue;
             first = first != nullptr ? first : &argument;
             if (argument.form == Form::Input || argument.form == Form::Texture ||
                 argument.storage() != first->storage())
-                refuse(argument.entry.origin,
+                refuse(argument.operand.origin,
                        "{} lists '{}' as output, but takes it in a form that would not see its own writes; read it "
                        "through the Output, surface or pointer that writes it, or write another image",
                        call.label, output.name);
@@ -211,11 +208,11 @@ void checkOutputs(const Program::Call& call, const std::vector<Argument>& argume
 
 } // namespace
 
-std::vector<Argument> bindArguments(const Program& program, const Plan& plan, const Program::Call& call,
-                                    const KernelFacts& kernel, bool onCpu)
+std::vector<Argument> bindArguments(const Program& program, const Call& call, const KernelFacts& kernel,
+                                    const DeviceTraits& traits)
 {
     const bool precompiled = !call.isCallback() && program.sources[call.source].precompiled;
-    if (call.isCallback() && onCpu && !call.pass.callbackRunsOnCpu)
+    if (call.isCallback() && !traits.hasCudaObjects && !call.pass.callbackRunsOnCpu)
         refuse(call.pass.origin,
                "{} needs the cuda or cuda-copy backend; if it also copes with host pointers, say so with runsOnCpu()",
                call.label);
@@ -224,25 +221,25 @@ std::vector<Argument> bindArguments(const Program& program, const Plan& plan, co
 
     std::vector<Argument> arguments;
     for (std::size_t i = 0; i < call.args.size(); ++i) {
-        Binder binder(program, plan, call, i);
+        Binder binder(program, call, i);
         const Argument& argument = arguments.emplace_back(call.isCallback() ? binder.toCallback()
                                                           : precompiled     ? binder.toOwnType()
                                                                             : binder.toParameter(kernel.signature[i]));
         const std::size_t bytes = argument.type.kind == TypeKind::Pointer ? sizeof(void*) : argument.type.bytes;
         if (precompiled && kernel.hasSignature && bytes != kernel.signature[i].bytes)
             binder.reject("that is {} bytes, but the kernel takes {}", bytes, kernel.signature[i].bytes);
-        if (onCpu && (argument.form == Form::Pointer ||
-                      (call.isCallback() && argument.entry.kind == Kind::Image && argument.form != Form::ImageMemory)))
+        if (!traits.hasCudaObjects &&
+            (argument.form == Form::Pointer ||
+             (call.isCallback() && argument.operand.is<ResourceId>() && argument.form != Form::Memory)))
             binder.reject("the cpu backend cannot use CUDA's memory or objects");
-        if (const std::optional<double> number = fixedNumber(argument.entry, program, plan);
-            number && !call.isCallback()) {
-            std::array<double, 8> scratch{};
-            storeValue(*number, argument, scratch.data());
+        if (const std::optional<double> number = program.fixedNumber(argument.operand); number && !call.isCallback()) {
+            ArgumentBytes scratch{};
+            storeValue(*number, argument, scratch);
         }
     }
     for (const auto& texture : call.pass.textures)
         if (std::none_of(arguments.begin(), arguments.end(), [&](const Argument& argument) {
-                return argument.form == Form::Texture && argument.entry.name == texture.first;
+                return argument.form == Form::Texture && argument.operand.name == texture.first;
             }))
             refuse(originOf(call.pass, "textures"),
                    "{} sets texture options for '{}', but does not take it as a cudaTextureObject_t", call.label,
@@ -251,13 +248,13 @@ std::vector<Argument> bindArguments(const Program& program, const Plan& plan, co
     return arguments;
 }
 
-void storeValue(const Value& value, const Argument& argument, void* to)
+void storeValue(const Value& value, const Argument& argument, ArgumentBytes& to)
 {
     const Scalar scalar = argument.type.kind == TypeKind::Matrix ? Scalar::Float : argument.type.scalar;
     const std::size_t step = numberType(scalar).bytes;
     for (std::size_t i = 0; i < value.size(); ++i)
-        if (!storeNumber(value[i], scalar, static_cast<unsigned char*>(to) + i * step))
-            refuse(argument.entry.origin, "'{}' is {}, which the kernel's {} cannot hold", argument.entry.name,
+        if (!storeNumber(value[i], scalar, to.data() + i * step))
+            refuse(argument.operand.origin, "'{}' is {}, which the kernel's {} cannot hold", argument.operand.name,
                    value[i], typeName(argument.type));
 }
 

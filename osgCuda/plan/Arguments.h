@@ -4,11 +4,16 @@
 
 namespace osgCuda::detail {
 
-/// Matches a call's entries with its kernel's parameters. The plan's images have their shapes. Throws Error.
-std::vector<Argument> bindArguments(const Program& program, const Plan& plan, const Program::Call& call,
-                                    const KernelFacts& kernel, bool onCpu);
+/// Room for any argument of a kernel; the largest is a matrix.
+struct alignas(16) ArgumentBytes : std::array<unsigned char, 64>
+{
+};
 
-/// Writes a value as the argument's type, in at most 64 bytes. Throws Error if an integer type cannot hold it.
-void storeValue(const Value& value, const Argument& argument, void* to);
+/// Matches the operands of a specialized program's call with its kernel's parameters. Throws Error.
+std::vector<Argument> bindArguments(const Program& program, const Call& call, const KernelFacts& kernel,
+                                    const DeviceTraits& traits);
+
+/// Writes a value as the argument's type. Throws Error if an integer type cannot hold it.
+void storeValue(const Value& value, const Argument& argument, ArgumentBytes& to);
 
 } // namespace osgCuda::detail

@@ -8,52 +8,62 @@
 namespace osgCuda::detail {
 namespace {
 
-using Kind = Operand::Kind;
 using Extent = std::array<std::size_t, 3>;
 
-// The same on every CUDA device, and enforced on the cpu so that it refuses what a GPU would.
-constexpr Extent maxBlock{1024, 1024, 64};
-constexpr Extent maxGrid{2147483647, 65535, 65535};
-constexpr unsigned warp = 32;
 // A GPU hardly minds, and the cpu's loop over a block's row starts half as often as with one warp.
-constexpr unsigned preferredWidth = 2 * warp;
+constexpr unsigned preferredWidth = 64;
 
-const Operand* domainOf(const Program::Call& call)
+const Operand* domainOf(const Program& program, const Call& call)
 {
     if (call.over)
         return &*call.over;
     for (const Operand& output : call.outputs)
-        if (output.kind == Kind::Image)
+        if (program.imageOf(output) != nullptr)
             return &output;
-    for (const Kind kind : {Kind::Image, Kind::Buffer})
-        if (const Operand* input = call.firstInput(kind))
-            return input;
+    if (const Operand* image = program.firstInputImage(call))
+        return image;
+    for (const Operand& arg : call.args)
+        if (arg.is<ResourceId>() && !call.writes(arg.resource()))
+            return &arg;
     return call.outputs.empty() ? nullptr : &call.outputs.front();
 }
 
 /// A kernel that gets pointers and a count of pixels, but no width, can only be numbering its threads in one row.
-bool isFlat(const Launch& launch)
+bool isFlat(const Program& program, const Launch& launch)
 {
-    const auto any = [&](auto condition) {
-        return std::any_of(launch.arguments.begin(), launch.arguments.end(), condition);
-    };
-    return any([](const Argument& a) { return a.entry.kind == Kind::PixelCount; }) && !any([](const Argument& a) {
-               return a.entry.kind == Kind::Width || a.entry.kind == Kind::Height || a.entry.kind == Kind::Pitch ||
-                      (a.entry.kind == Kind::Image && a.storage() == Storage::Array);
-           });
+    bool counts = false;
+    for (const Argument& argument : launch.arguments) {
+        const auto* property = argument.operand.as<Operand::Property>();
+        if (property != nullptr ? property->kind != Operand::Property::Count
+                                : argument.operand.is<ResourceId>() && argument.storage() == Storage::Array)
+            return false;
+        counts = counts || (property != nullptr && program[property->of].image() != nullptr);
+    }
+    return counts;
 }
 
-/// The buffer's elements, or fewer if the kernel takes them several at a time.
-std::size_t elementsOf(const Program::Buffer& buffer, const Operand& entry, const Launch& launch)
+/// The threads for a count of pixels or elements: fewer if the kernel takes a buffer's several at a time.
+std::size_t threadsFor(const Program& program, const Operand& domain, const Launch& launch)
 {
-    std::size_t bytes = buffer.type.bytes;
+    const BufferDescription* buffer = program.bufferOf(domain);
+    if (buffer == nullptr)
+        return program[domain.is<ResourceId>() ? domain.resource() : domain.as<Operand::Property>()->of].count();
+    std::size_t bytes = buffer->type.bytes;
     for (const Argument& argument : launch.arguments)
-        bytes = argument.entry.sameTarget(entry) ? std::max(bytes, argument.type.bytes) : bytes;
-    return buffer.bytes() / bytes;
+        bytes = argument.operand.is(domain.resource()) ? std::max(bytes, argument.type.bytes) : bytes;
+    return program[domain.resource()].bytes() / bytes;
+}
+
+/// Whether threads beyond a count can do nothing: they reach images only through accessors, and fall outside those.
+bool toleratesSpareThreads(const Program& program, const Call& call, const Launch& launch, std::size_t count)
+{
+    return !launch.raw && std::all_of(call.outputs.begin(), call.outputs.end(), [&](const Operand& output) {
+        return program[output.resource()].count() <= count;
+    });
 }
 
 /// The block that wastes the fewest lanes among those that divide the extent, since many kernels check no bounds.
-Dim3 dividingBlock(const Extent& extent, unsigned threads)
+Dim3 dividingBlock(const Extent& extent, unsigned threads, unsigned warp)
 {
     Dim3 best{1, 1, 1};
     double bestScore = 0;
@@ -73,7 +83,7 @@ Dim3 dividingBlock(const Extent& extent, unsigned threads)
     return best;
 }
 
-Dim3 givenBlock(const Program::Call& call, unsigned maxThreads)
+Dim3 givenBlock(const Call& call, unsigned maxThreads, const Extent& maxBlock)
 {
     const std::vector<unsigned>& given = call.pass.block;
     Dim3 block{1, 1, 1};
@@ -91,28 +101,36 @@ Dim3 givenBlock(const Program::Call& call, unsigned maxThreads)
 
 } // namespace
 
-void chooseLaunchSize(Launch& launch, const Program& program, const Plan& plan, const Program::Call& call,
-                      const KernelFacts& kernel)
+void chooseLaunchSize(Launch& launch, const Program& program, const Call& call, const KernelFacts& kernel,
+                      const DeviceTraits& traits, std::vector<std::string>& warnings)
 {
+    const Operand* domain = domainOf(program, call);
+    const ImageDescription* image =
+        domain != nullptr && (call.over || !isFlat(program, launch)) ? program.imageOf(*domain) : nullptr;
     Extent extent{1, 1, 1};
-    const Operand* domain = domainOf(call);
-    const bool pixels = domain != nullptr && (domain->kind == Kind::Image || domain->kind == Kind::PixelCount);
-    const bool image = pixels && domain->kind == Kind::Image && (call.over || !isFlat(launch));
-    if (pixels) {
-        const Shape& shape = plan.images[domain->index].shape;
-        extent = {static_cast<std::size_t>(shape.width), static_cast<std::size_t>(shape.height), 1};
-        extent = image ? extent : Extent{extent[0] * extent[1], 1, 1};
-    } else if (domain != nullptr) {
-        extent[0] = elementsOf(program.buffers[domain->index], *domain, launch);
-    }
+    if (image != nullptr)
+        extent = {static_cast<std::size_t>(image->shape.width), static_cast<std::size_t>(image->shape.height), 1};
+    else if (domain != nullptr)
+        extent[0] = threadsFor(program, *domain, launch);
 
     const unsigned threads = std::min(256U, kernel.maxThreads);
-    if (!call.pass.block.empty())
-        launch.block = givenBlock(call, kernel.maxThreads);
-    else if (launch.raw || !image)
-        launch.block = dividingBlock(extent, threads);
-    else
+    if (!call.pass.block.empty()) {
+        launch.block = givenBlock(call, kernel.maxThreads, traits.maxBlock);
+    } else if (image != nullptr && !launch.raw) {
         launch.block = {std::min(preferredWidth, threads), std::max(threads / preferredWidth, 1U), 1};
+    } else {
+        launch.block = dividingBlock(extent, threads, traits.warp);
+        const unsigned size = launch.block[0] * launch.block[1];
+        // Under a quarter of a warp, in a launch that is large enough for that to cost time.
+        const bool starved =
+            size < std::min(traits.warp / 4, threads) && extent[0] * extent[1] > threads && call.grid.empty();
+        if (starved && toleratesSpareThreads(program, call, launch, extent[0]))
+            launch.block = {threads, 1, 1};
+        else if (starved && !call.dropped)
+            warnings.push_back(fmt::format("{} runs slowly, in blocks of {}, since no larger block divides the size of "
+                                           "'{}'; if the kernel checks its bounds, give it a block such as [{}]",
+                                           call.label, size, domain->name, image != nullptr ? "32, 8" : "256"));
+    }
 
     const Origin gridOrigin = originOf(call.pass, "grid");
     if (call.grid.size() > 3)
@@ -120,15 +138,15 @@ void chooseLaunchSize(Launch& launch, const Program& program, const Plan& plan, 
     for (std::size_t i = 0; i < 3; ++i) {
         std::size_t blocks = call.grid.empty() ? (extent.at(i) + launch.block.at(i) - 1) / launch.block.at(i) : 1;
         if (i < call.grid.size()) {
-            const std::optional<double> number = fixedNumber(call.grid[i], program, plan);
-            if (!number || (*number < 1 && call.grid[i].kind == Kind::Literal) ||
+            const std::optional<double> number = program.fixedNumber(call.grid[i]);
+            if (!number || (*number < 1 && call.grid[i].is<Operand::Literal>()) ||
                 !storeNumber(*number, Scalar::Uint64, &blocks))
                 refuse(gridOrigin, "{}: the grid's '{}' is no whole number above 0, size or count", call.label,
                        call.grid[i].name);
         }
-        if (blocks > maxGrid.at(i))
+        if (blocks > traits.maxGrid.at(i))
             refuse(gridOrigin, "{}: the grid has {} blocks in {}, and CUDA allows {}", call.label, blocks, "xyz"[i],
-                   maxGrid.at(i));
+                   traits.maxGrid.at(i));
         launch.grid.at(i) = static_cast<unsigned>(blocks);
     }
 

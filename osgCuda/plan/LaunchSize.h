@@ -5,7 +5,7 @@
 namespace osgCuda::detail {
 
 /// Sets the grid and block of a launch whose arguments are bound. Throws Error for what a device would refuse.
-void chooseLaunchSize(Launch& launch, const Program& program, const Plan& plan, const Program::Call& call,
-                      const KernelFacts& kernel);
+void chooseLaunchSize(Launch& launch, const Program& program, const Call& call, const KernelFacts& kernel,
+                      const DeviceTraits& traits, std::vector<std::string>& warnings);
 
 } // namespace osgCuda::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "plan/Shapes.h"
+#include "model/DeviceTraits.h"
+#include "program/Program.h"
 
 #include <array>
 
@@ -13,26 +14,27 @@ struct KernelFacts
 {
     Signature signature; ///< Of a precompiled kernel: only the sizes, or nothing.
     bool hasSignature = true;
+    bool hasEffects = false; ///< Its file prints or asserts.
     unsigned maxThreads = 1024;
     std::size_t maxSharedBytes = cpuSharedBytes; ///< Dynamic.
 };
 
 using Dim3 = std::array<unsigned, 3>;
 
-/// Images live in arrays for accessors, textures and surfaces, and in linear memory for pointers.
+/// Images live in arrays for accessors, textures and surfaces, and in linear memory for pointers, as buffers do.
 enum class Storage { Array, Memory };
 
-/// How an entry reaches a kernel.
+/// How an operand reaches a kernel.
 struct Argument
 {
-    enum class Form { Input, Output, Texture, Surface, Array, ImageMemory, BufferMemory, Pointer, Numbers };
+    enum class Form { Input, Output, Texture, Surface, Array, Memory, Pointer, Numbers };
 
     Form form = Form::Numbers;
-    Operand entry;
+    Operand operand;
     Type type;
     Sampling sampling;
 
-    Storage storage() const { return form == Form::ImageMemory ? Storage::Memory : Storage::Array; }
+    Storage storage() const { return form == Form::Memory ? Storage::Memory : Storage::Array; }
 };
 
 struct Launch
@@ -46,9 +48,9 @@ struct Launch
 /// Everything that a frame does, decided in advance for one set of sizes and formats.
 struct Plan
 {
-    struct Image
+    /// Where a resource lives during a frame.
+    struct Placement
     {
-        Shape shape;
         bool inTexture = false; ///< Its array is a GL texture's: bound, or displayed.
         bool inArray = false;
         bool inMemory = false;
@@ -56,28 +58,21 @@ struct Plan
         Storage last = Storage::Array; ///< Where it is valid when a frame ends.
         bool contentMatters = false;   ///< What it holds when a frame starts can be observed.
         bool written = false;
-        std::optional<std::size_t> borrowsFrom; ///< The image whose storage it takes over in mid-frame.
+        std::optional<ResourceId> borrowsFrom; ///< The image whose storage it takes over in mid-frame.
     };
 
     struct Step
     {
-        enum class Kind { ResetImage, ResetBuffer, ToMemory, ToArray, Run };
-
+        enum class Kind { Reset, ToMemory, ToArray, Run };
         Kind kind;
-        std::size_t index; ///< Of the image, buffer or call.
+        ResourceId resource{}; ///< Of all but Run.
+        std::size_t call = 0;  ///< Of Run.
     };
 
-    std::vector<Image> images;    ///< For each of the program's.
+    ResourceTable<Placement> placements;
     std::vector<Launch> launches; ///< For each call.
     std::vector<Step> steps;
+    std::vector<std::string> warnings;
 };
-
-/// For a specialized program, with an item of `kernels` for each call. Throws Error for whatever cannot work, before
-/// anything runs.
-Plan makePlan(const Program& program, const std::vector<Shape>& shapes, const std::vector<KernelFacts>& kernels,
-              bool onCpu);
-
-/// The number of an entry that does not change from frame to frame.
-std::optional<double> fixedNumber(const Operand& entry, const Program& program, const Plan& plan);
 
 } // namespace osgCuda::detail

@@ -13,9 +13,9 @@ struct TextureFacts
     std::string whyReadOnly; ///< Empty if a pass may write it.
 };
 
-/// The size and format of each image. `textures` has an item for each too, though only those of bound images count.
-/// Throws Error.
-std::vector<Shape> chooseShapes(const Program& program, const std::vector<TextureFacts>& textures, int viewportWidth,
-                                int viewportHeight);
+/// The size and format of each image; a buffer's is empty. Of `textures`, only those of bound images count. Throws
+/// Error.
+ResourceTable<Shape> chooseShapes(const Program& program, const ResourceTable<TextureFacts>& textures,
+                                  int viewportWidth, int viewportHeight);
 
 } // namespace osgCuda::detail

@@ -19,10 +19,9 @@ void checkNewName(const Program& program, const std::string& name, const Origin&
         refuse(origin, "the name '{}' is taken; images, buffers and parameters share one set of names", name);
 }
 
-Program::Image makeImage(const std::string& name, const Pipeline::Image& spec)
+ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
 {
-    Program::Image image;
-    image.name = name;
+    ImageDescription image;
     image.spec = spec;
     if (!spec.format.empty())
         image.format = parseFormat(spec.format, spec.origin);
@@ -38,7 +37,7 @@ Program::Image makeImage(const std::string& name, const Pipeline::Image& spec)
             refuse(spec.origin, "image '{}' is declared as {}x{}, but its data is {}x{}", name, spec.width, spec.height,
                    data.shape.width, data.shape.height);
         image.format = image.format.value_or(data.shape.format);
-        image.data = convert(data, *image.format);
+        image.data = std::make_shared<HostImage>(convert(data, *image.format));
     }
     return image;
 }
@@ -58,9 +57,9 @@ Type bufferType(const std::string& name, const Pipeline::Buffer& spec)
     return *type;
 }
 
-Program::Buffer makeBuffer(const std::string& name, const Pipeline::Buffer& spec)
+BufferDescription makeBuffer(const std::string& name, const Pipeline::Buffer& spec)
 {
-    Program::Buffer buffer{name, spec, {}, spec.count, {}};
+    BufferDescription buffer{spec, {}, spec.count, {}};
     buffer.type = bufferType(name, spec);
     if (spec.data) {
         const std::size_t bytes = toBytes(*spec.data, buffer.type, spec.origin).size();
@@ -87,15 +86,19 @@ Program::Buffer makeBuffer(const std::string& name, const Pipeline::Buffer& spec
 
 void declareNames(Program& program, const Pipeline& pipeline, const Environment& environment)
 {
+    const auto lifetimeOf = [](const auto& spec) {
+        return spec.persistent ? Lifetime::Persistent : Lifetime::Transient;
+    };
     const auto addImage = [&](const std::string& name, const Pipeline::Image& spec) {
         checkNewName(program, name, spec.origin);
-        Program::Image& image = program.images.emplace_back(makeImage(name, spec));
-        image.bound = environment.textures.count(name) > 0 && !image.data;
+        ImageDescription image = makeImage(name, spec);
         image.hasCamera = environment.cameras.count(name) > 0;
+        const bool bound = environment.textures.count(name) > 0 && !image.data;
+        program.add(name, bound ? Lifetime::Imported : lifetimeOf(spec), std::move(image));
     };
     const auto addBuffer = [&](const std::string& name, const Pipeline::Buffer& spec) {
         checkNewName(program, name, spec.origin);
-        program.buffers.push_back(makeBuffer(name, spec));
+        program.add(name, lifetimeOf(spec), makeBuffer(name, spec));
     };
     const auto undeclared = [](const Origin& origin) {
         Pipeline::Image spec;

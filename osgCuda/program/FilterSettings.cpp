@@ -9,8 +9,6 @@
 namespace osgCuda::detail {
 namespace {
 
-using Kind = Operand::Kind;
-
 constexpr std::size_t maxBins = std::size_t{1} << 24U;
 
 struct Filter
@@ -48,7 +46,7 @@ const Filter& filterOf(const Pass::Spec& pass)
 }
 
 /// `source` is empty, or names the parameter that has the value.
-void checkSetting(const Program::Call& call, const std::string& key, const Value& value, const std::string& source)
+void checkSetting(const Call& call, const std::string& key, const Value& value, const std::string& source)
 {
     const auto need = [&](bool met, const std::string& what) {
         if (!met)
@@ -72,7 +70,7 @@ void checkSetting(const Program::Call& call, const std::string& key, const Value
              fmt::format("at most a third of the largest radius, {}", maxRadius));
 }
 
-void checkKeys(const Program::Call& call, const Filter& filter)
+void checkKeys(const Call& call, const Filter& filter)
 {
     const Pass::Spec& pass = call.pass;
     std::vector<std::string> keys = filter.required;
@@ -91,14 +89,14 @@ void checkKeys(const Program::Call& call, const Filter& filter)
         refuse(pass.origin, "{} is built in, and takes only its input, output and settings", call.label);
 }
 
-void checkOutput(const Program::Call& call, const Filter& filter, const Operand& output, const Program& program)
+void checkOutput(const Call& call, const Filter& filter, const Operand& output, const Program& program)
 {
-    if (output.kind != (filter.bufferType != nullptr ? Kind::Buffer : Kind::Image))
+    if (filter.bufferType != nullptr ? program.bufferOf(output) == nullptr : program.imageOf(output) == nullptr)
         refuse(output.origin, "{} writes {}, which '{}' is not", call.label,
                filter.bufferType != nullptr ? "a buffer" : "an image", output.name);
-    if (output.kind != Kind::Buffer)
+    if (filter.bufferType == nullptr)
         return;
-    const Program::Buffer& buffer = program.buffers[output.index];
+    const BufferDescription& buffer = *program.bufferOf(output);
     const bool bins = call.pass.filter == "histogram";
     if (buffer.type.scalar != parseNumberType(filter.bufferType)->scalar || buffer.type.lanes != 1 ||
         (bins ? buffer.count == 0 || buffer.count > maxBins : buffer.count != filter.defaultCount))
@@ -120,37 +118,36 @@ std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass)
     return buffer;
 }
 
-void resolveFilter(Program::Call& call, const Program& program)
+void resolveFilter(Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
     const Filter& filter = filterOf(pass);
     checkKeys(call, filter);
     const Operand input = program.resolve(pass.input, originOf(pass, "input"));
-    if (input.kind != Kind::Image || !input.prefix.empty())
+    if (program.imageOf(input) == nullptr || !input.prefix.empty())
         refuse(input.origin, "{} reads an image, which '{}' is not", call.label, pass.input);
     const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"));
     checkOutput(call, filter, output, program);
-    call.args = {input, output};
-    call.outputs = {output};
-    if (!input.sameTarget(output))
-        call.replaced = {output};
+    call.addArgument(input);
+    call.addArgument(output);
+    call.addOutput(output, input.name == output.name ? Access::Write : Access::Replace);
 
     for (const auto& [key, setting] : pass.settings) {
         const auto* name = std::get_if<std::string>(&setting);
         if (name == nullptr)
             checkSetting(call, key, std::get<Value>(setting), {});
-        else if (const Operand entry = program.resolve(*name, originOf(pass, key));
-                 entry.kind != Kind::Parameter || !entry.prefix.empty())
-            refuse(entry.origin, "{}: {} takes a number or a parameter, which '{}' is not", call.label, key, *name);
+        else if (const Operand operand = program.resolve(*name, originOf(pass, key));
+                 !operand.is<Operand::Parameter>() || !operand.prefix.empty())
+            refuse(operand.origin, "{}: {} takes a number or a parameter, which '{}' is not", call.label, key, *name);
     }
 }
 
 void checkSettings(const Program& program, const std::vector<Value>& parameters)
 {
-    for (const Program::Call& call : program.calls)
+    for (const Call& call : program.calls)
         for (const auto& [key, setting] : call.pass.settings)
             if (const auto* name = std::get_if<std::string>(&setting))
-                checkSetting(call, key, parameters[program.find(*name)->index], *name);
+                checkSetting(call, key, parameters[program.find(*name)->as<Operand::Parameter>()->index], *name);
 }
 
 const std::vector<std::string>& settingKeys()

@@ -9,7 +9,7 @@ namespace osgCuda::detail {
 std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass);
 
 /// Checks a filter pass, and fills in its entries. Throws Error.
-void resolveFilter(Program::Call& call, const Program& program);
+void resolveFilter(Call& call, const Program& program);
 
 /// Throws Error if a parameter has a value that one of the filters cannot take.
 void checkSettings(const Program& program, const std::vector<Value>& parameters);

@@ -72,7 +72,7 @@ KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
     return source;
 }
 
-void addSource(Program& program, Program::Call& call, KernelFiles& files)
+void addSource(Program& program, Call& call, KernelFiles& files)
 {
     const Pass::Spec& pass = call.pass;
     const KernelSource loaded = loadSource(pass, files);
@@ -81,9 +81,9 @@ void addSource(Program& program, Program::Call& call, KernelFiles& files)
     call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));
     for (const auto& [variable, name] : pass.constants) {
         const Operand buffer = program.resolve(name, originOf(pass, "constants"));
-        if (buffer.kind != Operand::Kind::Buffer)
+        if (program.bufferOf(buffer) == nullptr)
             refuse(buffer.origin, "the constant '{}' is filled from a buffer, which '{}' is not", variable, name);
-        call.constants.emplace_back(addSymbol(source.constants, variable, buffer.origin), buffer);
+        call.addConstant(addSymbol(source.constants, variable, buffer.origin), buffer);
     }
 }
 

@@ -19,22 +19,22 @@ public:
 
     Image image(const std::string& name) const override
     {
-        const std::size_t index =
-            declared(name, "an image", [](const Operand& e) { return e.kind == Operand::Kind::Image; }).index;
-        const Shape& shape = _frame.plan.images[index].shape;
+        const Operand& operand =
+            declared(name, "an image", [&](const Operand& o) { return _frame.program.imageOf(o) != nullptr; });
+        const Shape& shape = _frame.program.imageOf(operand)->shape;
         Image image;
         image.width = shape.width;
         image.height = shape.height;
         image.format = formatName(shape.format);
         for (const Argument& argument : arguments()) {
-            if (argument.entry.name != name)
+            if (argument.operand.name != name)
                 continue;
-            if (argument.form == Form::ImageMemory) {
-                image.pointer = _frame.resources.imageMemory(index);
+            if (argument.form == Form::Memory) {
+                image.pointer = _frame.resources.memory(operand.resource()).address();
                 image.pitch = shape.pitch();
                 continue;
             }
-            Array& array = _frame.resources.array(index);
+            Array& array = _frame.resources.array(operand.resource());
             image.array = array.cudaArray();
             if (argument.form != Form::Array)
                 image.object = argument.form == Form::Texture ? array.texture(argument.sampling) : array.surface();
@@ -44,26 +44,28 @@ public:
 
     Buffer buffer(const std::string& name) const override
     {
-        const std::size_t index =
-            declared(name, "a buffer", [](const Operand& e) { return e.kind == Operand::Kind::Buffer; }).index;
-        return {_frame.resources.bufferMemory(index), _frame.program.buffers[index].count};
+        const ResourceId id = declared(name, "a buffer", [&](const Operand& o) {
+                                  return _frame.program.bufferOf(o) != nullptr;
+                              }).resource();
+        return {_frame.resources.memory(id).address(), _frame.program[id].count()};
     }
 
     Value value(const std::string& entry) const override
     {
-        return _frame.valueOf(declared(entry, "a value", [](const Operand& e) { return !e.isResource(); }));
+        return _frame.valueOf(declared(entry, "a value", [](const Operand& e) { return !e.is<ResourceId>(); }));
     }
 
 private:
     std::shared_ptr<void>& stateSlot() override { return _state; }
     const std::vector<Argument>& arguments() const { return _frame.plan.launches[_call].arguments; }
 
-    const Operand& declared(const std::string& name, const char* what, bool (*fits)(const Operand&)) const
+    const Operand& declared(const std::string& name, const char* what,
+                            const std::function<bool(const Operand&)>& fits) const
     {
         for (const Argument& argument : arguments())
-            if (argument.entry.name == name && fits(argument.entry))
-                return argument.entry;
-        const Program::Call& call = _frame.program.calls[_call];
+            if (argument.operand.name == name && fits(argument.operand))
+                return argument.operand;
+        const Call& call = _frame.program.calls[_call];
         refuse(call.pass.origin, "{} asks for '{}', which its args do not list as {}", call.label, name, what);
     }
 

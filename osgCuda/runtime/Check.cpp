@@ -3,28 +3,25 @@
 #include "backend/BackendInstance.h"
 #include "backend/Cache.h"
 #include "gl/Formats.h"
-#include "plan/Arguments.h"
-#include "plan/Specialize.h"
+#include "plan/Planner.h"
 #include "program/FilterSettings.h"
 
 namespace osgCuda::detail {
 namespace {
 
-TextureFacts factsOf(std::size_t index, const Setup& setup, const PlanInputs& sight)
+/// A PostProcessNode's `own` images are not the application's.
+TextureFacts factsOf(const Program& program, const Resource& image, bool own, const PlanInputs& inputs)
 {
-    const Program& program = setup.program;
-    const Program::Image& image = program.images[index];
-    const bool own = setup.sources.count(image.name) == 0;
     if (own && (image.name == "depth" || image.name == "stencil"))
-        return {sight.width, sight.height, Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R},
+        return {inputs.width, inputs.height, Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R},
                 "depth and stencil can only be read"};
     // A PostProcessNode's scene follows the pipeline's format, which may be the very thing that changed.
-    TextureFacts facts = own ? TextureFacts{} : sight.textures.at(image.name);
-    if (!own && program.isWritten(program.imageEntry(index)))
+    TextureFacts facts = own ? TextureFacts{} : inputs.textures.at(image.name);
+    if (!own && program.isWritten(image.id))
         return facts;
     if (facts.width == 0)
-        std::tie(facts.width, facts.height) = std::pair(sight.width, sight.height);
-    facts.format = facts.format.value_or(image.format.value_or(program.sceneFormat));
+        std::tie(facts.width, facts.height) = std::pair(inputs.width, inputs.height);
+    facts.format = facts.format.value_or(image.image()->format.value_or(program.sceneFormat));
     return facts;
 }
 
@@ -45,53 +42,63 @@ TextureFacts declaredFacts(const BoundImage& source)
     return facts;
 }
 
-} // namespace
-
-PlanInputs addDeclaredTextures(const Setup& setup, PlanInputs sight)
+/// All that can be known without a device.
+KernelFacts factsOf(const Program& program, const Call& call, const std::vector<Binary>& binaries)
 {
-    for (const auto& [name, source] : setup.sources)
-        if (sight.textures.count(name) == 0)
-            sight.textures[name] = declaredFacts(source);
-    return sight;
+    KernelFacts kernel;
+    kernel.hasSignature = !call.isCallback() && !program.sources[call.source].precompiled;
+    kernel.hasEffects = !call.isCallback() && binaries[call.source].hasEffects;
+    if (kernel.hasSignature)
+        kernel.signature = parseSignature(binaries[call.source].signatures[call.kernel]);
+    return kernel;
 }
 
-std::shared_ptr<const Compilation> check(const Setup& setup, const Values& values, const PlanInputs& sight)
+} // namespace
+
+PlanInputs addDeclaredTextures(const BoundImages& images, PlanInputs inputs)
+{
+    for (const auto& [name, image] : images)
+        if (inputs.textures.count(name) == 0)
+            inputs.textures[name] = declaredFacts(image);
+    return inputs;
+}
+
+Checked check(const Setup& setup, const Values& values, const std::vector<std::string>& bound, const PlanInputs& inputs)
 {
     if (setup.error)
         throw Error(*setup.error);
     checkSettings(setup.program, values.parameters);
-    std::vector<TextureFacts> textures;
-    for (std::size_t i = 0; i < setup.program.images.size(); ++i)
-        textures.push_back(factsOf(i, setup, sight));
-    const bool onCpu = sight.compiler ? sight.onCpu : applyEnvironment(setup.settings.backend) == Backend::Cpu;
-    std::vector<Shape> shapes = chooseShapes(setup.program, textures, sight.width, sight.height);
-    const Program program = specialize(setup.program, shapes, onCpu);
+    ResourceTable<TextureFacts> textures(setup.program.resources.size());
+    for (const Resource& image : setup.program.resources)
+        if (image.isImported())
+            textures[image.id] =
+                factsOf(setup.program, image, std::count(bound.begin(), bound.end(), image.name) == 0, inputs);
 
-    std::promise<std::vector<Binary>> promise;
-    auto compiled = std::make_shared<Compilation>(Compilation{program.sources, promise.get_future().share(), {}});
-    if (program.sources.empty()) {
-        promise.set_value({});
-    } else {
-        const std::shared_ptr<const Compiler> compiler =
-            sight.compiler ? sight.compiler : compilerForChecking(setup.settings.backend);
-        compiled->compiler = compiler->identity();
-        promise.set_value(compileAll(*compiler, program.sources));
-    }
-    std::vector<KernelFacts> kernels;
-    for (const Program::Call& call : program.calls) {
-        KernelFacts& kernel = kernels.emplace_back();
-        kernel.hasSignature = !call.isCallback() && !program.sources[call.source].precompiled;
-        if (kernel.hasSignature)
-            kernel.signature = parseSignature(compiled->binaries.get()[call.source].signatures[call.kernel]);
-    }
+    const Backend backend = setup.settings.backend;
+    Planner planner(inputs.traits != nullptr ? *inputs.traits : infoOf(applyEnvironment(backend)).traits);
+    planner.start(setup.program, chooseShapes(setup.program, textures, inputs.width, inputs.height));
 
-    const Plan plan = makePlan(program, shapes, kernels, onCpu);
-    std::array<double, 8> scratch{};
-    for (const Launch& launch : plan.launches)
-        for (const Argument& argument : launch.arguments)
-            if (argument.entry.kind == Operand::Kind::Parameter && argument.type.kind == TypeKind::Number)
-                storeValue(values.parameters[argument.entry.index], argument, scratch.data());
-    return compiled;
+    // It keeps the sources of every round, since the draw's planner will take the same rounds.
+    const auto compiled = std::make_shared<Compilation>();
+    std::vector<Binary> all;
+    const std::optional<Plan> plan = planner.plan([&](const Program& program) {
+        std::vector<Binary> binaries;
+        if (!program.sources.empty()) {
+            const std::shared_ptr<const Compiler> compiler =
+                inputs.compiler ? inputs.compiler : compilerForChecking(backend);
+            compiled->compiler = compiler->identity();
+            binaries = compileAll(*compiler, program.sources);
+        }
+        compiled->sources.insert(compiled->sources.end(), program.sources.begin(), program.sources.end());
+        all.insert(all.end(), binaries.begin(), binaries.end());
+        std::vector<KernelFacts> kernels;
+        for (const Call& call : program.calls)
+            kernels.push_back(factsOf(program, call, binaries));
+        return kernels;
+    });
+    compiled->binaries = finished(std::move(all));
+    checkParameters(*plan, values.parameters);
+    return {compiled, plan->warnings};
 }
 
 } // namespace osgCuda::detail

@@ -2,8 +2,8 @@
 
 #include "base/Errors.h"
 #include "platform/ExitGuard.h"
+#include "runtime/Feedback.h"
 #include "runtime/Handover.h"
-#include "runtime/Mailbox.h"
 
 #include <osg/ContextData>
 
@@ -17,12 +17,12 @@ struct RunnerDeleter
 {
     void operator()(Runner* runner) const
     {
-        const DeviceScope scope(runner->engine().device());
+        const DeviceScope scope(runner->backend().device());
         delete runner;
     }
 };
 
-/// The engines and runners of one GL context. CUDA ties a registration to the context that made it, so contexts that
+/// The backends and runners of one GL context. CUDA ties a registration to the context that made it, so contexts that
 /// share their textures do not share these.
 class ContextRuntime
 {
@@ -41,7 +41,7 @@ public:
                 job.error = errorOf([&] { runner = &runnerFor(*job.snapshot); });
             if (runner == nullptr)
                 continue;
-            job.backend = runner->engine().backend();
+            job.backend = runner->backend().id();
             _handover.add(state, job, *runner);
         }
         _handover.flush();
@@ -77,29 +77,29 @@ private:
 
     Runner& runnerFor(const Snapshot& snapshot)
     {
-        BackendInstance& engine = engineFor(snapshot.setup->settings);
+        BackendInstance& backend = backendFor(snapshot.setup->settings);
         auto& runner = _views[snapshot.view].runner;
-        if (!runner || &runner->engine() != &engine)
-            runner.reset(new Runner(engine));
+        if (!runner || &runner->backend() != &backend)
+            runner.reset(new Runner(backend));
         return *runner;
     }
 
-    BackendInstance& engineFor(const Settings& settings)
+    BackendInstance& backendFor(const Settings& settings)
     {
-        const auto [found, added] = _engines.try_emplace({settings.backend, settings.device});
-        auto& engine = found->second;
+        const auto [found, added] = _backends.try_emplace({settings.backend, settings.device});
+        auto& backend = found->second;
         if (added)
-            if (const auto error = errorOf([&] { engine = startBackend(settings.backend, settings.device); }))
-                engine = *error;
-        if (const Error* error = std::get_if<Error>(&engine))
+            if (const auto error = errorOf([&] { backend = startBackend(settings.backend, settings.device); }))
+                backend = *error;
+        if (const Error* error = std::get_if<Error>(&backend))
             throw Error(*error);
-        return *std::get<0>(engine);
+        return *std::get<0>(backend);
     }
 
     osg::observer_ptr<osg::State> _state;
     const void* _native;
     /// A failure is kept too, so that it is not tried again every frame.
-    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<BackendInstance>, Error>> _engines;
+    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<BackendInstance>, Error>> _backends;
     std::map<std::weak_ptr<const ViewKey>, View, std::owner_less<>> _views;
     Handover _handover;
 };
@@ -113,9 +113,9 @@ public:
     void run(osg::State& state, std::vector<Job>& jobs)
     {
         const std::lock_guard lock(_mutex);
-        const auto found =
-            std::find_if(_tenants->begin(), _tenants->end(), [&](const ContextRuntime& t) { return t.serves(state); });
-        (found != _tenants->end() ? *found : _tenants->emplace_back(state)).run(state, jobs);
+        const auto found = std::find_if(_runtimes->begin(), _runtimes->end(),
+                                        [&](const ContextRuntime& t) { return t.serves(state); });
+        (found != _runtimes->end() ? *found : _runtimes->emplace_back(state)).run(state, jobs);
     }
 
     /// Comes before OSG deletes the textures that were released with a node.
@@ -131,9 +131,9 @@ public:
         const std::lock_guard lock(_mutex);
         // An embedded window lets OSG believe that it is current, when another context may be.
         std::optional<gl::ContextLost> lost;
-        if (std::none_of(_tenants->begin(), _tenants->end(), [](const ContextRuntime& t) { return t.isCurrent(); }))
+        if (std::none_of(_runtimes->begin(), _runtimes->end(), [](const ContextRuntime& t) { return t.isCurrent(); }))
             lost.emplace();
-        _tenants->clear();
+        _runtimes->clear();
     }
 
     void discardAllGLObjects() override
@@ -146,8 +146,8 @@ protected:
     ~ContextState() override
     {
         // Only a context that is still open at exit leaves anything, and by then GL and CUDA may be gone.
-        if (!_tenants->empty())
-            static_cast<void>(_tenants.release());
+        if (!_runtimes->empty())
+            static_cast<void>(_runtimes.release());
     }
 
 private:
@@ -159,14 +159,14 @@ private:
         const osg::ContextData* data = osg::getContextData(_contextID);
         const bool alone = data == nullptr || data->getNumContexts() <= 1;
         const std::lock_guard lock(_mutex);
-        _tenants->remove_if([](const ContextRuntime& tenant) { return tenant.isClosed(); });
-        for (ContextRuntime& tenant : *_tenants)
-            if (alone || tenant.isCurrent())
-                tenant.sweep(frameNumber);
+        _runtimes->remove_if([](const ContextRuntime& runtime) { return runtime.isClosed(); });
+        for (ContextRuntime& runtime : *_runtimes)
+            if (alone || runtime.isCurrent())
+                runtime.sweep(frameNumber);
     }
 
     std::mutex _mutex;
-    std::unique_ptr<std::list<ContextRuntime>> _tenants = std::make_unique<std::list<ContextRuntime>>();
+    std::unique_ptr<std::list<ContextRuntime>> _runtimes = std::make_unique<std::list<ContextRuntime>>();
 };
 
 ContextState& contextState(unsigned contextID)
@@ -183,12 +183,13 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
     const ExitGuard guard;
     for (Job& job : jobs) {
         const Snapshot& snapshot = *job.snapshot;
-        if (snapshot.oncePerFrame && snapshot.view->lastDrawn.exchange(snapshot.frameNumber) == snapshot.frameNumber) {
+        if (snapshot.oncePerFrame &&
+            snapshot.view->lastDrawn.exchange(snapshot.cull.frameNumber) == snapshot.cull.frameNumber) {
             job.status = Status::Repeated;
-            snapshot.mailbox->forget(snapshot.view.get(), snapshot.frameNumber);
+            snapshot.feedback->draws.forget(snapshot.view.get(), snapshot.cull.frameNumber);
             continue;
         }
-        snapshot.mailbox->beginDraw(snapshot);
+        snapshot.feedback->draws.begin(snapshot.view.get(), snapshot.cull.frameNumber);
         job.error = snapshot.setup->error;
     }
     if (!isExiting())
@@ -196,9 +197,12 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
             for (Job& job : jobs)
                 job.error = error;
     for (const Job& job : jobs)
-        if (job.status != Status::Repeated)
-            job.snapshot->mailbox->endDraw(*job.snapshot, job.status != Status::Compiling,
-                                           isExiting() ? std::nullopt : job.error, job.backend);
+        if (job.status != Status::Repeated) {
+            Feedback& feedback = *job.snapshot->feedback;
+            feedback.status.reportDraw(*job.snapshot, job.status != Status::Compiling,
+                                       isExiting() ? std::nullopt : job.error, job.backend);
+            feedback.draws.end();
+        }
 }
 
 } // namespace osgCuda::detail

@@ -18,7 +18,7 @@ struct Job
     std::optional<Format> shown; ///< Of what a PostProcessNode may show now; nothing if the passes did not run.
 };
 
-/// Runs consecutive nodes on the draw thread, with that draw's GL context current, and reports to their mailboxes.
+/// Runs consecutive nodes on the draw thread, with that draw's GL context current, and gives them their feedback.
 ///
 /// All state that this needs belongs to the contextID and not to the node, so it is freed on the draw thread whenever
 /// the node goes, and a contextID that is used again starts clean.

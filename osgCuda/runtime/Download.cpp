@@ -11,23 +11,30 @@ Memory HostPool::take(Device& device, std::size_t bytes)
     return device.allocateHost(bytes);
 }
 
-void HostPool::giveBack(std::size_t bytes, Memory memory)
+void HostPool::giveBack(Memory memory)
 {
     const std::lock_guard lock(_mutex);
+    const std::size_t bytes = memory.bytes;
     _free.emplace(bytes, std::move(memory));
 }
 
 Results Download::collect()
 {
     for (Item& item : items) {
-        const auto* data = static_cast<const unsigned char*>(item.memory.get());
+        const auto* data = static_cast<const unsigned char*>(item.memory.address());
         if (item.shape)
             results.images[item.name] = toOsgImage(*item.shape, data);
         else
-            results.buffers[item.name] = toOsgArray(item.type, data, item.bytes);
-        pool->giveBack(item.bytes, std::move(item.memory));
+            results.buffers[item.name] = toOsgArray(item.type, data, item.memory.bytes);
     }
+    recycle();
     return std::move(results);
+}
+
+void Download::recycle()
+{
+    for (Item& item : items)
+        pool->giveBack(std::move(item.memory));
 }
 
 } // namespace osgCuda::detail

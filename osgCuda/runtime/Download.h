@@ -13,7 +13,7 @@ class HostPool
 {
 public:
     Memory take(Device& device, std::size_t bytes);
-    void giveBack(std::size_t bytes, Memory memory);
+    void giveBack(Memory memory);
 
 private:
     std::mutex _mutex;
@@ -28,7 +28,7 @@ struct Download
         std::string name;
         std::optional<Shape> shape; ///< For an image.
         Type type;                  ///< For a buffer.
-        std::size_t bytes = 0;
+
         Memory memory;
     };
 
@@ -39,6 +39,8 @@ struct Download
 
     /// Call once, after `arrived`.
     Results collect();
+    /// Gives its memory back to the pool.
+    void recycle();
 };
 
 } // namespace osgCuda::detail

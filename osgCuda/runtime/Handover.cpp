@@ -18,17 +18,17 @@ template <class Work> void Handover::attemptForAll(Work work)
             member.job->error = member.job->error.value_or(*error);
 }
 
-void Handover::forEachSlot(const Member& member, void (ImageBinding::*work)())
+void Handover::forEachBinding(const Member& member, void (ImageBinding::*work)())
 {
     attempt(member, [&] {
-        for (ImageBinding* slot : member.runner->slots())
-            (slot->*work)();
+        for (ImageBinding* binding : member.runner->bindings())
+            (binding->*work)();
     });
 }
 
 bool Handover::prepare(osg::State& state, const Member& member)
 {
-    const DeviceScope scope(member.runner->engine().device());
+    const DeviceScope scope(member.runner->backend().device());
     attempt(member, [&] { member.job->status = member.runner->prepare(state, *member.job->snapshot); });
     return !member.job->error && member.job->status == Status::Ready;
 }
@@ -36,18 +36,18 @@ bool Handover::prepare(osg::State& state, const Member& member)
 void Handover::add(osg::State& state, Job& job, Runner& runner)
 {
     const Member member{&job, &runner};
-    if (!_members.empty() && &_members.front().runner->engine() != &runner.engine())
+    if (!_members.empty() && &_members.front().runner->backend() != &runner.backend())
         flush();
     if (!prepare(state, member))
         return;
-    const auto waits = [&](const ImageBinding* slot) { return slot->needsFromGl(_written); };
-    if (std::any_of(runner.slots().begin(), runner.slots().end(), waits)) {
+    const auto waits = [&](const ImageBinding* binding) { return binding->needsFromGl(_written); };
+    if (std::any_of(runner.bindings().begin(), runner.bindings().end(), waits)) {
         flush();
         if (!prepare(state, member)) // Again, since it may have captured a buffer too early.
             return;
     }
-    for (const ImageBinding* slot : runner.slots())
-        slot->addTo(_written);
+    for (const ImageBinding* binding : runner.bindings())
+        binding->addTo(_written);
     _members.push_back(member);
 }
 
@@ -56,33 +56,33 @@ void Handover::gatherLinks()
     _links.clear();
     for (const Member& member : _members)
         if (!member.job->error)
-            for (const ImageBinding* slot : member.runner->slots())
-                _links.push_back(slot->link());
+            for (const ImageBinding* binding : member.runner->bindings())
+                _links.push_back(binding->link());
 }
 
 void Handover::flush()
 {
     if (_members.empty())
         return;
-    BackendInstance& engine = _members.front().runner->engine();
-    const DeviceScope scope(engine.device());
+    BackendInstance& backend = _members.front().runner->backend();
+    const DeviceScope scope(backend.device());
 
     for (const Member& member : _members)
-        forEachSlot(member, &ImageBinding::beforeKernels);
+        forEachBinding(member, &ImageBinding::beforeKernels);
     gatherLinks();
     ++counters().handovers;
-    attemptForAll([&] { engine.transport().acquire(_links); });
+    attemptForAll([&] { backend.transport().acquire(_links); });
     for (const Member& member : _members)
         attempt(member, [&] { member.runner->execute(*member.job->snapshot); });
 
     // What a failed node did start is unproven, and must end before GL gets its textures back.
     if (std::any_of(_members.begin(), _members.end(), [](const Member& m) { return m.job->error.has_value(); }))
-        attemptForAll([&] { engine.device().wait(); });
+        attemptForAll([&] { backend.device().wait(); });
     gatherLinks();
-    attemptForAll([&] { engine.transport().release(_links); });
+    attemptForAll([&] { backend.transport().release(_links); });
 
     for (const Member& member : _members) {
-        forEachSlot(member, &ImageBinding::afterKernels);
+        forEachBinding(member, &ImageBinding::afterKernels);
         if (member.job->error)
             member.runner->remember(*member.job->error);
         else

@@ -25,7 +25,7 @@ private:
     static bool prepare(osg::State& state, const Member& member);
     template <class Work> static void attempt(const Member& member, Work work);
     template <class Work> void attemptForAll(Work work);
-    static void forEachSlot(const Member& member, void (ImageBinding::*work)());
+    static void forEachBinding(const Member& member, void (ImageBinding::*work)());
     void gatherLinks();
 
     std::vector<Member> _members;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "binding/BindingTable.h"
+#include "plan/Arguments.h"
 #include "runtime/ResourceStore.h"
 
 namespace osgCuda::detail {
@@ -10,17 +12,17 @@ struct Frame
     const Snapshot& snapshot;
     const Program& program;
     const Plan& plan;
-    const std::vector<const BoundImage*>& sources; ///< For each image; null if it has none.
+    const BindingTable& bindings;
     ResourceStore& resources;
     Device& device;
     double dt;
 
-    /// What an entry other than an image or buffer is in this frame. Throws Error.
-    Value valueOf(const Operand& entry) const;
+    /// What an operand other than an image or buffer is in this frame. Throws Error.
+    Value valueOf(const Operand& operand) const;
 };
 
-/// How the camera of a matrix entry was culled. Throws Error if it was not.
-CameraLog::Record recordOf(const Operand& matrix, const BoundImage& source, const Snapshot& snapshot);
+/// How the camera of a matrix operand was culled. Throws Error if it was not.
+CameraLog::Record recordOf(const Operand& matrix, const BindingTable& bindings, const CullId& cull);
 
 /// Starts passes. It keeps its scratch memory, so that a steady frame allocates nothing.
 class Launcher
@@ -29,12 +31,7 @@ public:
     void launch(const Frame& frame, std::size_t call, Module& module);
 
 private:
-    struct alignas(16) Slot
-    {
-        std::array<unsigned char, 64> bytes;
-    };
-
-    std::vector<Slot> _slots;
+    std::vector<ArgumentBytes> _arguments;
     std::vector<void*> _pointers;
 };
 

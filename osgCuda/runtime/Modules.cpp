@@ -4,12 +4,13 @@
 
 namespace osgCuda::detail {
 
-bool Modules::load(BackendInstance& engine, const std::vector<KernelSource>& sources,
-                   const std::shared_ptr<const Compilation>& ready, bool wait)
+std::optional<std::vector<KernelFacts>> Modules::load(BackendInstance& backend, const Program& program,
+                                                      const std::shared_ptr<const Compilation>& ready, bool wait)
 {
+    const std::vector<KernelSource>& sources = program.sources;
     if (!_compilation || _compilation->sources != sources) {
         // A resize may change the generated kernels alone, and the user's then keep their variables.
-        const auto before = std::exchange(_compilation, engine.compile(sources, ready));
+        const auto before = std::exchange(_compilation, backend.compile(sources, ready));
         std::vector<std::unique_ptr<Module>> old = std::exchange(_modules, {});
         _modules.resize(sources.size());
         for (std::size_t i = 0; i < old.size(); ++i)
@@ -20,10 +21,13 @@ bool Modules::load(BackendInstance& engine, const std::vector<KernelSource>& sou
         if (_modules[i])
             continue;
         if (!wait && _compilation->binaries.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-            return false;
-        _modules[i] = engine.device().load(_compilation->binaries.get()[i], sources[i]);
+            return std::nullopt;
+        _modules[i] = backend.device().load(_compilation->binaries.get()[i], sources[i]);
     }
-    return true;
+    std::vector<KernelFacts> kernels;
+    for (const Call& call : program.calls)
+        kernels.push_back(call.isCallback() ? KernelFacts{} : _modules[call.source]->facts(call.kernel));
+    return kernels;
 }
 
 } // namespace osgCuda::detail

@@ -8,10 +8,11 @@ namespace osgCuda::detail {
 class Modules
 {
 public:
-    /// Starts compiling, unless these are the sources of the last call. Returns whether they are loaded, which with
-    /// `wait` they always are. Throws Error.
-    bool load(BackendInstance& engine, const std::vector<KernelSource>& sources,
-              const std::shared_ptr<const Compilation>& ready, bool wait);
+    /// Starts compiling, unless the program has the sources of the last call. Once they are loaded, which with `wait`
+    /// they
+    /// always are, it tells of each call's kernel. Throws Error.
+    std::optional<std::vector<KernelFacts>> load(BackendInstance& backend, const Program& program,
+                                                 const std::shared_ptr<const Compilation>& ready, bool wait);
 
     Module& operator[](std::size_t source) const { return *_modules[source]; }
 

@@ -19,7 +19,7 @@ void PassTimer::beginFrame(unsigned frameNumber)
     // After GL, the first kernel waits for the GPU to switch contexts, which is no part of any pass.
     if (!_scratch)
         _scratch = _device.allocate(sizeof(PixelBits));
-    _device.fill(_scratch.get(), sizeof(PixelBits), {});
+    _device.fill(_scratch, {});
 }
 
 void PassTimer::start()

@@ -1,5 +1,7 @@
 #include "runtime/ResourceStore.h"
 
+#include <utility>
+
 namespace osgCuda::detail {
 namespace {
 
@@ -10,128 +12,113 @@ PixelBits patternOf(const osg::Vec4d& value, Format format)
     return repeated(bits, static_cast<std::size_t>(pixelBytes(format)));
 }
 
+bool sameLayout(const Resource& a, const Resource& b)
+{
+    if (a.image() != nullptr && b.image() != nullptr)
+        return a.image()->shape == b.image()->shape;
+    return a.buffer() != nullptr && b.buffer() != nullptr && a.count() == b.count() && a.bytes() == b.bytes();
+}
+
+/// For two of the same layout.
+bool sameStart(const Resource& a, const Resource& b)
+{
+    if (a.image() != nullptr)
+        return a.image()->spec.initial == b.image()->spec.initial && a.image()->spec.data == b.image()->spec.data;
+    return a.buffer()->spec.initial == b.buffer()->spec.initial && a.buffer()->type.scalar == b.buffer()->type.scalar;
+}
+
 } // namespace
 
-void ResourceStore::prepare(const Program& program, const Plan& plan, const std::vector<Link*>& links)
+void ResourceStore::Store::takeOver(Store& old)
 {
-    _program = &program;
+    array = needsArray() ? std::move(old.array) : nullptr;
+    memory = needsMemory() ? std::move(old.memory) : Memory{};
+    data = old.data;
+    const bool persists = old.resource.lifetime == Lifetime::Persistent && resource.lifetime == Lifetime::Persistent;
+    fresh = old.fresh || !persists || !sameStart(old.resource, resource) || old.placement.home != placement.home;
+}
+
+void ResourceStore::prepare(const Program& program, const Plan& plan)
+{
     _pool = std::make_shared<HostPool>();
-
-    std::vector<Image> images(program.images.size());
-    for (std::size_t i = 0; i < images.size(); ++i) {
-        Image& image = images[i];
-        image = {program.images[i].name, plan.images[i], program.images[i].spec, links[i], nullptr, nullptr, true};
-        for (Image& old : _images)
-            if (old.name == image.name && old.planned.shape == image.planned.shape) {
-                image.array = image.needsArray() ? std::move(old.array) : nullptr;
-                image.memory = image.needsMemory() ? std::move(old.memory) : nullptr;
-                image.fresh = old.fresh || !old.spec.persistent || !image.spec.persistent ||
-                              old.spec.initial != image.spec.initial || old.spec.data != image.spec.data ||
-                              old.planned.home != image.planned.home ||
-                              old.planned.inTexture != image.planned.inTexture ||
-                              !(old.planned.inArray || old.planned.inMemory);
-            }
+    ResourceTable<Store> stores;
+    for (const Resource& resource : program.resources) {
+        Store& store = stores.add({resource, plan.placements[resource.id]});
+        for (Store& old : _stores)
+            if (old.resource.name == resource.name && sameLayout(old.resource, resource))
+                store.takeOver(old);
     }
-    std::vector<Buffer> buffers;
-    for (const Program::Buffer& wanted : program.buffers) {
-        Buffer& buffer = buffers.emplace_back(Buffer{wanted.name, wanted.type, wanted.count, wanted.spec.persistent,
-                                                     wanted.spec.initial, nullptr, nullptr, true});
-        for (Buffer& old : _buffers)
-            if (old.name == buffer.name && old.count == buffer.count && old.type.bytes == buffer.type.bytes) {
-                buffer.memory = std::move(old.memory);
-                buffer.data = old.data;
-                buffer.fresh = old.fresh || !old.persistent || !buffer.persistent || old.initial != buffer.initial ||
-                               old.type.scalar != buffer.type.scalar;
-            }
-    }
-
     // The old go before the new come, so that a resize needs no room for both.
-    _images = std::move(images);
-    _buffers = std::move(buffers);
-    for (Image& image : _images) {
-        if (image.needsArray() && !image.array)
-            image.array = _device.createArray(image.planned.shape);
-        if (image.needsMemory() && !image.memory)
-            image.memory = _device.allocate(image.planned.shape.bytes());
+    _stores = std::move(stores);
+    for (Store& store : _stores) {
+        if (store.needsArray() && !store.array)
+            store.array = _device.createArray(store.resource.image()->shape);
+        if (store.needsMemory() && !store.memory)
+            store.memory = _device.allocate(store.resource.bytes());
     }
-    for (Buffer& buffer : _buffers)
-        if (!buffer.memory)
-            buffer.memory = _device.allocate(buffer.count * buffer.type.bytes);
 }
 
 void ResourceStore::beginFrame(const Values& values)
 {
-    const bool reset = std::exchange(_resets, values.resets) != values.resets;
-    for (std::size_t i = 0; i < _images.size(); ++i)
-        if ((std::exchange(_images[i].fresh, false) || reset) && _images[i].planned.contentMatters &&
-            !_program->images[i].bound)
-            resetImage(i);
-    for (std::size_t i = 0; i < _buffers.size(); ++i) {
-        const std::shared_ptr<const Bytes> data = values.dataOf(i);
-        const bool newData = std::exchange(_buffers[i].data, data) != data;
-        if (std::exchange(_buffers[i].fresh, false) || reset || newData)
-            resetBuffer(i);
+    const bool asked = std::exchange(_resets, values.resets) != values.resets;
+    for (Store& store : _stores) {
+        const std::shared_ptr<const Bytes> data = values.dataOf(store.resource.id);
+        const bool newData = std::exchange(store.data, data) != data;
+        if ((std::exchange(store.fresh, false) || asked || newData) && store.placement.contentMatters &&
+            !store.resource.isImported())
+            reset(store);
     }
 }
 
 void ResourceStore::perform(const Plan::Step& step)
 {
     switch (step.kind) {
-    case Plan::Step::Kind::ResetImage: return resetImage(step.index);
-    case Plan::Step::Kind::ResetBuffer: return resetBuffer(step.index);
-    case Plan::Step::Kind::ToMemory: return _device.copy(imageMemory(step.index), array(step.index));
-    case Plan::Step::Kind::ToArray: return _device.copy(array(step.index), imageMemory(step.index));
+    case Plan::Step::Kind::Reset: return reset(_stores[step.resource]);
+    case Plan::Step::Kind::ToMemory: return _device.copy(memory(step.resource), array(step.resource));
+    case Plan::Step::Kind::ToArray: return _device.copy(array(step.resource), memory(step.resource));
     case Plan::Step::Kind::Run: return;
     }
 }
 
-Array& ResourceStore::array(std::size_t image) const
+Array& ResourceStore::array(ResourceId image) const
 {
-    return _images[image].link != nullptr ? _images[image].link->array() : *ownerOf(image).array;
+    return _stores[image].placement.inTexture ? _stores[image].link->array() : *ownerOf(image).array;
 }
 
-void ResourceStore::resetImage(std::size_t index)
+void ResourceStore::reset(const Store& store)
 {
-    const Program::Image& image = _program->images[index];
-    const Shape& shape = _images[index].planned.shape;
-    const bool inArray = _images[index].planned.home == Storage::Array;
-    if (image.data && inArray)
-        return _device.copy(array(index), image.data->bytes.data());
-    if (image.data)
-        return _device.copy(imageMemory(index), image.data->bytes.data(), shape.bytes());
-    const PixelBits pattern = patternOf(image.spec.initial.value_or(osg::Vec4d()), shape.format);
-    if (inArray)
-        _device.fill(array(index), pattern);
+    const ImageDescription* image = store.resource.image();
+    const Bytes* data = image != nullptr && image->data ? &image->data->bytes : store.data.get();
+    const auto resetIn = [&](auto& storage) {
+        if (data != nullptr)
+            _device.upload(storage, data->data());
+        else
+            _device.fill(storage, image != nullptr
+                                      ? patternOf(image->spec.initial.value_or(osg::Vec4d()), image->shape.format)
+                                      : store.resource.buffer()->initial);
+    };
+    if (store.placement.home == Storage::Array)
+        resetIn(array(store.resource.id));
     else
-        _device.fill(imageMemory(index), shape.bytes(), pattern);
+        resetIn(memory(store.resource.id));
 }
 
-void ResourceStore::resetBuffer(std::size_t index)
+Download ResourceStore::download(const Snapshot& snapshot, const std::vector<ResourceId>& results)
 {
-    const Program::Buffer& buffer = _program->buffers[index];
-    if (const std::shared_ptr<const Bytes>& data = _buffers[index].data)
-        _device.copy(bufferMemory(index), data->data(), buffer.bytes());
-    else
-        _device.fill(bufferMemory(index), buffer.bytes(), buffer.initial);
-}
-
-Download ResourceStore::download(const Snapshot& snapshot)
-{
-    Download download{{snapshot.frameNumber, snapshot.time, snapshot.camera, {}, {}}, {}, {}, _pool};
-    for (const Operand& entry : _program->results) {
+    Download download{{snapshot.cull.frameNumber, snapshot.time, snapshot.camera, {}, {}}, {}, {}, _pool};
+    for (const ResourceId id : results) {
+        const Resource& resource = _stores[id].resource;
         Download::Item& item = download.items.emplace_back();
-        item.name = entry.name;
-        const bool image = entry.kind == Operand::Kind::Image;
-        if (image)
-            item.shape = _images[entry.index].planned.shape;
+        item.name = resource.name;
+        if (resource.image() != nullptr)
+            item.shape = resource.image()->shape;
         else
-            item.type = _buffers[entry.index].type;
-        item.bytes = image ? item.shape->bytes() : _program->buffers[entry.index].bytes();
-        item.memory = _pool->take(_device, item.bytes);
-        if (image && _images[entry.index].planned.last == Storage::Array)
-            _device.copy(item.memory.get(), array(entry.index));
+            item.type = resource.buffer()->type;
+        item.memory = _pool->take(_device, resource.bytes());
+        if (_stores[id].placement.last == Storage::Array)
+            _device.download(item.memory.address(), array(id));
         else
-            _device.copy(item.memory.get(), image ? imageMemory(entry.index) : bufferMemory(entry.index), item.bytes);
+            _device.download(item.memory.address(), memory(id));
     }
     download.arrived = _device.fence();
     return download;

@@ -6,70 +6,51 @@
 
 namespace osgCuda::detail {
 
-/// The device's storage for the images and buffers of one node in one view. Indices follow the program's.
+/// The device's storage for the resources of one node in one view.
 class ResourceStore
 {
 public:
     explicit ResourceStore(Device& device) : _device(device) {}
 
-    /// Allocates what the plan needs, keeping what persists and has not changed. `links` has one for each image that
-    /// is in a texture, and must stay valid until the next call, as must the program.
-    void prepare(const Program& program, const Plan& plan, const std::vector<Link*>& links);
-
-    /// Makes an image start again from its initial content.
-    void forget(std::size_t image) { _images[image].fresh = true; }
+    /// Allocates what the plan needs, keeping what persists and has not changed.
+    void prepare(const Program& program, const Plan& plan);
+    /// For each image that is in a texture. The link must last until the next call.
+    void setLink(ResourceId image, Link* link) { _stores[image].link = link; }
+    /// Makes a resource start again from its initial content.
+    void forget(ResourceId resource) { _stores[resource].fresh = true; }
 
     /// Gives their content to what is new, has new data, or was reset by the application.
     void beginFrame(const Values& values);
-
     /// Any step but Run.
     void perform(const Plan::Step& step);
 
-    Array& array(std::size_t image) const;
-    void* imageMemory(std::size_t image) const { return ownerOf(image).memory.get(); }
-    void* bufferMemory(std::size_t buffer) const { return _buffers[buffer].memory.get(); }
+    Array& array(ResourceId image) const;
+    const Memory& memory(ResourceId resource) const { return ownerOf(resource).memory; }
 
-    /// Queues the copies of the program's results.
-    Download download(const Snapshot& snapshot);
+    /// Queues the copies of those resources to the host.
+    Download download(const Snapshot& snapshot, const std::vector<ResourceId>& results);
 
 private:
-    struct Image
+    struct Store
     {
-        std::string name;
-        Plan::Image planned;
-        Pipeline::Image spec;
+        Resource resource;
+        Plan::Placement placement;
         Link* link = nullptr;
-        std::unique_ptr<Array> array;
-        Memory memory;
+        std::unique_ptr<Array> array = {};
+        Memory memory = {};
+        std::shared_ptr<const Bytes> data = {}; ///< A buffer's content, which can change with the values.
         bool fresh = true;
 
-        bool needsArray() const { return planned.inArray && link == nullptr && !planned.borrowsFrom; }
-        bool needsMemory() const { return planned.inMemory && !planned.borrowsFrom; }
+        bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }
+        bool needsMemory() const { return placement.inMemory && !placement.borrowsFrom; }
+        void takeOver(Store& old);
     };
 
-    struct Buffer
-    {
-        std::string name;
-        Type type;
-        std::size_t count = 0;
-        bool persistent = false;
-        std::optional<double> initial;
-        Memory memory;
-        std::shared_ptr<const Bytes> data;
-        bool fresh = true;
-    };
-
-    const Image& ownerOf(std::size_t image) const
-    {
-        return _images[_images[image].planned.borrowsFrom.value_or(image)];
-    }
-    void resetImage(std::size_t index);
-    void resetBuffer(std::size_t index);
+    const Store& ownerOf(ResourceId id) const { return _stores[_stores[id].placement.borrowsFrom.value_or(id)]; }
+    void reset(const Store& store);
 
     Device& _device;
-    const Program* _program = nullptr;
-    std::vector<Image> _images;
-    std::vector<Buffer> _buffers;
+    ResourceTable<Store> _stores;
     unsigned _resets = 0;
     std::shared_ptr<HostPool> _pool;
 };

@@ -1,9 +1,8 @@
 #include "runtime/Runner.h"
 
 #include "base/Errors.h"
-#include "plan/Specialize.h"
 #include "program/FilterSettings.h"
-#include "runtime/Mailbox.h"
+#include "runtime/Feedback.h"
 
 #include <algorithm>
 
@@ -18,9 +17,10 @@ constexpr int framesToProve = 3;
 bool changesRawArguments(const Plan& plan, const Values& before, const Values& now)
 {
     const auto changed = [&](const Argument& argument) {
-        const std::size_t i = argument.entry.index;
-        return (argument.entry.kind == Operand::Kind::Parameter && before.parameters[i] != now.parameters[i]) ||
-               (argument.entry.kind == Operand::Kind::Buffer && before.dataOf(i) != now.dataOf(i));
+        const Operand& operand = argument.operand;
+        if (const auto* parameter = operand.as<Operand::Parameter>())
+            return before.parameters[parameter->index] != now.parameters[parameter->index];
+        return operand.is<ResourceId>() && before.dataOf(operand.resource()) != now.dataOf(operand.resource());
     };
     return std::any_of(plan.launches.begin(), plan.launches.end(), [&](const Launch& launch) {
         return launch.raw && std::any_of(launch.arguments.begin(), launch.arguments.end(), changed);
@@ -31,24 +31,28 @@ bool changesRawArguments(const Plan& plan, const Values& before, const Values& n
 
 Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
 {
-    notice(state, snapshot);
-    if (_slots.anyVanished())
+    applySnapshot(state, snapshot);
+    if (_bindings.anyVanished())
         return Status::Skipped;
     if (_failure)
         throw Error(*_failure);
     // A camera may begin to draw at any frame, so this is no failure to remember.
-    for (const Program::Call& call : _setup->program.calls)
-        for (const Operand& entry : call.args)
-            if (entry.isMatrix())
-                recordOf(entry, *_slots.sources()[entry.index], snapshot);
+    for (const Call& call : _setup->program.calls)
+        for (const Operand& arg : call.args)
+            if (arg.is<Operand::Matrix>())
+                recordOf(arg, _bindings, snapshot.cull);
 
     Status status = Status::Ready;
     const std::optional<Error> error = errorOf([&] {
         if (!_valuesChecked)
             checkSettings(_setup->program, _values->parameters);
         _valuesChecked = true;
+        if (!_shapesChosen)
+            applyShapes(state, snapshot);
         if (!_plan && !plan(state, snapshot))
             status = Status::Compiling;
+        else if (!_connected)
+            connect(snapshot);
     });
     if (error) {
         remember(*error);
@@ -57,25 +61,27 @@ Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
     return status;
 }
 
-void Runner::notice(osg::State& state, const Snapshot& snapshot)
+void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
 {
-    if (snapshot.setup != _setup || snapshot.viewImages != _viewImages) {
-        const Program& program = snapshot.setup->program;
+    const Program& program = snapshot.setup->program;
+    if (std::exchange(_setup, snapshot.setup) != snapshot.setup) {
         invalidatePlan();
         if (std::exchange(_revision, program.revision) != program.revision)
             _callbackStates.clear();
         _callbackStates.resize(program.calls.size());
-        _setup = nullptr; // If a slot throws, the next frame starts over.
-        _slots.adopt(snapshot);
-        _setup = snapshot.setup;
+    }
+    if (snapshot.images != _images || snapshot.viewImages != _viewImages) {
+        invalidateShapes();
+        _images = nullptr; // If a binding throws, the next frame starts over.
+        _bindings.adopt(program, *snapshot.images, snapshot.viewImages.get());
+        _images = snapshot.images;
         _viewImages = snapshot.viewImages;
     }
     if (const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
         std::exchange(_viewport, viewport) != viewport)
-        invalidatePlan();
-    if (_slots.refresh(state, snapshot))
-        invalidatePlan();
-
+        invalidateShapes();
+    if (_bindings.refresh(state, snapshot.cull))
+        invalidateShapes();
     if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
         _valuesChecked = false;
         if (_failure && _failure->kind() == Error::Kind::Input)
@@ -88,72 +94,90 @@ void Runner::notice(osg::State& state, const Snapshot& snapshot)
 void Runner::invalidatePlan()
 {
     _plan.reset();
-    _program.reset();
+    _plannerStarted = _valuesChecked = false;
+    invalidateShapes();
+}
+
+/// The plan stays if the shapes turn out the same.
+void Runner::invalidateShapes()
+{
+    _shapesChosen = _connected = false;
     _failure.reset();
-    _valuesChecked = false;
+}
+
+void Runner::applyShapes(osg::State& state, const Snapshot& snapshot)
+{
+    publishPlanInputs(snapshot);
+    const Program& program = _setup->program;
+    const ResourceTable<Shape> shapes =
+        chooseShapes(program, _bindings.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
+    // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
+    _bindings.supply(state, program, shapes);
+    if (!std::exchange(_plannerStarted, true) || shapes != _planner.shapes()) {
+        _plan.reset();
+        _planner.start(program, shapes);
+    }
+    _shapesChosen = true;
 }
 
 /// Returns false while kernels compile.
-bool Runner::plan(osg::State& state, const Snapshot& snapshot)
+bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
 {
-    const bool onCpu = _engine.device().isCpu();
-    if (!_program) {
-        publishPlanInputs(snapshot);
-        _shapes = chooseShapes(_setup->program, _slots.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
-        // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
-        _slots.supply(state, _setup->program, _shapes);
-        _program = specialize(_setup->program, _shapes, onCpu);
-    }
     const osg::GraphicsContext* context = state.getGraphicsContext();
     const bool headless = context != nullptr && context->getTraits() != nullptr && context->getTraits()->pbuffer;
-    if (!_modules.load(_engine, _program->sources, _setup->compiled, headless || _setup->settings.waitForCompile))
+    std::optional<Plan> made = _planner.plan([&](const Program& program) {
+        return _modules.load(_backend, program, _setup->compiled, headless || _setup->settings.waitForCompile);
+    });
+    if (!made)
         return false;
-
-    std::vector<KernelFacts> kernels;
-    for (const Program::Call& call : _program->calls)
-        kernels.push_back(call.isCallback() ? KernelFacts{} : _modules[call.source].facts(call.kernel));
-    Plan made = makePlan(*_program, _shapes, kernels, onCpu);
-
-    const std::vector<std::size_t> newLinks = _slots.connect(_engine.transport(), *_program, made);
-    std::vector<Link*> links(_program->images.size());
-    for (std::size_t i = 0; i < links.size(); ++i)
-        links[i] = _slots.linkOf(i);
+    for (const std::string& warning : made->warnings)
+        snapshot.feedback->status.warn(warning);
     if (!_resources)
-        _resources.emplace(_engine.device());
-    _resources->prepare(*_program, made, links);
-    for (const std::size_t i : newLinks)
-        _resources->forget(i);
+        _resources.emplace(_backend.device());
+    _resources->prepare(_planner.program(), *made);
     _plan = std::move(made);
+    _connected = false;
     _unprovenFrames = framesToProve;
-    publishPlanInputs(snapshot);
     return true;
+}
+
+void Runner::connect(const Snapshot& snapshot)
+{
+    for (const ResourceId image : _bindings.connect(_backend.transport(), _planner.program(), *_plan)) {
+        _resources->forget(image);
+        _unprovenFrames = framesToProve;
+    }
+    for (const Resource& resource : _planner.program().resources)
+        _resources->setLink(resource.id, _bindings.linkOf(resource.id));
+    _connected = true;
+    publishPlanInputs(snapshot);
 }
 
 void Runner::publishPlanInputs(const Snapshot& snapshot) const
 {
-    PlanInputs sight{snapshot.viewportWidth,      snapshot.viewportHeight,  {},
-                     _engine.device().compiler(), _engine.device().isCpu(), {}};
-    const std::vector<TextureFacts> facts = _slots.facts();
-    for (std::size_t i = 0; i < facts.size(); ++i)
-        if (const Program::Image& image = _setup->program.images[i]; image.bound && image.measured)
-            sight.textures[image.name] = facts[i];
+    PlanInputs inputs{snapshot.viewportWidth,       snapshot.viewportHeight, {},
+                      _backend.device().compiler(), &_backend.traits(),      {}};
+    const ResourceTable<TextureFacts> facts = _bindings.facts();
+    for (const Resource& resource : _setup->program.resources)
+        if (resource.isImported() && resource.measured)
+            inputs.textures[resource.name] = facts[resource.id];
     for (std::size_t i = 0; _plan && i < _plan->launches.size(); ++i)
         for (const Argument& argument : _plan->launches[i].arguments)
-            if (argument.entry.kind == Operand::Kind::Parameter && argument.type.kind == TypeKind::Number &&
+            if (argument.operand.is<Operand::Parameter>() && argument.type.kind == TypeKind::Number &&
                 !isFloating(argument.type.scalar))
-                sight.wholeParameters.insert(argument.entry.name);
-    snapshot.mailbox->post(std::move(sight));
+                inputs.wholeParameters.insert(argument.operand.name);
+    snapshot.feedback->status.setPlanInputs(std::move(inputs));
 }
 
 void Runner::execute(const Snapshot& snapshot)
 {
     const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels;
     const Frame frame{snapshot,
-                      *_program,
+                      _planner.program(),
                       *_plan,
-                      _slots.sources(),
+                      _bindings,
                       *_resources,
-                      _engine.device(),
+                      _backend.device(),
                       snapshot.time - _time.value_or(snapshot.time)};
     _time = snapshot.time;
     if (wait) {
@@ -163,27 +187,27 @@ void Runner::execute(const Snapshot& snapshot)
 
     _resources->beginFrame(*snapshot.values);
     if (_setup->settings.timing)
-        _timer.beginFrame(snapshot.frameNumber);
+        _timer.beginFrame(snapshot.cull.frameNumber);
     for (const Plan::Step& step : _plan->steps) {
         _timer.start();
         if (step.kind == Plan::Step::Kind::Run)
-            run(frame, step.index, wait);
+            run(frame, step.call, wait);
         else
             _resources->perform(step);
     }
     _timer.stop("write-back");
-    if (!_program->results.empty())
-        snapshot.mailbox->post(_resources->download(snapshot));
+    if (!frame.program.results.empty())
+        snapshot.feedback->results.push(snapshot.view.get(), _resources->download(snapshot, frame.program.results));
     if (wait)
         frame.device.wait();
     if (std::optional<Timings> timings = _timer.collect())
-        snapshot.mailbox->post(std::move(*timings));
+        snapshot.feedback->status.setTimings(std::move(*timings));
     _unprovenFrames = std::max(_unprovenFrames - 1, 0);
 }
 
 void Runner::run(const Frame& frame, std::size_t call, bool wait)
 {
-    const Program::Call& pass = _program->calls[call];
+    const Call& pass = frame.program.calls[call];
     frame.device.beginRange(pass.label);
     const std::optional<Error> error = errorOf([&] {
         if (pass.isCallback())
@@ -209,12 +233,13 @@ void Runner::remember(const Error& error)
     _plan.reset();
     std::fill(_callbackStates.begin(), _callbackStates.end(), nullptr);
     _resources.reset();
-    _slots.disconnect();
+    _bindings.disconnect();
 }
 
 Format Runner::displayFormat() const
 {
-    return _program->display ? _shapes[*_program->display].format : Format{};
+    const Program& program = _planner.program();
+    return program.display ? program[*program.display].image()->shape.format : Format{};
 }
 
 } // namespace osgCuda::detail

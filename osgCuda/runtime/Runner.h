@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binding/BindingTable.h"
+#include "plan/Planner.h"
 #include "runtime/ContextState.h"
 #include "runtime/Launcher.h"
 #include "runtime/Modules.h"
@@ -13,31 +14,35 @@ namespace osgCuda::detail {
 class Runner
 {
 public:
-    explicit Runner(BackendInstance& engine) : _engine(engine) {}
+    explicit Runner(BackendInstance& backend) : _backend(backend) {}
 
-    BackendInstance& engine() const { return _engine; }
+    BackendInstance& backend() const { return _backend; }
 
     /// Does whatever must precede a handover: compiling, planning, registering and allocating. Throws Error, and then
     /// throws it again without working until something changes that could mend it.
     Status prepare(osg::State& state, const Snapshot& snapshot);
 
     // The rest is for a runner that is ready.
-    const std::vector<ImageBinding*>& slots() const { return _slots.connected(); }
-    /// Queues the passes, while the slots' links are acquired. Throws Error.
+    const std::vector<ImageBinding*>& bindings() const { return _bindings.connected(); }
+    /// Queues the passes, while the bindings' links are acquired. Throws Error.
     void execute(const Snapshot& snapshot);
     /// For prepare() to throw. Call it only while no link is acquired, since it may free them.
     void remember(const Error& error);
     Format displayFormat() const;
 
 private:
-    void notice(osg::State& state, const Snapshot& snapshot);
+    void applySnapshot(osg::State& state, const Snapshot& snapshot);
     void invalidatePlan();
-    bool plan(osg::State& state, const Snapshot& snapshot);
+    void invalidateShapes();
+    void applyShapes(osg::State& state, const Snapshot& snapshot);
+    bool plan(const osg::State& state, const Snapshot& snapshot);
+    void connect(const Snapshot& snapshot);
     void publishPlanInputs(const Snapshot& snapshot) const;
     void run(const Frame& frame, std::size_t call, bool wait);
 
-    BackendInstance& _engine;
+    BackendInstance& _backend;
     std::shared_ptr<const Setup> _setup;
+    std::shared_ptr<const BoundImages> _images;
     std::shared_ptr<const BoundImages> _viewImages;
     std::shared_ptr<const Values> _values;
     std::pair<int, int> _viewport;
@@ -45,16 +50,18 @@ private:
     unsigned long _revision = 0;
 
     Modules _modules;
-    BindingTable _slots;
-    std::vector<Shape> _shapes;
-    std::optional<Program> _program; ///< The setup's, specialized for those shapes.
+    BindingTable _bindings;
+    Planner _planner{_backend.traits()};
     std::optional<Plan> _plan;
     std::optional<ResourceStore> _resources;
     std::vector<std::shared_ptr<void>> _callbackStates; ///< For each of the pipeline's passes.
     Launcher _launcher;
-    PassTimer _timer{_engine.device()};
+    PassTimer _timer{_backend.device()};
 
     std::optional<Error> _failure;
+    bool _shapesChosen = false;
+    bool _plannerStarted = false; ///< With this setup.
+    bool _connected = false;
     bool _valuesChecked = false;
     int _unprovenFrames = 0;
 };

@@ -2,14 +2,12 @@
 // is immutable, or locks itself, and none of it points back to the node.
 #pragma once
 
-#include "binding/CameraLog.h"
-#include "model/GlImage.h"
+#include "binding/BoundImage.h"
 #include "program/Program.h"
 
 #include <osgCuda/Backend.h>
 
 #include <osg/Camera>
-#include <osg/Texture2D>
 
 #include <atomic>
 #include <memory>
@@ -17,52 +15,7 @@
 namespace osgCuda::detail {
 
 struct Compilation;
-class Mailbox;
-
-/// The size and format that we gave to a texture that lacked them. While it still has those, they follow the input.
-struct InferredShape
-{
-    std::mutex mutex;
-    int width = 0;
-    int height = 0;
-    GLint internalFormat = 0;
-};
-
-inline bool hasSubload(const osg::Texture& texture)
-{
-    const auto* plain = dynamic_cast<const osg::Texture2D*>(&texture);
-    return plain != nullptr && plain->getSubloadCallback() != nullptr;
-}
-
-/// Where GL has an image: a texture, or a buffer of a camera.
-struct BoundImage
-{
-    osg::ref_ptr<osg::Texture> texture;
-    int layer = 0;
-    Aspect aspect = Aspect::Colour;
-    std::shared_ptr<InferredShape> inferred = std::make_shared<InferredShape>();
-    std::optional<osg::Camera::BufferComponent> buffer;
-    std::shared_ptr<const CameraLog> camera;
-
-    /// Whether the draw reads pixels that the update traversal may change.
-    bool hasHostPixels() const
-    {
-        const auto index = static_cast<unsigned>(layer);
-        return texture.valid() &&
-               (hasSubload(*texture) || (index < texture->getNumImages() && texture->getImage(index) != nullptr));
-    }
-
-    bool sameImage(const BoundImage& o) const
-    {
-        return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer &&
-               (!buffer || camera == o.camera);
-    }
-};
-
-using BoundImages = std::map<std::string, BoundImage>;
-
-/// The name, among a view's sources, of the texture that a PostProcessNode shows.
-inline const std::string displayBinding = "the display";
+struct Feedback;
 
 struct Settings
 {
@@ -78,22 +31,22 @@ struct Setup
 {
     std::optional<Error> error; ///< If set, there is no program.
     Program program;
-    BoundImages sources;
+
     Settings settings;
     std::shared_ptr<const Compilation> compiled = {}; ///< Of an edit that was tried out, so that no frame misses it.
 };
 
-/// What may change every frame. The lists follow the program's.
+/// What may change every frame. The parameters follow the program's.
 struct Values
 {
     std::vector<Value> parameters;
-    std::vector<std::shared_ptr<const Bytes>> buffers; ///< Null for a buffer without data.
+    std::map<ResourceId, std::shared_ptr<const Bytes>> buffers; ///< Those that have data.
     unsigned resets = 0;
 
-    /// Null also for a buffer that specializing added.
-    std::shared_ptr<const Bytes> dataOf(std::size_t buffer) const
+    std::shared_ptr<const Bytes> dataOf(ResourceId resource) const
     {
-        return buffer < buffers.size() ? buffers[buffer] : nullptr;
+        const auto found = buffers.find(resource);
+        return found != buffers.end() ? found->second : nullptr;
     }
 };
 
@@ -108,14 +61,15 @@ struct ViewKey
 struct Snapshot
 {
     std::shared_ptr<const Setup> setup;
+    std::shared_ptr<const BoundImages> images; ///< New with each setup, and when a name gets another texture.
     std::shared_ptr<const Values> values;
     std::shared_ptr<const ViewKey> view;
     std::shared_ptr<const BoundImages> viewImages; ///< A PostProcessNode's textures for this view, or null.
-    std::shared_ptr<Mailbox> mailbox;
-    const void* culler = nullptr;
+    std::shared_ptr<Feedback> feedback;
+    CullId cull;
     const osg::Camera* camera = nullptr; ///< For Results.
     bool oncePerFrame = false;           ///< The views of a context then share a key, and the first that draws runs it.
-    unsigned frameNumber = 0;
+
     double time = 0;
     int viewportWidth = 0;
     int viewportHeight = 0;

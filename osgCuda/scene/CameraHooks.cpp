@@ -1,7 +1,7 @@
 #include "scene/CameraHooks.h"
 
 #include "runtime/ContextState.h"
-#include "runtime/Mailbox.h"
+#include "runtime/Feedback.h"
 
 #include <osg/GraphicsContext>
 #include <osg/Notify>
@@ -25,8 +25,8 @@ class FrameEnd final : public osg::GraphicsOperation
 {
 public:
     explicit FrameEnd(const Snapshot& snapshot)
-        : GraphicsOperation("osgCuda", true), _mailbox(snapshot.mailbox), _view(snapshot.view.get()),
-          _frameNumber(snapshot.frameNumber)
+        : GraphicsOperation("osgCuda", true), _feedback(snapshot.feedback), _view(snapshot.view.get()),
+          _frameNumber(snapshot.cull.frameNumber)
     {
     }
 
@@ -34,13 +34,13 @@ public:
     {
         if (frameNumberOf(context->getState()->getFrameStamp()) + 1 == _frameNumber)
             return; // The end of the frame before, whose draw overlapped the cull.
-        if (const std::shared_ptr<Mailbox> mailbox = _mailbox.lock())
-            mailbox->forget(_view, _frameNumber);
+        if (const std::shared_ptr<Feedback> feedback = _feedback.lock())
+            feedback->draws.forget(_view, _frameNumber);
         setKeep(false);
     }
 
 private:
-    std::weak_ptr<Mailbox> _mailbox;
+    std::weak_ptr<Feedback> _feedback;
     const ViewKey* _view;
     unsigned _frameNumber;
 };
@@ -116,7 +116,7 @@ public:
     void submit(const DrawHook* hook, Snapshot snapshot, const osg::State* state)
     {
         // What the camera never came for, being masked off or in another context; or the node has a second parent.
-        withdraw(hook, snapshot.culler);
+        withdraw(hook, snapshot.cull.culler);
         const std::lock_guard lock(_mutex);
         _waiting.push_back({hook, std::move(snapshot), state});
     }
@@ -125,8 +125,9 @@ public:
     void withdraw(const DrawHook* hook, const void* culler)
     {
         const std::lock_guard lock(_mutex);
-        _waiting.remove_if(
-            [&](const Waiting& w) { return w.hook == hook && (culler == nullptr || w.snapshot.culler == culler); });
+        _waiting.remove_if([&](const Waiting& w) {
+            return w.hook == hook && (culler == nullptr || w.snapshot.cull.culler == culler);
+        });
     }
 
     void operator()(osg::RenderInfo& info) const override
@@ -138,7 +139,7 @@ public:
         // A slave camera may draw before the node is culled, and then takes the snapshot of the frame before.
         const unsigned now = frameNumberOf(state.getFrameStamp());
         const auto isOf = [&](const Waiting& w, unsigned frame) {
-            return w.state == &state && w.snapshot.frameNumber == frame;
+            return w.state == &state && w.snapshot.cull.frameNumber == frame;
         };
         const bool late =
             std::none_of(_waiting.begin(), _waiting.end(), [&](const Waiting& w) { return isOf(w, now); });
@@ -148,7 +149,7 @@ public:
             // A camera draws once for each eye, so each call takes one cull's.
             const auto waiting = next++;
             if (isOf(*waiting, late ? now - 1 : now) &&
-                (due.empty() || due.front().snapshot.culler == waiting->snapshot.culler)) {
+                (due.empty() || due.front().snapshot.cull.culler == waiting->snapshot.cull.culler)) {
                 jobs.emplace_back(waiting->snapshot);
                 due.splice(due.end(), _waiting, waiting);
             }

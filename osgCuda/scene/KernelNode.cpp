@@ -1,8 +1,10 @@
 #include <osgCuda/KernelNode.h>
 
+#include "base/Suggestions.h"
 #include "files/PipelineReader.h"
 #include "runtime/Check.h"
 #include "scene/NodeState.h"
+#include "scene/ResultDelivery.h"
 
 #include <algorithm>
 #include <set>
@@ -13,8 +15,11 @@ namespace {
 using namespace detail;
 
 /// Returns whether anything changed.
-bool bind(NodeConfig& config, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
+bool bind(NodeState& state, const std::string& name, osg::Texture* texture, unsigned layer, Aspect aspect)
 {
+    NodeConfig& config = state.config;
+    if ((config.images.count(name) > 0) != (texture != nullptr))
+        state.builder.invalidateSetup();
     if (texture == nullptr)
         return config.images.erase(name) > 0;
     // A draw may be reading the settings of a texture that is bound already.
@@ -31,7 +36,10 @@ bool bind(NodeConfig& config, const std::string& name, osg::Texture* texture, un
                 known.end());
     const auto found = std::find_if(known.begin(), known.end(), [&](const auto& k) { return k.first == texture; });
     source.inferred = found != known.end() ? found->second : known.emplace_back(texture, source.inferred).second;
-    return !std::exchange(config.images[name], source).sameImage(source);
+    if (std::exchange(config.images[name], source).sameImage(source))
+        return false;
+    state.builder.invalidateImages();
+    return true;
 }
 
 /// Runs the update callbacks that OSG misses, since it looks only in StateSets. Returns whether there are any.
@@ -68,7 +76,7 @@ KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
         image.second.data = copy(image.second.data.get());
     for (auto& buffer : _state->config.pipeline.buffers)
         buffer.second.data = copy(buffer.second.data.get());
-    _state->mailbox->setLoadError(_state->config.loadError);
+    _state->feedback->status.setLoadError(_state->config.loadError);
     setAutoReload(other._state->reloader != nullptr);
     if (other._state->drawHook)
         setDrawCamera(other._state->drawHook->camera());
@@ -81,7 +89,7 @@ void KernelNode::setPipeline(Pipeline pipeline)
 {
     _state->config.pipeline = std::move(pipeline);
     _state->config.loadError.reset();
-    _state->mailbox->setLoadError(std::nullopt);
+    _state->feedback->status.setLoadError(std::nullopt);
     passesChanged();
 }
 
@@ -100,7 +108,7 @@ bool KernelNode::loadPipeline(const std::string& file, const osgDB::Options* opt
     } catch (const Error& error) {
         setPipeline(remains);
         _state->config.loadError = error;
-        _state->mailbox->setLoadError(error);
+        _state->feedback->status.setLoadError(error);
         return false;
     }
 }
@@ -109,15 +117,6 @@ void KernelNode::addPass(Pass pass)
 {
     _state->config.pipeline.passes.push_back(std::move(pass));
     passesChanged();
-}
-
-void KernelNode::setAutoReload(bool reload)
-{
-    if (reload == (_state->reloader != nullptr))
-        return;
-    _state->reloader = reload ? std::make_shared<Reloader>() : nullptr;
-    _state->mailbox->setEditError(std::nullopt);
-    setNumChildrenRequiringEventTraversal(getNumChildrenRequiringEventTraversal() + (reload ? 1U : -1U));
 }
 
 void KernelNode::setParameter(const std::string& name, const Value& value, const Origin& origin)
@@ -150,8 +149,8 @@ void KernelNode::setBuffer(const std::string& name, const osg::Array* array, con
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    if (bind(_state->config, name, texture, layer, Aspect::Colour))
-        changed();
+    if (bind(*_state, name, texture, layer, Aspect::Colour))
+        keepUpdating(true);
 }
 
 osg::Texture* KernelNode::getTexture(const std::string& name) const
@@ -162,8 +161,8 @@ osg::Texture* KernelNode::getTexture(const std::string& name) const
 
 void KernelNode::setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    if (bind(_state->config, name, texture, layer, Aspect::Stencil))
-        changed();
+    if (bind(*_state, name, texture, layer, Aspect::Stencil))
+        keepUpdating(true);
 }
 
 void KernelNode::setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer)
@@ -212,7 +211,7 @@ void KernelNode::setBackend(Backend backend, int device)
 
 Backend KernelNode::getActiveBackend() const
 {
-    return _state->mailbox->backend();
+    return _state->feedback->status.backend();
 }
 
 void KernelNode::setWaitForCompile(bool wait)
@@ -236,8 +235,8 @@ void KernelNode::setResultCallback(std::vector<std::string> names, std::function
 
 void KernelNode::flushResults()
 {
-    _state->mailbox->waitForDraws();
-    _state->deliverResults(true);
+    _state->feedback->draws.wait();
+    deliverResults(*this, true);
 }
 
 void KernelNode::reset()
@@ -255,35 +254,41 @@ void KernelNode::setTimingEnabled(bool enabled)
 
 Timings KernelNode::getTimings() const
 {
-    return _state->mailbox->timings();
+    return _state->feedback->status.timings();
 }
 
 std::optional<Error> KernelNode::getError() const
 {
-    return _state->mailbox->error();
+    return _state->feedback->status.error();
 }
 
 void KernelNode::check()
 {
-    _state->builder.refresh(_state->config);
-    const Setup& setup = *_state->builder.setup();
-    detail::check(setup, *_state->builder.values(), addDeclaredTextures(setup, {}));
+    SnapshotBuilder& builder = _state->builder;
+    NodeStatus& status = _state->feedback->status;
+    builder.refresh(_state->config, status);
+    const BoundImages& images = *builder.images();
+    for (const std::string& warning :
+         detail::check(*builder.setup(), *builder.values(), keysOf(images), addDeclaredTextures(images, {})).warnings)
+        status.warn(warning);
 }
 
 void KernelNode::traverse(osg::NodeVisitor& visitor)
 {
     if (osgUtil::CullVisitor* culler = visitor.asCullVisitor())
         return _state->cull(*culler, *this);
-    if (visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR) {
-        _state->deliverResults(false);
+    const bool updates = visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR;
+    if (updates) {
+        _state->installHooks(visitor);
         const bool animated = updateLooseTextures(_state->config.images, visitor);
-        keepUpdating(animated || !_state->mailbox->isIdle(_state->builder.setup().get()));
+        keepUpdating(animated || !_state->isIdle());
     } else if (osgGA::EventVisitor* events = visitor.asEventVisitor(); events != nullptr && _state->reloader) {
-        _state->reloader->introduce(*events);
-        if (_state->reloader->poll(_state->config, _state->builder, *_state->mailbox, *this))
+        if (_state->reloader->poll(*this, *events))
             changed();
     }
     osg::Group::traverse(visitor);
+    if (updates)
+        deliverResultsInUpdate(*this, visitor); // Last, since the node may be gone afterwards.
 }
 
 void KernelNode::resizeGLObjectBuffers(unsigned contexts)
@@ -316,7 +321,7 @@ void KernelNode::keepUpdating(bool busy)
 void KernelNode::passesChanged()
 {
     _state->builder.invalidatePasses();
-    _state->mailbox->setEditError(std::nullopt);
+    _state->feedback->status.setEditError(std::nullopt);
     if (_state->reloader)
         _state->reloader->restart();
     changed();

@@ -37,46 +37,4 @@ struct NodeConfig
     std::string shown; ///< The image that the inspector shows in place of the result.
 };
 
-/// Turns a configuration into the immutable parts of snapshots, and makes them anew only when it has changed.
-class SnapshotBuilder
-{
-public:
-    /// The passes have changed, so their files and includes are read again.
-    void invalidatePasses();
-    /// The same, where `tried` has read them already, and they have been compiled.
-    void adoptPasses(const SnapshotBuilder& tried, std::shared_ptr<const Compilation> compiled);
-    void invalidateSetup() { _setup = nullptr; }
-    void invalidateValues() { _valuesStale = true; }
-
-    /// Its array is copied again, dirty or not.
-    void invalidateBuffer(const std::string& name);
-
-    void refresh(const NodeConfig& config);
-
-    const std::shared_ptr<const Setup>& setup() const { return _setup; }
-    const std::shared_ptr<const Values>& values() const { return _values; }
-
-private:
-    /// An array as it was when it was last copied.
-    struct Copy
-    {
-        osg::ref_ptr<const osg::Array> array;
-        std::optional<unsigned> modifiedCount;
-        unsigned size = 0;
-        Scalar scalar = Scalar::None;
-        std::shared_ptr<const Bytes> bytes;
-    };
-
-    void copyDirtyArrays(const NodeConfig& config);
-    Values makeValues(const NodeConfig& config);
-
-    std::shared_ptr<const Setup> _setup;
-    std::shared_ptr<const Values> _values;
-    bool _valuesStale = true;
-    KernelFiles _files;
-    std::shared_ptr<const Compilation> _compiled;
-    std::map<std::string, Copy> _copies;
-    std::set<std::string> _warnings; ///< Each is given once.
-};
-
 } // namespace osgCuda::detail

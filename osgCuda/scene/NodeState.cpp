@@ -4,14 +4,14 @@
 
 namespace osgCuda::detail {
 
-NodeState::Slot& NodeState::View::slotOf(osgUtil::CullVisitor& visitor)
+std::shared_ptr<NodeState::CullState> NodeState::View::cullStateOf(osgUtil::CullVisitor& visitor)
 {
-    slots.remove_if([](const Slot& slot) { return !slot.visitor.valid(); });
-    const auto found =
-        std::find_if(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.visitor == &visitor; });
-    Slot& slot = found != slots.end() ? *found : slots.emplace_back();
-    slot.visitor = &visitor;
-    return slot;
+    cullStates.remove_if([](const auto& each) { return !each->visitor.valid(); });
+    for (const std::shared_ptr<CullState>& each : cullStates)
+        if (each->visitor == &visitor)
+            return each;
+    cullStates.emplace_back(std::make_shared<CullState>())->visitor = &visitor;
+    return cullStates.back();
 }
 
 std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
@@ -36,7 +36,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
             continue;
         // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
         // The frame's number does not tell, since a toolkit may paint one frame many times.
-        const bool again = view->lastFrame == frameNumber && view->slotOf(visitor).kernels.isStaged(visitor);
+        const bool again = view->lastFrame == frameNumber && view->cullStateOf(visitor)->kernels.isStaged(visitor);
         if (again && config.displays)
             continue;
         view->lastFrame = frameNumber;
@@ -61,25 +61,28 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
         return;
 
     Snapshot snapshot;
-    snapshot.mailbox = mailbox;
-    snapshot.culler = &visitor;
+    snapshot.feedback = feedback;
+    snapshot.cull = CullId(visitor);
     snapshot.camera = visitor.getRenderStage() != nullptr ? visitor.getRenderStage()->getCamera() : nullptr;
     snapshot.oncePerFrame = runsOnce() && visitor.getFrameStamp() != nullptr;
-    snapshot.frameNumber = frameNumberOf(visitor.getFrameStamp());
+
     snapshot.time = visitor.getFrameStamp() != nullptr ? visitor.getFrameStamp()->getSimulationTime() : 0;
     snapshot.viewportWidth = static_cast<int>(viewport->width());
     snapshot.viewportHeight = static_cast<int>(viewport->height());
 
     std::unique_lock lock(_mutex);
-    const std::shared_ptr<View> view = viewOf(visitor, snapshot.frameNumber);
+    const std::shared_ptr<View> view = viewOf(visitor, snapshot.cull.frameNumber);
     if (!view)
         return;
-    builder.refresh(config);
+    builder.refresh(config, feedback->status);
     snapshot.setup = builder.setup();
+    snapshot.images = builder.images();
     snapshot.values = builder.values();
     snapshot.view = view->key;
     view->key->released = false;
-    Slot& slot = view->slotOf(visitor);
+    const std::shared_ptr<CullState> own = view->cullStateOf(visitor);
+    if (config.displays)
+        fitTarget(*view, *own, snapshot);
     for (const auto& camera : config.cameras)
         camera.second->install();
     const bool hooked = drawHook && !config.displays;
@@ -87,22 +90,21 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
         return;
     lock.unlock();
 
-    mailbox->expect(snapshot);
+    feedback->draws.expect(snapshot.view.get(), snapshot.cull.frameNumber);
     const NodeConfig::Placement placement = config.displays ? NodeConfig::Placement{}
                                             : hooked        ? NodeConfig::Placement{osg::Camera::POST_RENDER}
                                                             : config.placement;
     if (config.displays)
-        cullScene(visitor, node, *view, slot, std::move(snapshot));
+        cullScene(visitor, node, *own, std::move(snapshot));
     else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
     else
-        slot.kernels.cull(visitor, std::move(snapshot), placement);
+        own->kernels.cull(visitor, std::move(snapshot), placement);
     if (std::any_of(config.images.begin(), config.images.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
-        slot.kernels.holdFrame(visitor, placement);
+        own->kernels.holdFrame(visitor, placement);
 }
 
-void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot,
-                          Snapshot snapshot) const
+void NodeState::fitTarget(View& view, CullState& own, const Snapshot& snapshot) const
 {
     const Pipeline::Scene& scene = config.pipeline.scene;
     if (!view.display.texture)
@@ -110,31 +112,43 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View&
     if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
         view.target =
             std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
-    if (!slot.scene || slot.scene->target() != view.target) {
-        slot.scene.emplace(view.target, view.token);
-        slot.display = new Display(view.target);
+    if (!own.scene || own.scene->target() != view.target) {
+        own.scene.emplace(view.target, view.token);
+        own.display = new Display(view.target);
     }
+}
+
+void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, Snapshot snapshot) const
+{
 
     // Blended, the background must let through what is behind it.
     osg::Vec4 background = visitor.getCurrentRenderStage()->getClearColor();
     background.a() = config.blends ? 0 : background.a();
     const InheritedRenderState around(visitor);
-    slot.scene->cull(visitor, node, around, scene.clear.value_or(background));
+    own.scene->cull(visitor, node, around, config.pipeline.scene.clear.value_or(background));
 
-    snapshot.viewImages = view.target->images;
+    snapshot.viewImages = own.scene->target()->images;
     const bool ownTexture = snapshot.setup->program.display.has_value();
-    slot.kernels.cull(visitor, std::move(snapshot), {},
-                      [display = slot.display, ownTexture](std::optional<Format> format) {
-                          display->show(ownTexture ? format : std::nullopt);
-                      });
-    slot.display->cull(visitor, around, config.blends);
+    own.kernels.cull(visitor, std::move(snapshot), {},
+                     [display = own.display, ownTexture](std::optional<Format> format) {
+                         display->show(ownTexture ? format : std::nullopt);
+                     });
+    own.display->cull(visitor, around, config.blends);
 }
 
-void NodeState::deliverResults(bool wait) const
+void NodeState::installHooks(const osg::NodeVisitor& visitor)
 {
-    while (const std::optional<Results> results = mailbox->next(wait))
-        if (const auto callback = config.resultCallback) // A copy, since it may replace itself.
-            callback(*results);
+    for (const auto& camera : config.cameras)
+        camera.second->install();
+    if (drawHook && !config.displays)
+        drawHook->install(visitor);
+}
+
+bool NodeState::isIdle() const
+{
+    const Setup* setup = builder.setup().get();
+    return setup != nullptr && setup->program.results.empty() && feedback->results.empty() &&
+           feedback->status.hasSettled(*setup, builder.images().get());
 }
 
 void NodeState::release(const osg::State* state)
@@ -144,7 +158,7 @@ void NodeState::release(const osg::State* state)
         if (state != nullptr && view->state != state)
             continue;
         view->key->released = true;
-        view->slots.clear();
+        view->cullStates.clear();
         view->target = nullptr;
         view->display = {};
     }

@@ -1,17 +1,29 @@
 #pragma once
 
-#include "live/Reloader.h"
-#include "runtime/Mailbox.h"
+#include "runtime/Feedback.h"
 #include "scene/CameraHooks.h"
 #include "scene/Display.h"
 #include "scene/KernelCamera.h"
 #include "scene/SceneCamera.h"
+#include "scene/SnapshotBuilder.h"
 
 #include <osgCuda/KernelNode.h>
+#include <osgGA/EventVisitor>
 
 #include <list>
 
 namespace osgCuda::detail {
+
+/// Edits a node's configuration from the event traversal, as live reloading does.
+class Editor
+{
+public:
+    virtual ~Editor() = default;
+    /// The application has changed the passes.
+    virtual void restart() = 0;
+    /// Returns whether it changed the configuration.
+    virtual bool poll(KernelNode& node, osgGA::EventVisitor& visitor) = 0;
+};
 
 /// The inside of a KernelNode or PostProcessNode: its configuration, and what each view needs to cull it.
 ///
@@ -25,14 +37,18 @@ public:
     NodeConfig config;
     SnapshotBuilder builder;
     std::unique_ptr<DrawHook> drawHook;
-    std::shared_ptr<Reloader> reloader;
-    bool updating = false; ///< The node is counted among those that want the update traversal.
-    const std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
+    std::shared_ptr<Editor> reloader;
+    std::optional<unsigned> deliveryFrame; ///< In which a delivery of results was put off, until it is made.
+    bool updating = false;                 ///< The node is counted among those that want the update traversal.
+    const std::shared_ptr<Feedback> feedback = std::make_shared<Feedback>();
 
     /// Culls the node's children too.
     void cull(osgUtil::CullVisitor& visitor, osg::Group& node);
 
-    void deliverResults(bool wait) const;
+    /// Puts back the hooks that the application has replaced on its cameras, before any of those is culled.
+    void installHooks(const osg::NodeVisitor& visitor);
+    /// Whether more frames would show or deliver nothing new.
+    bool isIdle() const;
 
     /// Releases the views of one context, or for null of all. Their draw threads free the rest.
     void release(const osg::State* state);
@@ -41,7 +57,7 @@ public:
 
 private:
     /// What one cull visitor has handed to its draw.
-    struct Slot
+    struct CullState
     {
         osg::observer_ptr<osgUtil::CullVisitor> visitor;
         KernelCamera kernels;
@@ -61,14 +77,15 @@ private:
         BoundImage display;
 
         std::shared_ptr<const SceneTarget> target;
-        std::list<Slot> slots;
+        std::list<std::shared_ptr<CullState>> cullStates; ///< Shared with a cull that release() overtakes.
 
-        Slot& slotOf(osgUtil::CullVisitor& visitor);
+        std::shared_ptr<CullState> cullStateOf(osgUtil::CullVisitor& visitor);
     };
 
     bool runsOnce() const { return config.placement.oncePerFrame && !config.displays; }
     std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
-    void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, View& view, Slot& slot, Snapshot snapshot) const;
+    void fitTarget(View& view, CullState& own, const Snapshot& snapshot) const;
+    void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, Snapshot snapshot) const;
 
     std::mutex _mutex;
     std::vector<std::shared_ptr<View>> _views;

@@ -20,11 +20,11 @@ TEST_CASE("The device runs its own cubin, and PTX for an older architecture")
     for (const Binary& binary : {cubin, Nvrtc("compute_75").compile(source)}) {
         std::array<int, 4> values{};
         const Memory memory = gpu->allocate(sizeof values);
-        void* pointer = memory.get();
+        void* pointer = memory.address();
         void* argument = &pointer;
-        gpu->fill(pointer, sizeof values, {});
+        gpu->fill(memory, {});
         gpu->load(binary, source)->launch(0, {{}, {1, 1, 1}, {4, 1, 1}}, 0, &argument);
-        gpu->copy(values.data(), pointer, sizeof values);
+        gpu->download(values.data(), memory);
         gpu->wait();
         CHECK(values == std::array{0, 3, 6, 9});
     }

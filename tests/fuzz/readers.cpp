@@ -4,6 +4,7 @@
 #include "files/PipelineWriter.h"
 #include "plan/Shapes.h"
 #include "plan/Specialize.h"
+#include "program/MakeProgram.h"
 
 using namespace osgCuda;
 using namespace osgCuda::detail;
@@ -32,8 +33,10 @@ void examine(const std::string& text)
     KernelFiles files;
     const std::set<std::string> bound{"scene", "depth", "stencil"};
     const Program program = makeProgram(pipeline, {bound, bound, {}, true}, files);
-    std::vector<Shape> shapes = chooseShapes(program, {program.images.size(), {64, 48, Format{}, {}}}, 64, 48);
-    specialize(program, shapes, text.size() % 2 == 0);
+    ResourceTable<TextureFacts> textures;
+    while (textures.size() < program.resources.size())
+        textures.add({64, 48, Format{}, {}});
+    specialize(program, chooseShapes(program, textures, 64, 48), text.size() % 2 == 0 ? cpuTraits : gpuTraits);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-#include "plan/Plan.h"
-#include "plan/Specialize.h"
+#include "plan/Planner.h"
+#include "program/MakeProgram.h"
 #include "support/Catch.h"
 #include "support/Host.h"
 
@@ -44,31 +44,33 @@ struct Case
 
     Plan plan()
     {
-        program = makeProgram(pipeline, {{"in", "out"}, {}, results, false}, files);
-        std::vector<TextureFacts> textures;
-        for (const Program::Image& image : program.images)
-            textures.push_back(image.name == "in" ? in : out);
-        std::vector<Shape> shapes = chooseShapes(program, textures, 100, 100);
-        program = specialize(program, shapes, false);
-
-        std::vector<KernelFacts> kernels;
-        for (const Program::Call& each : program.calls) {
-            Signature& signature = kernels.emplace_back().signature = signatures[each.number];
-            for (std::size_t i = 0; each.generated && i < each.args.size(); ++i)
-                signature.push_back(each.args[i].kind == Operand::Kind::Image ? output : number("float"));
-        }
-        return makePlan(program, shapes, kernels, false);
+        const Program general = makeProgram(pipeline, {{"in", "out"}, {}, results, false}, files);
+        ResourceTable<TextureFacts> textures;
+        for (const Resource& resource : general.resources)
+            textures.add(resource.name == "in" ? in : out);
+        Planner planner(gpuTraits);
+        planner.start(general, chooseShapes(general, textures, 100, 100));
+        return *planner.plan([&](const Program& specialized) {
+            program = specialized;
+            std::vector<KernelFacts> kernels;
+            for (const Call& each : program.calls) {
+                Signature& signature = kernels.emplace_back().signature = signatures[each.number];
+                for (std::size_t i = 0; each.generated && i < each.args.size(); ++i)
+                    signature.push_back(program.imageOf(each.args[i]) != nullptr ? output : number("float"));
+            }
+            return kernels;
+        });
     }
+
+    ResourceId idOf(const std::string& name) const { return program.find(name)->resource(); }
 
     std::string steps()
     {
         std::string list;
         for (const Plan::Step& step : plan().steps) {
-            constexpr std::array<const char*, 5> verbs{"reset ", "reset ", "unpack ", "pack ", "run "};
+            constexpr std::array<const char*, 4> verbs{"reset ", "unpack ", "pack ", "run "};
             list += verbs.at(static_cast<std::size_t>(step.kind));
-            list += step.kind == Plan::Step::Kind::Run           ? std::to_string(step.index)
-                    : step.kind == Plan::Step::Kind::ResetBuffer ? program.buffers[step.index].name
-                                                                 : program.images[step.index].name;
+            list += step.kind == Plan::Step::Kind::Run ? std::to_string(step.call) : program[step.resource].name;
             list += "; ";
         }
         return list;
@@ -76,8 +78,8 @@ struct Case
 
     Shape shapeOf(const std::string& name)
     {
-        const Plan made = plan();
-        return made.images[program.find(name)->index].shape;
+        plan();
+        return program[idOf(name)].image()->shape;
     }
 
     std::string error()
@@ -106,8 +108,8 @@ TEST_CASE("Images are copied between array and memory, and cleared, only where a
         .add(pixel("c").output("out"));
     CHECK(chain.steps() == "run 0; unpack a; reset b; run 1; reset c; run 2; pack c; run 3; ");
     const Plan plan = chain.plan();
-    CHECK_FALSE(plan.images[chain.program.find("b")->index].inArray);
-    CHECK_FALSE(plan.images[chain.program.find("out")->index].contentMatters);
+    CHECK_FALSE(plan.placements[chain.idOf("b")].inArray);
+    CHECK_FALSE(plan.placements[chain.idOf("out")].contentMatters);
 }
 
 TEST_CASE("An image takes what it does not declare from the frame, and a bare texture from the input")
@@ -245,7 +247,7 @@ TEST_CASE("Pixel passes of one size fuse, across a pass that is dropped, and kee
     test.add(pixel("a").output("b")).add(pixel("b").output("half")).add(pixel("half + b").output("out"));
     CHECK(test.steps() == "run 1; run 2; run 3; ");
     CHECK(test.program.calls[1].label == "passes 1 to 3 (pixel)");
-    const auto isStored = [&](const char* name) { return test.program.images[test.program.find(name)->index].used; };
+    const auto isStored = [&](const char* name) { return test.program[test.idOf(name)].used; };
     CHECK((!isStored("a") && !isStored("unused") && isStored("b")));
     test.results = {"unused"};
     CHECK(test.steps() == "run 0; reset unused; run 1; run 2; run 3; run 4; ");
@@ -258,9 +260,9 @@ TEST_CASE("Images whose lives do not overlap share storage, unless they persist 
     for (std::size_t i = 1; i < names.size(); ++i)
         test.add(call({names.at(i - 1), names.at(i)}, names.at(i)), {input, output});
     const auto owners = [&] {
-        const std::vector<Plan::Image> images = test.plan().images;
+        const ResourceTable<Plan::Placement> images = test.plan().placements;
         return std::count_if(images.begin(), images.end(),
-                             [](const Plan::Image& i) { return !i.inTexture && !i.borrowsFrom; });
+                             [](const Plan::Placement& i) { return !i.inTexture && !i.borrowsFrom; });
     };
     CHECK(owners() == 2);
     test.results = {"a"};

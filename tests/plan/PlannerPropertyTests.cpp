@@ -1,7 +1,7 @@
 // Seeded random pipelines. An image's content is one number here, and each pass hashes those that it reads; the plan,
 // with its dropped and fused passes, its copies and its shared storage, must give what the passes do one by one.
-#include "plan/Plan.h"
-#include "plan/Specialize.h"
+#include "plan/Planner.h"
+#include "program/MakeProgram.h"
 #include "support/Catch.h"
 
 #include <random>
@@ -74,50 +74,56 @@ public:
     {
         KernelFiles files;
         const Program general = makeProgram(example.pipeline, {{"in", "out"}, {}, example.results, false}, files);
-        std::vector<Shape> shapes = chooseShapes(general, {general.images.size(), {8, 8, Format{}, {}}}, 8, 8);
-        _program = specialize(general, shapes, false);
-        std::vector<KernelFacts> kernels;
-        for (const Program::Call& call : _program.calls)
-            kernels.emplace_back().signature =
-                call.generated ? Signature(call.args.size(), {TypeKind::Output}) : example.steps[call.number].signature;
-        _plan = makePlan(_program, shapes, kernels, false);
-        for (std::size_t i = 0; i < _plan.images.size(); ++i)
-            if (_plan.images[i].contentMatters)
-                at(i, _plan.images[i].home) = 0;
+        ResourceTable<TextureFacts> textures;
+        while (textures.size() < general.resources.size())
+            textures.add({8, 8, Format{}, {}});
+        Planner planner(gpuTraits);
+        planner.start(general, chooseShapes(general, textures, 8, 8));
+        _plan = *planner.plan([&](const Program& program) {
+            std::vector<KernelFacts> kernels;
+            for (const Call& call : program.calls)
+                kernels.emplace_back().signature = call.generated ? Signature(call.args.size(), {TypeKind::Output})
+                                                                  : example.steps[call.number].signature;
+            return kernels;
+        });
+        _program = planner.program();
+        for (const Resource& image : _program.resources)
+            if (_plan.placements[image.id].contentMatters)
+                at(image.id, _plan.placements[image.id].home) = 0;
     }
 
     /// `textures` has "in" and "out". Returns the results.
     Contents frame(Contents& textures)
     {
         for (const auto& [name, content] : textures)
-            if (const Plan::Image& image = _plan.images[indexOf(name)]; image.inTexture)
-                at(indexOf(name), Storage::Array) = image.contentMatters ? content : rubbish;
-        for (const auto& [kind, index] : _plan.steps) {
+            if (const Plan::Placement& image = _plan.placements[idOf(name)]; image.inTexture)
+                at(idOf(name), Storage::Array) = image.contentMatters ? content : rubbish;
+        for (const auto& [kind, index, call] : _plan.steps) {
             using Kind = Plan::Step::Kind;
-            if (kind == Kind::ResetImage)
-                at(index, _plan.images[index].home) = 0;
+            if (kind == Kind::Reset)
+                at(index, _plan.placements[index].home) = 0;
             else if (kind == Kind::Run)
-                run(index);
+                run(call);
             else
                 at(index, kind == Kind::ToArray ? Storage::Array : Storage::Memory) =
                     at(index, kind == Kind::ToArray ? Storage::Memory : Storage::Array);
         }
-        if (_plan.images[indexOf("out")].written)
-            textures["out"] = at(indexOf("out"), Storage::Array);
+        if (_plan.placements[idOf("out")].written)
+            textures["out"] = at(idOf("out"), Storage::Array);
         Contents results;
         for (const std::string& name : _example.results)
-            results[name] = at(indexOf(name), _plan.images[indexOf(name)].last);
+            results[name] = at(idOf(name), _plan.placements[idOf(name)].last);
         return results;
     }
 
 private:
-    std::size_t indexOf(const std::string& name) const { return _program.find(name).value().index; }
+    ResourceId idOf(const std::string& name) const { return _program.find(name).value().resource(); }
 
-    Content& at(std::size_t image, Storage storage)
+    Content& at(ResourceId image, Storage storage)
     {
-        const std::size_t owner = _plan.images[image].borrowsFrom.value_or(image);
-        const Plan::Image& planned = _plan.images[owner];
-        if (planned.shape != _plan.images[image].shape ||
+        const ResourceId owner = _plan.placements[image].borrowsFrom.value_or(image);
+        const Plan::Placement& planned = _plan.placements[owner];
+        if (_program[owner].image()->shape != _program[image].image()->shape ||
             !(storage == Storage::Array ? planned.inArray : planned.inMemory))
             throw std::runtime_error("the plan uses storage that it does not allocate");
         return _storage.try_emplace({owner, storage}, rubbish).first->second;
@@ -126,29 +132,29 @@ private:
     /// A fused kernel does all passes up to the next kernel that runs, but those that are dropped.
     void run(std::size_t index)
     {
-        const Program::Call& call = _program.calls[index];
+        const Call& call = _program.calls[index];
         std::size_t end = _example.steps.size();
-        for (const Program::Call& other : _program.calls)
+        for (const Call& other : _program.calls)
             end = !other.dropped && other.number > call.number ? std::min(end, other.number) : end;
         Contents values;
-        for (const Program::Image& image : _program.images)
+        for (const Resource& image : _program.resources)
             values[image.name] = rubbish;
         for (const Argument& argument : _plan.launches[index].arguments)
-            if (!call.replaces(argument.entry))
-                values[argument.entry.name] = at(argument.entry.index, argument.storage());
+            if (!call.replaces(argument.operand))
+                values[argument.operand.name] = at(argument.operand.resource(), argument.storage());
         for (std::size_t number = call.number; number < end; ++number)
             if (std::none_of(_program.calls.begin(), _program.calls.end(),
-                             [&](const Program::Call& c) { return c.dropped && c.number == number; }))
+                             [&](const Call& c) { return c.dropped && c.number == number; }))
                 values[_example.steps[number].output] = _example.steps[number].apply(number, values);
         for (const Argument& argument : _plan.launches[index].arguments)
-            if (call.writes(argument.entry))
-                at(argument.entry.index, argument.storage()) = values.at(argument.entry.name);
+            if (call.writes(argument.operand.resource()))
+                at(argument.operand.resource(), argument.storage()) = values.at(argument.operand.name);
     }
 
     const Example& _example;
     Program _program;
     Plan _plan;
-    std::map<std::pair<std::size_t, Storage>, Content> _storage;
+    std::map<std::pair<ResourceId, Storage>, Content> _storage;
 };
 
 } // namespace

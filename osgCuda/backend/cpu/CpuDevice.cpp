@@ -39,13 +39,14 @@ public:
 
     ImageView input() override
     {
-        return {reinterpret_cast<unsigned long long>(_pixels.get()), shape().width, shape().height, shape().format};
+        return {reinterpret_cast<unsigned long long>(_pixels.address()), shape().width, shape().height, shape().format};
     }
 
     ImageView output() override { return input(); }
     unsigned long long texture(const Sampling& sampling) override { return object(false, sampling); }
     unsigned long long surface() override { return object(true, {}); }
-    void* hostPixels() override { return _pixels.get(); }
+    void* hostPixels() override { return _pixels.address(); }
+    const Memory& memory() const { return _pixels; }
 
 private:
     unsigned long long object(bool surface, const Sampling& s)
@@ -75,7 +76,6 @@ private:
 class CpuDevice final : public Device
 {
 public:
-    bool isCpu() const override { return true; }
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
 
     std::unique_ptr<Module> load(const Binary& binary, const KernelSource& /*source*/) override
@@ -87,25 +87,25 @@ public:
     Memory allocate(std::size_t bytes) override { return allocateAligned(bytes); }
     Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
 
-    void copy(void* to, const void* from, std::size_t bytes) override
+    void upload(const Memory& to, const void* from) override
     {
-        std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
+        std::copy_n(static_cast<const char*>(from), to.bytes, static_cast<char*>(to.address()));
     }
-
-    void copy(Array& to, const void* from) override { copy(to.hostPixels(), from, to.shape().bytes()); }
-    void copy(void* to, Array& from) override { copy(to, from.hostPixels(), from.shape().bytes()); }
-
-    void fill(Array& array, const PixelBits& pattern) override
+    void upload(Array& to, const void* from) override { upload(memoryOf(to), from); }
+    void download(void* to, const Memory& from) override { std::memcpy(to, from.address(), from.bytes); }
+    void download(void* to, Array& from) override { download(to, memoryOf(from)); }
+    void copy(const Memory& to, const Memory& from) override { download(to.address(), from); }
+    void copy(Array& to, const Memory& from) override { copy(memoryOf(to), from); }
+    void copy(const Memory& to, Array& from) override { copy(to, memoryOf(from)); }
+    void fill(Array& array, const PixelBits& pattern) override { fill(memoryOf(array), pattern); }
+    void fill(const Memory& memory, const PixelBits& pattern) override
     {
-        fill(array.hostPixels(), array.shape().bytes(), pattern);
-    }
-
-    void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override
-    {
-        std::fill_n(static_cast<PixelBits*>(memory), patternsIn(bytes), pattern);
+        std::fill_n(static_cast<PixelBits*>(memory.address()), patternsIn(memory.bytes), pattern);
     }
 
 private:
+    static const Memory& memoryOf(Array& array) { return static_cast<CpuArray&>(array).memory(); }
+
     std::shared_ptr<const Compiler> _compiler = std::make_shared<HostCompiler>();
 };
 

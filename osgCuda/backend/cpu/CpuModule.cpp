@@ -13,7 +13,7 @@
 namespace osgCuda::detail {
 
 CpuModule::CpuModule(const Binary& binary)
-    : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures)
+    : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures), _hasEffects(binary.hasEffects)
 {
     const bool written =
         write(_file, binary.code.data(), binary.code.size()) == static_cast<ssize_t>(binary.code.size());
@@ -24,7 +24,9 @@ CpuModule::CpuModule(const Binary& binary)
         fail("cannot load the compiled kernel: {}", reason);
     }
     _kernels = static_cast<const CpuKernel*>(dlsym(_library, "osgcuda_kernels"));
-    _constants = static_cast<const CpuVariable*>(dlsym(_library, "osgcuda_constants"));
+    const auto* constants = static_cast<const CpuVariable*>(dlsym(_library, "osgcuda_constants"));
+    for (std::size_t i = 0; i < binary.constants.size(); ++i)
+        _constants.push_back(borrowed(constants[i].address, constants[i].bytes));
     _waits = dlsym(_library, "osgcuda_wait") != nullptr;
 }
 
@@ -48,6 +50,7 @@ KernelFacts CpuModule::facts(std::size_t kernel) const
     KernelFacts facts;
     facts.signature = parseSignature(_signatures[kernel]);
 
+    facts.hasEffects = _hasEffects;
     return facts;
 }
 

@@ -17,7 +17,7 @@ public:
     ~CpuModule() override;
 
     KernelFacts facts(std::size_t kernel) const override;
-    Variable constant(std::size_t index) const override { return {_constants[index].address, _constants[index].bytes}; }
+    const Memory& constant(std::size_t index) const override { return _constants[index]; }
     void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
 
 private:
@@ -26,8 +26,9 @@ private:
     int _file;
     void* _library = nullptr;
     const CpuKernel* _kernels = nullptr;
-    const CpuVariable* _constants = nullptr;
+    std::vector<Memory> _constants;
     std::vector<std::string> _signatures;
+    bool _hasEffects;
     bool _waits = false;
     Tally _tally;
 };

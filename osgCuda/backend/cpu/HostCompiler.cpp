@@ -146,10 +146,13 @@ Binary HostCompiler::compile(const KernelSource& source) const
                   std::vector<std::string>(source.kernels.size()),
                   std::vector<std::string>(source.kernels.size()),
                   std::vector<std::string>(source.constants.size())};
+    const std::set<std::string> effects{"printf", "puts", "putchar", "osgcuda_fail_assertion"};
     const std::string signature = "_Z17osgcuda_signatureILi";
     for (const Symbol& symbol : symbolsOf(readFile(object, {}))) {
         if (symbol.name.rfind(signature, 0) == 0)
             binary.signatures.at(std::stoul(symbol.name.substr(signature.size()))) = symbol.name;
+        else if (effects.count(symbol.name.substr(0, symbol.name.find('.'))) > 0) // A clone has a suffix.
+            binary.hasEffects = true;
         else if (!symbol.defined && symbol.threadLocal) // Every `extern __shared__` array is the one arena.
             words.push_back("-Wl,--defsym," + symbol.name + "=osgcuda_shared_arena");
         else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.

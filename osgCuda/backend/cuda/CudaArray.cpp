@@ -32,7 +32,7 @@ CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(
     check(cuda().cuArray3DCreate(&_array, &descriptor),
           fmt::format("allocate an image of {}x{}", shape.width, shape.height).c_str());
     _owned = {context, _array, cuda().cuArrayDestroy};
-    _allocation.emplace(shape.bytes());
+    _tally.emplace(shape.bytes());
 }
 
 CudaArray::CudaArray(ContextPtr context, const Shape& shape, CUarray mapped)

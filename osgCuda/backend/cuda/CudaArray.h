@@ -28,7 +28,7 @@ private:
     ContextPtr _context;
     CUarray _array = nullptr;
     Handle<CUarray> _owned;
-    std::optional<Allocation> _allocation;
+    std::optional<ByteTally> _tally;
     Handle<CUsurfObject> _surface;
     std::map<std::tuple<bool, bool, Sampling::Wrap, bool>, Handle<CUtexObject>> _textures;
 };

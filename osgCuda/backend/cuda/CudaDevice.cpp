@@ -25,16 +25,6 @@ KernelSource transferSource()
     return source;
 }
 
-bool isOnDevice(const void* pointer)
-{
-    // The query for one attribute fails on ordinary host memory, which compute-sanitizer would report.
-    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-    unsigned type = 0;
-    void* answer = &type;
-    return cuda().cuPointerGetAttributes(1, &attribute, &answer, toDevice(pointer)) == CUDA_SUCCESS &&
-           type == CU_MEMORYTYPE_DEVICE;
-}
-
 CUDA_MEMCPY2D wholeImage(const Shape& shape)
 {
     CUDA_MEMCPY2D copy{};
@@ -123,16 +113,26 @@ Memory CudaDevice::allocateHost(std::size_t bytes)
     return ownedBy(Handle<void*>(_context, address, cuda().cuMemFreeHost), address, bytes);
 }
 
-void CudaDevice::copy(void* to, const void* from, std::size_t bytes)
+void CudaDevice::copyBytes(void* to, const void* from, std::size_t bytes) const
 {
     if (bytes > 0)
         check(cuda().cuMemcpyAsync(toDevice(to), toDevice(from), bytes, stream()), "copy memory");
 }
 
-void CudaDevice::copy(Array& to, const void* from)
+void CudaDevice::copy(Array& to, const Memory& from)
 {
-    if (isOnDevice(from))
-        return transfer(Transfer::MemoryToArray, to, &from);
+    const void* address = from.address();
+    transfer(Transfer::MemoryToArray, to, &address);
+}
+
+void CudaDevice::copy(const Memory& to, Array& from)
+{
+    const void* address = to.address();
+    transfer(Transfer::ArrayToMemory, from, &address);
+}
+
+void CudaDevice::upload(Array& to, const void* from)
+{
     CUDA_MEMCPY2D copy = wholeImage(to.shape());
     copy.srcMemoryType = CU_MEMORYTYPE_HOST;
     copy.srcHost = from;
@@ -141,10 +141,8 @@ void CudaDevice::copy(Array& to, const void* from)
     check(cuda().cuMemcpy2DAsync(&copy, stream()), "copy an image to the device");
 }
 
-void CudaDevice::copy(void* to, Array& from)
+void CudaDevice::download(void* to, Array& from)
 {
-    if (isOnDevice(to))
-        return transfer(Transfer::ArrayToMemory, from, &to);
     CUDA_MEMCPY2D copy = wholeImage(from.shape());
     copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
     copy.srcArray = from.cudaArray();
@@ -158,11 +156,12 @@ void CudaDevice::fill(Array& array, const PixelBits& pattern)
     transfer(Transfer::FillArray, array, &pattern);
 }
 
-void CudaDevice::fill(void* memory, std::size_t bytes, const PixelBits& pattern)
+void CudaDevice::fill(const Memory& memory, const PixelBits& pattern)
 {
-    std::size_t count = patternsIn(bytes);
+    void* address = memory.address();
+    std::size_t count = patternsIn(memory.bytes);
     PixelBits bits = pattern;
-    std::array<void*, 3> arguments{&memory, &count, &bits};
+    std::array<void*, 3> arguments{&address, &count, &bits};
     _transfers->launch(static_cast<std::size_t>(Transfer::FillMemory), {{}, {blocksFor(count, 256), 1, 1}, {256, 1, 1}},
                        0, arguments.data());
 }

@@ -13,7 +13,6 @@ public:
 
     const ContextPtr& context() const { return _context; }
 
-    bool isCpu() const override { return false; }
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
     CUstream_st* stream() const override { return _context->stream(); }
 
@@ -22,11 +21,15 @@ public:
     Memory allocate(std::size_t bytes) override;
     Memory allocateHost(std::size_t bytes) override;
 
-    void copy(void* to, const void* from, std::size_t bytes) override;
-    void copy(Array& to, const void* from) override;
-    void copy(void* to, Array& from) override;
+    void upload(const Memory& to, const void* from) override { copyBytes(to.address(), from, to.bytes); }
+    void upload(Array& to, const void* from) override;
+    void download(void* to, const Memory& from) override { copyBytes(to, from.address(), from.bytes); }
+    void download(void* to, Array& from) override;
+    void copy(const Memory& to, const Memory& from) override { copyBytes(to.address(), from.address(), from.bytes); }
+    void copy(Array& to, const Memory& from) override;
+    void copy(const Memory& to, Array& from) override;
     void fill(Array& array, const PixelBits& pattern) override;
-    void fill(void* memory, std::size_t bytes, const PixelBits& pattern) override;
+    void fill(const Memory& memory, const PixelBits& pattern) override;
 
     std::unique_ptr<Stopwatch> makeStopwatch() override;
     void beginRange(const std::string& name) override;
@@ -40,6 +43,7 @@ private:
 
     void enter() noexcept override { _context->push(); }
     void leave() noexcept override { Context::pop(); }
+    void copyBytes(void* to, const void* from, std::size_t bytes) const;
     void transfer(Transfer kernel, Array& array, const void* argument);
 
     ContextPtr _context;

@@ -39,6 +39,7 @@ CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSou
             refuseSymbol(source, source.kernels[i]);
         check(found, "load the kernel");
         Kernel& kernel = _kernels.emplace_back(describe(function));
+        kernel.facts.hasEffects = binary.hasEffects;
         if (source.precompiled)
             readParameterSizes(function, kernel.facts);
         else
@@ -49,7 +50,7 @@ CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSou
         std::size_t bytes = 0;
         if (cuda().cuModuleGetGlobal(&address, &bytes, module, binary.constants[i].c_str()) != CUDA_SUCCESS)
             refuseSymbol(source, source.constants[i]);
-        _constants.push_back({toPointer(address), bytes});
+        _constants.push_back(borrowed(toPointer(address), bytes));
     }
 }
 

@@ -12,7 +12,7 @@ public:
     CudaModule(ContextPtr context, const Binary& binary, const KernelSource& source);
 
     KernelFacts facts(std::size_t kernel) const override { return _kernels[kernel].facts; }
-    Variable constant(std::size_t index) const override { return _constants[index]; }
+    const Memory& constant(std::size_t index) const override { return _constants[index]; }
     void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
 
 private:
@@ -28,7 +28,7 @@ private:
     ContextPtr _context;
     Handle<CUmodule> _module;
     std::vector<Kernel> _kernels;
-    std::vector<Variable> _constants;
+    std::vector<Memory> _constants;
 };
 
 } // namespace osgCuda::detail

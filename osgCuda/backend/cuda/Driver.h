@@ -39,7 +39,7 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuMemFreeHost);
     OSGCUDA_IMPORT(cuMemcpyAsync);
     OSGCUDA_IMPORT(cuMemcpy2DAsync);
-    OSGCUDA_IMPORT(cuPointerGetAttributes);
+
     OSGCUDA_IMPORT(cuArray3DCreate);
     OSGCUDA_IMPORT(cuArray3DGetDescriptor);
     OSGCUDA_IMPORT(cuArrayDestroy);

@@ -191,6 +191,7 @@ Binary Nvrtc::compile(const KernelSource& source) const
         }
     binary.code = _cubin ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
                          : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+    binary.hasEffects = importsEffects(binary.code);
     return binary;
 }
 

@@ -72,11 +72,16 @@ std::string symbolFor(const KernelSource& source, const KernelSource::Symbol& wa
 
 } // namespace
 
+bool importsEffects(const std::string& code)
+{
+    return code.find("vprintf") != std::string::npos || code.find("__assertfail") != std::string::npos;
+}
+
 Binary adoptPrecompiled(const KernelSource& source)
 {
     if (!isWhole(source.code))
         refuse({source.origin.file, 0}, "this is not a whole PTX, cubin or fatbin file");
-    Binary binary{source.code, {}, {}, {}};
+    Binary binary{source.code, {}, {}, {}, importsEffects(source.code)};
     for (const KernelSource::Symbol& kernel : source.kernels)
         binary.kernels.push_back(symbolFor(source, kernel));
     for (const KernelSource::Symbol& constant : source.constants)

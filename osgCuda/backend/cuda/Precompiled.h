@@ -4,6 +4,9 @@
 
 namespace osgCuda::detail {
 
+/// Whether PTX or a cubin imports the functions behind printf and assert.
+bool importsEffects(const std::string& code);
+
 /// PTX, a cubin or a fatbin as a Binary, with C++ names turned into their symbols where the code shows them.
 /// Throws Error for a file that is cut short, which the driver would read beyond its end.
 Binary adoptPrecompiled(const KernelSource& source);

@@ -37,8 +37,13 @@ int printf(const char*, ...);
 #include <osgCuda/kernels/cpu/Sync.h>
 #include <osgCuda/kernels/cpu/Textures.h>
 
-#define assert(condition)                                                                                              \
-    ((condition) ? void() : osgCuda::detail::stop("%s:%d: assertion '%s' failed", __FILE__, __LINE__, #condition))
+/// The library looks for this symbol, to keep a pass that asserts from being dropped.
+extern "C" [[noreturn]] __attribute__((cold, noinline)) inline void osgcuda_fail_assertion(const char* file, int line,
+                                                                                           const char* condition)
+{
+    osgCuda::detail::stop("%s:%d: assertion '%s' failed", file, line, condition);
+}
+#define assert(condition) ((condition) ? void() : osgcuda_fail_assertion(__FILE__, __LINE__, #condition))
 
 // These would compile and then give wrong results: threads here do not run in lockstep or at the same time.
 #define volatile                                                                                                       \

@@ -1,10 +1,10 @@
-#include "scene/NodeConfig.h"
+#include "scene/SnapshotBuilder.h"
 
 #include "base/Errors.h"
+#include "base/Suggestions.h"
+#include "program/MakeProgram.h"
 #include "program/Warnings.h"
 #include "scene/CameraHooks.h"
-
-#include <osg/Notify>
 
 #include <atomic>
 
@@ -20,25 +20,32 @@ void checkDistinct(const BoundImages& sources, const Origin& origin)
                        b->first);
 }
 
+BoundImages withCameras(const NodeConfig& config)
+{
+    BoundImages images = config.images;
+    for (const auto& [name, watch] : config.cameras)
+        if (const auto image = images.find(name); image != images.end())
+            image->second.camera = watch->log();
+    return images;
+}
+
 Setup makeSetup(const NodeConfig& config, KernelFiles& files)
 {
-    Setup setup{config.loadError, {}, config.images, config.settings};
+    Setup setup{config.loadError, {}, config.settings};
     const char* wait = std::getenv("OSGCUDA_WAIT");
     setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
 
     Environment environment{{}, {}, config.results, config.displays, config.shown};
     if (config.displays)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
-    for (auto& [name, source] : setup.sources) {
+    for (const std::string& name : keysOf(config.images)) {
         environment.textures.insert(name);
         environment.cameras.erase(name);
-        if (const auto camera = config.cameras.find(name); camera != config.cameras.end()) {
-            source.camera = camera->second->log();
+        if (config.cameras.count(name) > 0)
             environment.cameras.insert(name);
-        }
     }
     try {
-        checkDistinct(setup.sources, config.pipeline.origin);
+        checkDistinct(config.images, config.pipeline.origin);
         if (!setup.error)
             setup.program = makeProgram(config.pipeline, environment, files);
     } catch (const Error& error) {
@@ -61,7 +68,7 @@ void SnapshotBuilder::invalidatePasses()
 void SnapshotBuilder::adoptPasses(const SnapshotBuilder& tried, std::shared_ptr<const Compilation> compiled)
 {
     _files = tried._files;
-    _warnings = tried._warnings;
+
     _compiled = std::move(compiled);
 }
 
@@ -71,16 +78,19 @@ void SnapshotBuilder::invalidateBuffer(const std::string& name)
         copy->second.modifiedCount.reset();
 }
 
-void SnapshotBuilder::refresh(const NodeConfig& config)
+void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
 {
     copyDirtyArrays(config);
+    // Other textures under the same names need the same program, unless they make or mend a mistake.
+    if (_setup && !_images && (_setup->error || errorOf([&] { checkDistinct(config.images, {}); })))
+        invalidateSetup();
+    if (!_setup || !_images)
+        _images = std::make_shared<BoundImages>(withCameras(config));
     if (!_setup) {
         Setup setup = makeSetup(config, _files);
         setup.compiled = _compiled;
-        for (const std::string& warning : findUnused(config, setup.program))
-            if (_warnings.insert(warning).second) {
-                OSG_WARN << "osgCuda: " << warning << std::endl;
-            }
+        for (const std::string& warning : warningsOf(setup.program, keysOf(config.images), keysOf(config.cameras)))
+            status.warn(warning);
         _setup = std::make_shared<Setup>(std::move(setup));
         _valuesStale = true;
     }
@@ -89,7 +99,8 @@ void SnapshotBuilder::refresh(const NodeConfig& config)
     try {
         _values = std::make_shared<Values>(makeValues(config));
     } catch (const Error& error) {
-        _setup = std::make_shared<Setup>(Setup{error, {}, {}, {}});
+        _setup = std::make_shared<Setup>(Setup{error, {}, {}});
+        _images = std::make_shared<BoundImages>(*_images);
         _values = std::make_shared<Values>();
     }
 }
@@ -121,15 +132,15 @@ Values SnapshotBuilder::makeValues(const NodeConfig& config)
     values.resets = config.resets;
     for (const Program::Parameter& parameter : _setup->program.parameters)
         values.parameters.push_back(config.pipeline.parameters.at(parameter.name).value);
-    for (const Program::Buffer& buffer : _setup->program.buffers) {
-        std::shared_ptr<const Bytes>& bytes = values.buffers.emplace_back();
-        if (!buffer.spec.data)
+    for (const Resource& resource : _setup->program.resources) {
+        if (resource.buffer() == nullptr || !resource.buffer()->spec.data)
             continue;
-        Copy& copy = _copies.at(buffer.name);
+        const BufferDescription& buffer = *resource.buffer();
+        Copy& copy = _copies.at(resource.name);
         if (!copy.bytes || copy.scalar != buffer.type.scalar)
             copy.bytes = std::make_shared<Bytes>(toBytes(*copy.array, buffer.type, buffer.spec.origin));
         copy.scalar = buffer.type.scalar;
-        bytes = copy.bytes;
+        values.buffers[resource.id] = copy.bytes;
     }
     return values;
 }

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "binding/CameraLog.h"
+#include "binding/InferredShape.h"
+#include "model/GlImage.h"
+
+#include <osg/Camera>
+#include <osg/Texture2D>
+
+#include <map>
+#include <memory>
+
+namespace osgCuda::detail {
+
+inline bool hasSubload(const osg::Texture& texture)
+{
+    const auto* plain = dynamic_cast<const osg::Texture2D*>(&texture);
+    return plain != nullptr && plain->getSubloadCallback() != nullptr;
+}
+
+/// Where GL has an image: a texture, or a buffer of a camera.
+struct BoundImage
+{
+    osg::ref_ptr<osg::Texture> texture;
+    int layer = 0;
+    Aspect aspect = Aspect::Colour;
+    std::shared_ptr<InferredShape> inferred = std::make_shared<InferredShape>();
+    std::optional<osg::Camera::BufferComponent> buffer;
+    std::shared_ptr<const CameraLog> camera;
+
+    /// Whether the draw reads pixels that the update traversal may change.
+    bool hasHostPixels() const
+    {
+        const auto index = static_cast<unsigned>(layer);
+        return texture.valid() &&
+               (hasSubload(*texture) || (index < texture->getNumImages() && texture->getImage(index) != nullptr));
+    }
+
+    bool sameImage(const BoundImage& o) const
+    {
+        return texture == o.texture && layer == o.layer && aspect == o.aspect && buffer == o.buffer &&
+               (!buffer || camera == o.camera);
+    }
+};
+
+using BoundImages = std::map<std::string, BoundImage>;
+
+/// The name, among a view's images, of the texture that a PostProcessNode shows.
+inline const std::string displayBinding = "the display";
+
+} // namespace osgCuda::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace osgCuda::detail {
+
+using Size2 = std::array<int, 2>;
+
+/// What planning and generated code must know of a kind of device. Each backend has one.
+struct DeviceTraits
+{
+    /// Kernels and callbacks can be given CUDA's own pointers, arrays, objects and stream.
+    bool hasCudaObjects = true;
+
+    // CUDA's limits hold on every device, so that none runs what a GPU would refuse.
+    std::array<std::size_t, 3> maxBlock{1024, 1024, 64};
+    std::array<std::size_t, 3> maxGrid{2147483647, 65535, 65535};
+    unsigned warp = 32;
+
+    // A tile is the most pixels that one thread makes. These are the fastest of those tried on an H100, where a warp
+    // should cover 64 bytes of 8 rows, which is how the GPU lays out an array.
+    Size2 pixelTile{4, 2};
+    Size2 pixelBlock{4, 32};
+    Size2 filterTile{4, 4};
+    int maxTiledMedianRadius = 4;
+    int bilateralRows = 8;
+    int reductionBlocks = 528;
+};
+
+inline constexpr DeviceTraits gpuTraits;
+
+/// The cpu has few registers and vectorizes across threads, and its compiler takes long over a large tile.
+inline constexpr DeviceTraits cpuTraits = [] {
+    DeviceTraits traits;
+    traits.hasCudaObjects = false;
+    traits.pixelTile = {1, 1};
+    traits.pixelBlock = {64, 4};
+    traits.filterTile = {1, 2};
+    traits.maxTiledMedianRadius = 2;
+    traits.bilateralRows = 1;
+    traits.reductionBlocks = 64;
+    return traits;
+}();
+
+} // namespace osgCuda::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "program/Operand.h"
+
+namespace osgCuda::detail {
+
+enum class Access {
+    Read,
+    Write,   ///< It may read it too, and leave parts as they are.
+    Replace, ///< It writes all of it and reads none.
+};
+
+struct Use
+{
+    ResourceId resource;
+    Access access;
+};
+
+/// A pass with its names resolved; in a specialized program, one kernel or callback.
+struct Call
+{
+    Pass::Spec pass;
+    std::string label;      ///< "pass 2 (sobel)", for messages.
+    std::size_t number = 0; ///< Among the pipeline's passes, from 0.
+    std::size_t source = 0; ///< Of a kernel.
+    std::size_t kernel = 0; ///< Within the source.
+    std::vector<Operand> args;
+    std::vector<Operand> outputs;
+    std::optional<Operand> over;
+    std::vector<Operand> grid;
+    std::vector<std::pair<std::size_t, Operand>> constants; ///< The source's constant, and the buffer for it.
+
+    // Liveness, the schedule and the sharing of storage go by these two.
+    std::vector<Use> uses;   ///< Each resource once.
+    bool hasEffects = false; ///< It may matter beyond what it writes.
+
+    bool generated = false; ///< Our own kernel, which may take an Output just to read it.
+    bool dropped = false;   ///< Checked but not run, since nobody uses what it writes.
+
+    // These keep `uses` true.
+    void addArgument(const Operand& operand);
+    void addOutput(const Operand& resource, Access access);
+    void addConstant(std::size_t constant, const Operand& buffer);
+
+    bool isCallback() const { return pass.kind == Pass::Spec::Kind::Callback; }
+    bool takes(const Operand& operand) const;
+    bool writes(ResourceId resource) const;
+    bool replaces(const Operand& operand) const;
+
+private:
+    Use& useOf(ResourceId resource);
+};
+
+/// The place of one of a pass's keys.
+Origin originOf(const Pass::Spec& pass, const std::string& key);
+
+} // namespace osgCuda::detail

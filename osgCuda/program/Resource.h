@@ -1,0 +1,86 @@
+#pragma once
+
+#include "model/HostBuffer.h"
+
+#include <osgCuda/Pipeline.h>
+
+#include <memory>
+#include <variant>
+
+namespace osgCuda::detail {
+
+/// A place in a program's table of resources, and in every table that follows it.
+enum class ResourceId : std::size_t {};
+
+/// One item for each resource.
+template <class Item> class ResourceTable
+{
+public:
+    ResourceTable() = default;
+    explicit ResourceTable(std::size_t size) : _items(size) {}
+
+    Item& operator[](ResourceId id) { return _items[static_cast<std::size_t>(id)]; }
+    const Item& operator[](ResourceId id) const { return _items[static_cast<std::size_t>(id)]; }
+    /// The item gets the id that is the size before.
+    Item& add(Item item) { return _items.emplace_back(std::move(item)); }
+
+    std::size_t size() const { return _items.size(); }
+    auto begin() { return _items.begin(); }
+    auto end() { return _items.end(); }
+    auto begin() const { return _items.begin(); }
+    auto end() const { return _items.end(); }
+    bool operator==(const ResourceTable& other) const { return _items == other._items; }
+    bool operator!=(const ResourceTable& other) const { return _items != other._items; }
+
+private:
+    std::vector<Item> _items;
+};
+
+enum class Lifetime {
+    Transient,  ///< Starts each frame from its initial content.
+    Persistent, ///< Keeps what the last frame left.
+    Imported,   ///< Its content is GL's.
+};
+
+struct ImageDescription
+{
+    Pipeline::Image spec;
+    std::optional<Format> format;
+    std::shared_ptr<const HostImage> data;
+    bool hasCamera = false;
+    Shape shape; ///< Empty until the program is specialized.
+};
+
+struct BufferDescription
+{
+    Pipeline::Buffer spec;
+    Type type;
+    std::size_t count = 0;
+    PixelBits initial{}; ///< 16 bytes that repeat.
+};
+
+/// An image or a buffer.
+struct Resource
+{
+    ResourceId id;
+    std::string name;
+    Lifetime lifetime;
+    std::variant<ImageDescription, BufferDescription> description;
+    bool used = false;     ///< Its content is needed.
+    bool measured = false; ///< Its size is needed.
+
+    /// Null if it is the other kind.
+    const ImageDescription* image() const { return std::get_if<ImageDescription>(&description); }
+    const BufferDescription* buffer() const { return std::get_if<BufferDescription>(&description); }
+
+    bool isImported() const { return lifetime == Lifetime::Imported; }
+    /// Of pixels or elements.
+    std::size_t count() const
+    {
+        return buffer() != nullptr ? buffer()->count
+                                   : static_cast<std::size_t>(image()->shape.width) * image()->shape.height;
+    }
+    std::size_t bytes() const { return buffer() != nullptr ? count() * buffer()->type.bytes : image()->shape.bytes(); }
+};
+
+} // namespace osgCuda::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/Download.h"
+#include "runtime/NodeStatus.h"
+
+#include <list>
+
+namespace osgCuda::detail {
+
+/// Results on their way from a node's draws to its update traversal.
+class ResultQueue
+{
+public:
+    explicit ResultQueue(NodeStatus& status) : _status(status) {}
+
+    /// From any draw thread. A view's oldest make room if nobody collects them.
+    void push(const ViewKey* view, Download download);
+    bool empty() const;
+    /// The next in order, if they have arrived or `wait` is set. For one thread at a time.
+    std::optional<Results> next(bool wait);
+
+private:
+    struct Entry
+    {
+        const ViewKey* view;
+        Download download;
+    };
+
+    NodeStatus& _status;
+    mutable std::mutex _mutex;
+    std::list<Entry> _entries;
+};
+
+} // namespace osgCuda::detail
