@@ -3,9 +3,9 @@ find_package(CLI11 REQUIRED)
 find_path(NPP_INCLUDE_DIR nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES include targets/x86_64-linux/include)
 find_library(NPP_STATISTICS nppist HINTS ${CUDAToolkit_LIBRARY_DIR} ${NPP_ROOT} ENV NPP_ROOT PATH_SUFFIXES lib)
 
-add_library(applicationCommon STATIC common/OutputFiles.cpp common/Contexts.cpp)
-target_include_directories(applicationCommon PUBLIC common)
-target_link_libraries(applicationCommon PUBLIC osgCuda::osgCuda)
+add_library(applicationCommon STATIC common/OutputFiles.cpp common/Contexts.cpp ../osgCuda/platform/Drafts.cpp)
+target_include_directories(applicationCommon PUBLIC common ../osgCuda)
+target_link_libraries(applicationCommon PUBLIC osgCuda::osgCuda PRIVATE fmt::fmt)
 # The programs find the data as they do when they are installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/osgcuda SYMBOLIC)

@@ -1,15 +1,19 @@
 find_package(OpenSceneGraph 3.6 REQUIRED COMPONENTS osgDB osgGA osgText osgUtil osgViewer)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
+# A private copy, whose table of functions no program with a GLEW of its own can see or change.
+find_library(GLEW_ARCHIVE NAMES libGLEW.a GLEW REQUIRED)
+find_path(GLEW_INCLUDE_DIR GL/glew.h REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Boost CONFIG REQUIRED COMPONENTS context)
+find_package(Boost CONFIG REQUIRED COMPONENTS context filesystem)
 find_package(fmt 9 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 include(cmake/osgCudaOpenSceneGraph.cmake)
 
-# libglvnd exports every GL function and sends it to the current context's driver, so no loader is needed.
+# For the tests and the applications: libglvnd exports every GL function.
 add_library(osgCuda::GL INTERFACE IMPORTED)
 target_compile_definitions(osgCuda::GL INTERFACE GL_GLEXT_PROTOTYPES)
 target_link_libraries(osgCuda::GL INTERFACE OpenGL::OpenGL)

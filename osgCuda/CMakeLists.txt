@@ -32,15 +32,22 @@ endif()
 set_source_files_properties(backend/cpu/BlockScheduler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
     SKIP_PRECOMPILE_HEADERS ON)
 
+# GLEW must come before the GL headers that OSG includes.
+file(GLOB glSources gl/*.cpp)
+list(FILTER glSources EXCLUDE REGEX "/HeadlessContext.cpp$")
+set_source_files_properties(${glSources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_DEFINITIONS GLEW_NO_GLU)
+
 # The unit tests link these objects, to reach what the library hides.
 add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)
 set_target_properties(osgCudaObjects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 osgcuda_unite(osgCudaObjects)
 target_precompile_headers(osgCudaObjects PRIVATE ${OSGCUDA_COMMON_HEADERS} <fmt/format.h>)
 target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
-target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCuda::GL fmt::fmt PRIVATE
-    OpenGL::EGL OpenMP::OpenMP_CXX Threads::Threads Boost::context tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
-target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph fmt::fmt PRIVATE
+    ${GLEW_ARCHIVE} OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX Threads::Threads Boost::context
+    Boost::filesystem tomlplusplus::tomlplusplus ${ELF_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${GLEW_INCLUDE_DIR})
 if(OSGCUDA_HAS_CUDA)
     target_include_directories(osgCudaObjects SYSTEM PUBLIC ${OSGCUDA_TOOLKIT_INCLUDES})
 endif()

@@ -2,8 +2,6 @@
 
 #include <osgCuda/Error>
 
-#include <unistd.h>
-
 #include <csignal>
 #include <regex>
 
@@ -62,38 +60,8 @@ void OutputFiles::checkForInterrupt()
         throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "interrupted; no file was changed");
 }
 
-OutputFiles::~OutputFiles()
-{
-    std::error_code ignored;
-    for (const auto& file : _drafts)
-        fs::remove(file.second, ignored);
-}
-
-void OutputFiles::write(const std::string& file, const std::function<void(const std::string&)>& writer)
-{
-    // Through a link, it is the target that gets replaced.
-    std::error_code ignored;
-    const fs::path target = fs::weakly_canonical(fs::absolute(file));
-    if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
-        refuse("cannot write " + file + ": it is no ordinary file");
-    const std::string draft =
-        target.parent_path() / (".osgcuda-" + std::to_string(getpid()) + "-" + std::to_string(_drafts.size()) +
-                                fs::path(file).extension().string());
-    if (!_drafts.emplace(target, draft).second)
-        refuse(file + " is named for two outputs");
-    try {
-        writer(draft);
-    } catch (const osgCuda::Error& error) {
-        const std::string message = error.what();
-        throw osgCuda::Error(error.kind(),
-                             message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);
-    }
-}
-
 void OutputFiles::commit()
 {
     checkForInterrupt();
-    for (const auto& [target, draft] : _drafts)
-        fs::rename(draft, target);
-    _drafts.clear();
+    Drafts::commit();
 }

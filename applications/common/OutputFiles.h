@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
+#include "platform/Drafts.h"
+
 #include <functional>
-#include <map>
 #include <string>
 
 /// A file name that may hold the frame's number, as in "out%04d.png".
@@ -21,22 +21,16 @@ private:
     int _width = -1;
 };
 
-/// Files that appear all together or not at all: each is written under another name, until commit().
-class OutputFiles
+/// The files of a run, which Ctrl-C leaves as they were.
+class OutputFiles : private osgCuda::detail::Drafts
 {
 public:
     /// From now on, Ctrl-C only leaves a mark for checkForInterrupt().
     OutputFiles();
-    OutputFiles(const OutputFiles&) = delete;
-    OutputFiles& operator=(const OutputFiles&) = delete;
-    ~OutputFiles();
 
-    /// `writer` gets the name to write to, which has the file's extension. Throws osgCuda::Error.
-    void write(const std::string& file, const std::function<void(const std::string&)>& writer);
+    using Drafts::write;
     void commit();
+
     /// Throws osgCuda::Error after a Ctrl-C.
     static void checkForInterrupt();
-
-private:
-    std::map<std::filesystem::path, std::filesystem::path> _drafts;
 };

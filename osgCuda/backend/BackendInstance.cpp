@@ -28,6 +28,7 @@ void reuse(const Compilation& earlier, const std::vector<KernelSource>& sources,
 BackendInstance::BackendInstance(Backend backend, int device)
     : _info(infoOf(backend)), _device(_info.open(device)), _transport(_info.makeTransport(_device))
 {
+    gl::loadFunctions();
     // Some drivers name a device for the context and then register nothing; find that out while `auto` can go on.
     const DeviceScope scope(*_device);
     if (_info.sharesTextures && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))

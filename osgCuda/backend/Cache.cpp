@@ -4,14 +4,13 @@
 #include "base/Counters.h"
 #include "base/Errors.h"
 #include "base/ReadFile.h"
+#include "platform/Drafts.h"
+#include "platform/Files.h"
 #include "platform/Parallel.h"
 #include "program/Includes.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <optional>
@@ -37,19 +36,6 @@ fs::path cacheFolder()
         if (const char* base = std::getenv(variable); base != nullptr && base[0] == '/')
             return fs::path(base) / below;
     return {};
-}
-
-/// Entries are code that this process will run, so nobody else may be able to write them.
-bool makePrivate(const fs::path& folder)
-{
-    std::error_code ignored;
-    fs::create_directories(folder.parent_path(), ignored);
-    mkdir(folder.c_str(), S_IRWXU);
-    struct stat status
-    {
-    };
-    return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& source)
@@ -99,14 +85,11 @@ void store(const fs::path& file, const Binary& binary)
     entry += (binary.hasEffects ? '1' : '0') + binary.code;
     entry.insert(0, digest(file.filename().string() + entry));
 
-    // Readers see the whole entry or none, since a rename is atomic.
-    std::string draft = file.string() + ".XXXXXX";
-    const int descriptor = mkstemp(draft.data());
-    if (descriptor < 0)
-        return;
-    const bool written = write(descriptor, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
-    if (close(descriptor) != 0 || !written || rename(draft.c_str(), file.c_str()) != 0)
-        unlink(draft.c_str());
+    errorOf([&] {
+        Drafts drafts;
+        drafts.write(file, [&](const std::string& draft) { writeBytes(draft, entry); });
+        drafts.commit();
+    });
 }
 
 } // namespace
@@ -116,7 +99,8 @@ Binary compileCached(const Compiler& compiler, const KernelSource& source)
     if (source.precompiled)
         return compiler.compile(source);
     const fs::path folder = cacheFolder();
-    const std::optional<std::string> key = makePrivate(folder) ? keyOf(compiler, source) : std::nullopt;
+    // Entries are code that this process will run, so nobody else may be able to write them.
+    const std::optional<std::string> key = makePrivateFolder(folder) ? keyOf(compiler, source) : std::nullopt;
     if (key)
         if (std::optional<Binary> cached = load(folder / *key, source))
             return std::move(*cached);
@@ -145,7 +129,7 @@ std::string describeCache()
     const fs::path folder = cacheFolder();
     if (folder.empty())
         return "off, since neither XDG_CACHE_HOME nor HOME is an absolute path";
-    if (!makePrivate(folder) || access(folder.c_str(), W_OK) != 0)
+    if (!makePrivateFolder(folder) || !isWritable(folder))
         return "off, since " + folder.string() + " is not a folder that you, and only you, can write";
     return folder;
 }

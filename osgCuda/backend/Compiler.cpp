@@ -88,6 +88,11 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
                    "'{}' names no single __global__ function of {}; check the spelling, give a template its arguments, "
                    "and do not overload it{}",
                    kernel.name, source.origin.file, hint(kernel.name, kernelsIn(source.code)));
+    // As NVRTC, g++ and clang complain of bytes that are not UTF-8.
+    static const std::regex strayBytes(
+        R"(unrecognized token|stray '\\[23]\d\d'|invalid UTF-8|not valid UTF-8|byte order mark)");
+    if (std::regex_search(cause, strayBytes))
+        refuse(origin, "{}{}", cause.substr(0, cause.find('\n')), saveAsUtf8);
     // As NVRTC, clang and g++ put it.
     static const std::regex unknown(R"(identifier ["'](\w+)["']|(\w+)\W{1,3} was not declared)");
     const std::string first = cause.substr(0, cause.find('\n'));

@@ -26,7 +26,7 @@ void tryOut(Backend backend, int device)
 
 Diagnosis diagnose(Backend backend, int device)
 {
-    if (glGetString(GL_VERSION) == nullptr)
+    if (!gl::hasContext())
         return {std::nullopt, "No GL context is current on this thread.\n"};
 
     const Machine machine = surveyMachine(Backend::Auto);

@@ -38,6 +38,8 @@ template <class Work> std::optional<Error> errorOf(Work work)
 constexpr const char* tooManyDigits =
     " would be rounded, since numbers pass as doubles; put it in a .npy or the kernel";
 
+constexpr const char* saveAsUtf8 = "; save the file as UTF-8, not UTF-16 or a code page";
+
 /// "a, b, c"
 template <class Names> std::string listed(const Names& names)
 {

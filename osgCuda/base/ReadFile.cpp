@@ -2,6 +2,8 @@
 
 #include "base/Errors.h"
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -22,12 +24,9 @@ std::string readFile(const std::string& path, const Origin& origin, std::size_t 
     return content;
 }
 
-std::string readTextFile(const std::string& path, const Origin& origin)
+std::string readSource(const std::string& path, const Origin& origin)
 {
-    const std::string content = readFile(path, origin, maxTextBytes);
-    if (content.find('\0') != std::string::npos)
-        refuse(origin, "'{}' is UTF-16 or not text at all; save it as UTF-8", path);
-    return content.substr(content.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0);
+    return boost::erase_first_copy(readFile(path, origin, maxTextBytes), "\xEF\xBB\xBF");
 }
 
 } // namespace osgCuda::detail

@@ -12,7 +12,7 @@ constexpr std::size_t maxDataBytes = std::size_t{2} << 30U; ///< OSG counts the 
 /// The whole file. Throws Error at `origin`.
 std::string readFile(const std::string& path, const Origin& origin, std::size_t limit = maxDataBytes);
 
-/// Without a UTF-8 byte-order mark. Throws Error for UTF-16, naming it.
-std::string readTextFile(const std::string& path, const Origin& origin);
+/// A kernel or a header, without the byte-order mark that NVRTC refuses.
+std::string readSource(const std::string& path, const Origin& origin);
 
 } // namespace osgCuda::detail

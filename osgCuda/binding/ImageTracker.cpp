@@ -129,7 +129,7 @@ void ImageTracker::adopt(osg::State& state)
     _texture = gl::describe(image);
     if (_texture.shape.empty() && !hasImage(texture) && (target == GL_TEXTURE_2D || target == GL_TEXTURE_RECTANGLE)) {
         // For some sized formats, OSG's allocation fails unless the application also gave a source format.
-        glGetError();
+        gl::clearError();
         gl::allocate(target, texture.getTextureWidth(), texture.getTextureHeight(),
                      static_cast<GLenum>(texture.getInternalFormat()));
         _texture = gl::describe(image);

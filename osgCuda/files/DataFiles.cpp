@@ -5,6 +5,7 @@
 #include "base/ReadFile.h"
 #include "files/DataFiles.h"
 #include "files/Npy.h"
+#include "platform/Files.h"
 #include "program/KernelSource.h"
 
 #include <osg/ValueObject>
@@ -184,15 +185,6 @@ std::string detail::toNpy(const osg::Array& array)
     if (type.lanes != 1)
         npy.shape.push_back(type.lanes != 0 ? type.lanes : type.bytes);
     return formatNpy(npy);
-}
-
-void detail::writeBytes(const std::string& file, const std::string& content)
-{
-    std::ofstream stream(file, std::ios::binary);
-    stream << content;
-    stream.close();
-    if (!stream)
-        throw Error(Error::Kind::Runtime, "cannot write it: " + std::generic_category().message(errno), {file, 0});
 }
 
 osg::ref_ptr<osg::Image> readImage(const std::string& file)

@@ -15,7 +15,4 @@ std::string toNpy(const osg::Array& array);
 /// Whether readImage() or readArray() made it, and it has not been dirtied since.
 bool isAsRead(const osg::BufferData& data);
 
-/// Reports a full disk too.
-void writeBytes(const std::string& file, const std::string& content);
-
 } // namespace osgCuda::detail

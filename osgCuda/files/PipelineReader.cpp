@@ -287,31 +287,6 @@ private:
     const osgDB::Options* _options;
 };
 
-/// toml++ limits the nesting of brackets, but recurses without a limit for the dots of a key. Those cannot be told from
-/// the dots in strings without parsing, so this counts all but the points of numbers.
-void checkDots(const std::string& toml, const std::string& path)
-{
-    constexpr std::size_t most = 10000;
-    std::size_t dots = 0;
-    for (std::size_t at = toml.find('.'); at != std::string::npos; at = toml.find('.', at + 1)) {
-        const std::size_t end = toml.find_first_not_of("0123456789eEfF_+- \t", at + 1);
-        const bool point = end == std::string::npos || (end > at + 1 && std::strchr(",]}\r\n#)", toml[end]) != nullptr);
-        if (!point && ++dots > most)
-            refuse({path, 1 + static_cast<int>(std::count(toml.data(), toml.data() + at, '\n'))},
-                   "the file has more than {} dots outside its numbers; move long code to a .cu file", most);
-    }
-}
-
-toml::table parse(const std::string& toml, const std::string& path)
-{
-    checkDots(toml, path);
-    try {
-        return toml::parse(toml);
-    } catch (const toml::parse_error& error) {
-        refuse({path, static_cast<int>(error.source().begin.line)}, "{}", error.description());
-    }
-}
-
 constexpr const char* modelKey = "osgCuda.model";
 
 } // namespace
@@ -333,7 +308,7 @@ bool isModel(const osg::Node& node, const std::string& model)
 
 std::vector<std::string> placesNamedIn(const std::string& path)
 {
-    const toml::table document = parse(readTextFile(path, {}), path);
+    const toml::table document = parseToml(readFile(path, {}, maxTextBytes), path);
     const Field root(document, "", path);
     std::vector<std::string> places;
     const auto add = [&](const Field& table, const char* key) {
@@ -355,13 +330,13 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
     remains.origin = {path.empty() ? file : path, 0};
     if (path.empty())
         refuse({file, 0}, "no such file");
-    return parsePipeline({readTextFile(path, {}), {}}, path, options, remains);
+    return parsePipeline({readFile(path, {}, maxTextBytes), {}}, path, options, remains);
 }
 
 Pipeline parsePipeline(const PipelineText& text, const std::string& path, const osgDB::Options* options,
                        Pipeline& remains)
 {
-    const toml::table document = parse(text.toml, path);
+    const toml::table document = parseToml(text.toml, path);
     const Field root(document, "", path);
     const Reader reader(text, path, options);
 

@@ -2,6 +2,8 @@
 
 #include "base/Errors.h"
 #include "files/DataFiles.h"
+#include "platform/Drafts.h"
+#include "platform/Files.h"
 #include "program/Includes.h"
 #include "program/KernelFiles.h"
 #include "program/Program.h"
@@ -9,8 +11,6 @@
 #include <osgDB/FileUtils>
 
 #include <toml++/toml.h>
-
-#include <unistd.h>
 
 #include <cmath>
 #include <sstream>
@@ -342,26 +342,15 @@ namespace osgCuda {
 
 void writePipeline(const Pipeline& pipeline, const std::string& file)
 {
-    namespace fs = std::filesystem;
     const detail::PipelineText text = detail::formatPipeline(pipeline, file, false);
-    std::vector<std::pair<fs::path, const std::string*>> files;
+    detail::Drafts drafts;
+    const auto write = [&](const std::string& path, const std::string& content) {
+        drafts.write(path, [&](const std::string& draft) { detail::writeBytes(draft, content); });
+    };
     for (const auto& [name, content] : text.attachments)
-        files.emplace_back(fs::path(file).replace_filename(name), &content);
-    files.emplace_back(file, &text.toml);
-
-    // All or none, so that a full disk leaves the old files whole.
-    const auto draftOf = [](const fs::path& path) { return fmt::format("{}.{}.part", path.string(), getpid()); };
-    const std::optional<Error> error = detail::errorOf([&] {
-        for (const auto& [path, content] : files)
-            detail::writeBytes(draftOf(path), *content);
-        for (const auto& written : files)
-            fs::rename(draftOf(written.first), written.first);
-    });
-    std::error_code ignored;
-    for (const auto& written : files)
-        fs::remove(draftOf(written.first), ignored);
-    if (error)
-        throw Error(*error);
+        write(std::filesystem::path(file).replace_filename(name), content);
+    write(file, text.toml);
+    drafts.commit();
 }
 
 } // namespace osgCuda

@@ -8,6 +8,48 @@
 #include <cmath>
 
 namespace osgCuda::detail {
+namespace {
+
+/// The end of the string or comment that starts at `at`.
+std::size_t endOfText(const std::string& text, std::size_t at)
+{
+    const bool triple = text[at] != '#' && text.compare(at, 3, std::string(3, text[at])) == 0;
+    const std::string closer = text[at] == '#' ? "\n" : std::string(triple ? 3 : 1, text[at]);
+    std::size_t end = at + closer.size();
+    while (end < text.size() && text.compare(end, closer.size(), closer) != 0)
+        end += text[at] == '"' && text[end] == '\\' ? 2 : 1;
+    // A closing triple may follow quotes of the string's own.
+    return text[at] == '#' ? end : triple ? std::min(text.find_first_not_of(text[at], end), text.size()) : end + 1;
+}
+
+/// toml++ limits the nesting of brackets, but recurses without a limit for the parts of a dotted key.
+void checkKeyDepth(const std::string& text, const std::string& path)
+{
+    constexpr int most = 32;
+    int parts = 1;
+    for (std::size_t at = 0; (at = text.find_first_of(".\"'#=,\n", at)) != std::string::npos;) {
+        const bool isText = text[at] == '"' || text[at] == '\'' || text[at] == '#';
+        parts = text[at] == '.' ? parts + 1 : isText ? parts : 1;
+        if (parts > most)
+            refuse({path, 1 + static_cast<int>(std::count(text.data(), text.data() + at, '\n'))},
+                   "a key has at most {} dotted parts", most);
+        at = isText ? endOfText(text, at) : at + 1;
+    }
+}
+
+} // namespace
+
+toml::table parseToml(const std::string& text, const std::string& path)
+{
+    checkKeyDepth(text, path);
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        const std::string_view cause = error.description();
+        refuse({path, static_cast<int>(error.source().begin.line)}, "{}{}", cause,
+               cause.find("utf-8") != std::string::npos ? saveAsUtf8 : "");
+    }
+}
 
 Origin Field::textOrigin() const
 {

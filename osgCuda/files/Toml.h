@@ -9,6 +9,9 @@
 
 namespace osgCuda::detail {
 
+/// Throws Error.
+toml::table parseToml(const std::string& text, const std::string& path);
+
 /// A value in a TOML file. Each conversion throws Error at its line, naming its key.
 class Field
 {

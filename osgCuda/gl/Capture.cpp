@@ -1,3 +1,5 @@
+#include "gl/Glew.h"
+
 #include "gl/Capture.h"
 
 #include "base/Errors.h"

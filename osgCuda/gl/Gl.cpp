@@ -1,8 +1,11 @@
+#include "gl/Glew.h"
+
+#include "base/Errors.h"
 #include "gl/Gl.h"
 
 #define EGL_NO_X11
 #include <EGL/egl.h>
-#include <dlfcn.h>
+#include <GL/glxew.h>
 
 namespace osgCuda::detail::gl {
 namespace {
@@ -52,10 +55,42 @@ std::string string(GLenum name)
 
 const void* currentContext()
 {
-    // A program has GLX only if its OSG has.
-    static const auto glx = reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "glXGetCurrentContext"));
     const void* egl = eglGetCurrentContext();
-    return egl != nullptr || glx == nullptr ? egl : glx();
+    return egl != nullptr ? egl : glXGetCurrentContext();
+}
+
+bool hasContext()
+{
+    return glGetString(GL_VERSION) != nullptr;
+}
+
+void loadFunctions()
+{
+    // libglvnd's entry points go to whichever context is current, so one table serves all, on GLX and EGL alike. For
+    // the same reason every function is loaded, whatever this first context has.
+    static const GLenum result = [] {
+        glewExperimental = GL_TRUE;
+        return glewInit();
+    }();
+    if (result != GLEW_OK && result != GLEW_ERROR_NO_GLX_DISPLAY) // With EGL, only the part for GLX fails.
+        fail("GLEW does not start: {}", reinterpret_cast<const char*>(glewGetErrorString(result)));
+}
+
+std::array<GLint, 4> viewport()
+{
+    std::array<GLint, 4> area{};
+    glGetIntegerv(GL_VIEWPORT, area.data());
+    return area;
+}
+
+void clearError()
+{
+    glGetError();
+}
+
+void flush()
+{
+    glFlush();
 }
 
 Object::Object(Kind kind) : _kind(kind)

@@ -13,6 +13,13 @@
 
 namespace osgCuda::detail::gl {
 
+bool hasContext();
+/// Comes before any GL newer than 1.1. Throws Error.
+void loadFunctions();
+
+std::array<GLint, 4> viewport();
+void clearError();
+void flush();
 GLint integer(GLenum name);
 std::string string(GLenum name);
 /// EGL's or GLX's handle of this thread's context, to tell it from others.

@@ -1,6 +1,7 @@
 #include <osgCuda/HeadlessContext.h>
 
 #include "base/Errors.h"
+#include "gl/Gl.h"
 #include "gl/Multisampling.h"
 
 #include <osg/Notify>
@@ -221,7 +222,7 @@ void HeadlessContext::bindPBufferToTextureImplementation(GLenum /*buffer*/)
 
 void HeadlessContext::swapBuffersImplementation()
 {
-    glFlush();
+    detail::gl::flush();
 }
 
 } // namespace osgCuda

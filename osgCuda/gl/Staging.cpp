@@ -1,3 +1,5 @@
+#include "gl/Glew.h"
+
 #include "gl/Staging.h"
 
 #include "gl/Formats.h"

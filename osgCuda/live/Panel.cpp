@@ -1,5 +1,7 @@
 #include "live/Panel.h"
 
+#include "gl/Gl.h"
+
 #include <osg/BlendFunc>
 #include <osg/Geometry>
 #include <osg/PolygonMode>
@@ -73,8 +75,7 @@ public:
         lock.unlock();
         if (!use)
             return;
-        std::array<GLint, 4> area{};
-        glGetIntegerv(GL_VIEWPORT, area.data());
+        const std::array<GLint, 4> area = gl::viewport();
         const osg::ref_ptr<osg::Image> image = new osg::Image;
         image->readPixels(area[0], area[1], area[2], area[3], GL_RGB, GL_UNSIGNED_BYTE);
         use(*image);

@@ -8,7 +8,7 @@ namespace osgCuda::detail {
 
 enum class Aspect { Colour, Depth, Stencil };
 
-/// Level 0 of a GL texture, or of one layer or face of it. Plain numbers, so that gl/ and compute/ can pass it
+/// Level 0 of a GL texture, or of one layer or face of it. Plain numbers, so that gl/ and backend/ can pass it
 /// between them without knowing each other. It owns nothing.
 struct GlImage
 {

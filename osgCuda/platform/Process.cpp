@@ -1,100 +1,50 @@
 #include "platform/Process.h"
 
 #include "base/Errors.h"
+#include "base/ReadFile.h"
+#include "platform/Files.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// A full fork of a process that holds a GPU is slow, and runs its drivers' handlers. Boost does not see glibc's vfork.
+#define BOOST_POSIX_HAS_VFORK 1
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/posix.hpp>
+#include <boost/process/search_path.hpp>
 
-#include <array>
-#include <cstring>
 #include <fstream>
-#include <sstream>
 
 namespace osgCuda::detail {
 
-namespace fs = std::filesystem;
-
-TemporaryFolder::TemporaryFolder(const std::string& prefix)
+std::filesystem::path findProgram(const std::string& name)
 {
-    std::error_code error;
-    const fs::path base = fs::temp_directory_path(error);
-    std::string name = fs::absolute(error ? "/tmp" : base) / (prefix + "XXXXXX");
-    if (mkdtemp(name.data()) == nullptr)
-        fail("cannot make the folder {}: {}; set TMPDIR", name, std::generic_category().message(errno));
-    _path = name;
+    const std::filesystem::path file = name;
+    const std::filesystem::path found =
+        (file.has_parent_path() ? boost::process::search_path(file.filename().string(), {file.parent_path().string()})
+                                : boost::process::search_path(name))
+            .string();
+    return found.empty() || std::filesystem::is_directory(found) ? "" : std::filesystem::absolute(found);
 }
 
-TemporaryFolder::~TemporaryFolder()
+Outcome runProgram(const std::vector<std::string>& words)
 {
-    std::error_code ignored;
-    fs::remove_all(_path, ignored);
-}
+    // An application that ignores SIGCHLD, or reaps all children, takes the status away. So a shell notes it down.
+    const TemporaryFolder folder("osgcuda-run-");
+    std::vector<std::string> arguments{"-c", R"(LC_ALL=C "$@" </dev/null >"$0/output" 2>&1; echo $? >"$0/status")",
+                                       folder.path()};
+    arguments.insert(arguments.end(), words.begin(), words.end());
+    boost::process::child shell(boost::process::exe = "/bin/sh", boost::process::args = arguments,
+                                boost::process::posix::use_vfork);
+    std::error_code ignored; // Whatever went wrong shows as a missing status.
+    shell.wait(ignored);
+    shell.detach();
 
-std::string TemporaryFolder::write(const std::string& name, const std::string& content) const
-{
-    const fs::path file = _path / name;
-    std::error_code ignored;
-    fs::create_directories(file.parent_path(), ignored);
-    if (!(std::ofstream(file, std::ios::binary) << content << std::flush))
-        fail("cannot write {}: {}", file.string(), std::generic_category().message(errno));
-    return file;
-}
-
-fs::path findProgram(const std::string& name)
-{
-    const auto runs = [](const fs::path& file) {
-        std::error_code ignored;
-        return fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
-    };
-    if (name.find('/') != std::string::npos)
-        return runs(name) ? fs::absolute(name) : fs::path();
-    const char* path = std::getenv("PATH");
-    std::istringstream folders(path != nullptr ? path : "/usr/local/bin:/usr/bin:/bin");
-    for (std::string folder; std::getline(folders, folder, ':');)
-        if (runs(fs::path(folder) / name))
-            return fs::absolute(fs::path(folder) / name);
-    return {};
-}
-
-std::string runProgram(const std::vector<std::string>& words)
-{
-    std::vector<const char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (const std::string& word : words)
-        arguments.push_back(word.c_str());
-    arguments.push_back(nullptr);
-
-    std::vector<const char*> environment{"LC_ALL=C"};
-    for (char** variable = environ; *variable != nullptr; ++variable)
-        if (std::strncmp(*variable, "LC_ALL=", 7) != 0)
-            environment.push_back(*variable);
-    environment.push_back(nullptr);
-
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        fail("cannot start {}: {}", words.front(), std::generic_category().message(errno));
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    pid_t child = 0;
-    const int error = posix_spawn(&child, arguments.front(), &actions, nullptr, const_cast<char**>(arguments.data()),
-                                  const_cast<char**>(environment.data()));
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    std::string output;
-    std::array<char, 4096> chunk{};
-    for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(read(ends[0], chunk.data(), chunk.size()))) > 0;)
-        output.append(chunk.data(), static_cast<std::size_t>(count));
-    close(ends[0]);
-    if (error != 0)
-        fail("cannot start {}: {}", words.front(), std::generic_category().message(error));
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-    return output;
+    int status = -1;
+    std::ifstream(folder.path() / "status") >> status;
+    const std::string output = status < 0 ? "" : readFile(folder.path() / "output", {});
+    if (status < 0 || status >= 126)
+        fail("{} did not run to its end (status {}) {}", words.front(), status, output);
+    return {status == 0, output};
 }
 
 } // namespace osgCuda::detail

@@ -2,7 +2,8 @@
 
 #include "base/Errors.h"
 
-#include <dlfcn.h>
+#include <filesystem>
+#include <memory>
 
 // Expands first, since cuda.h renames many functions to their _v2.
 #define OSGCUDA_SYMBOL_NAME(function) OSGCUDA_QUOTE(function)
@@ -13,6 +14,10 @@
     decltype(&::function) function /* NOLINT(bugprone-macro-parentheses): a declaration. */ =                          \
         symbol<decltype(&::function)>(OSGCUDA_SYMBOL_NAME(function))
 
+namespace boost::dll {
+class shared_library;
+}
+
 namespace osgCuda::detail {
 
 /// A library that is loaded when first needed, so that programs start without it. It is never unloaded.
@@ -20,18 +25,13 @@ class SharedLibrary
 {
 public:
     /// Takes the first of `files` that loads. Throws Error, with `missing` as the cause.
-    SharedLibrary(std::initializer_list<std::string> files, const char* missing)
-    {
-        for (const std::string& file : files)
-            if (_handle == nullptr)
-                _handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-        if (_handle == nullptr)
-            fail("{}", missing);
-    }
+    SharedLibrary(std::initializer_list<std::string> files, const char* missing);
+
+    std::filesystem::path file() const;
 
     template <class Function> Function optionalSymbol(const char* name) const
     {
-        return reinterpret_cast<Function>(dlsym(_handle, name));
+        return reinterpret_cast<Function>(find(name));
     }
 
     template <class Function> Function symbol(const char* name) const
@@ -43,7 +43,9 @@ public:
     }
 
 private:
-    void* _handle = nullptr;
+    void* find(const char* name) const;
+
+    std::shared_ptr<boost::dll::shared_library> _library;
 };
 
 } // namespace osgCuda::detail

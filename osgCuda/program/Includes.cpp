@@ -1,57 +1,95 @@
 #include "program/Includes.h"
 
+#include "base/Errors.h"
 #include "base/ReadFile.h"
+
+#include <algorithm>
+#include <functional>
 
 namespace osgCuda::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-class Finder
+/// Calls `use` with the place and the name of each #include. Returns false if some file is named in another way.
+template <class Use> bool forEachInclude(const std::string& code, Use use)
 {
-public:
-    explicit Finder(const KernelSource& source) : _folders(source.includeDirs) { scan(source.code, _folders.front()); }
-
-    Includes result;
-
-private:
-    void scan(const std::string& code, const fs::path& folder)
-    {
-        result.complete = result.complete && code.find("__has_include") == std::string::npos;
-        for (std::size_t at = code.find('#'); at != std::string::npos; at = code.find('#', at + 1)) {
-            const std::size_t word = code.find_first_not_of(" \t", at + 1);
-            if (word == std::string::npos || code.compare(word, 7, "include") != 0)
-                continue;
-            const std::size_t open = code.find_first_not_of(" \t", word + 7);
-            if (open == std::string::npos || (code[open] != '"' && code[open] != '<')) {
-                result.complete = false;
-                continue;
-            }
-            const std::string name = code.substr(open + 1, code.find_first_of("\">\n", open + 1) - open - 1);
-            add(folder / name);
-            for (const std::string& includeDir : _folders)
-                add(fs::path(includeDir) / name);
-        }
+    bool complete = code.find("__has_include") == std::string::npos;
+    for (std::size_t at = code.find('#'); at != std::string::npos; at = code.find('#', at + 1)) {
+        const std::size_t word = code.find_first_not_of(" \t", at + 1);
+        if (word == std::string::npos || code.compare(word, 7, "include") != 0)
+            continue;
+        const std::size_t open = code.find_first_not_of(" \t", word + 7);
+        if (open == std::string::npos || (code[open] != '"' && code[open] != '<'))
+            complete = false;
+        else
+            use(open + 1, code.substr(open + 1, code.find_first_of("\">\n", open + 1) - open - 1));
     }
+    return complete;
+}
 
-    void add(const fs::path& file)
-    {
-        std::error_code error;
-        if (!fs::is_regular_file(file, error))
-            result.absent.insert(file);
-        else if (_seen.insert(fs::canonical(file, error)).second)
-            scan(result.found[file] = readFile(file, {}, maxTextBytes), file.parent_path());
-    }
+std::vector<fs::path> placesOf(const std::string& name, const fs::path& folder, const KernelSource& source)
+{
+    std::vector<fs::path> places{folder / name};
+    for (const std::string& includeDir : source.includeDirs)
+        places.push_back(fs::path(includeDir) / name);
+    return places;
+}
 
-    std::vector<std::string> _folders;
-    std::set<fs::path> _seen;
-};
+bool isFile(const fs::path& file)
+{
+    std::error_code absent;
+    return fs::is_regular_file(file, absent);
+}
 
 } // namespace
 
 Includes findIncludes(const KernelSource& source)
 {
-    return Finder(source).result;
+    Includes includes;
+    std::set<fs::path> seen;
+    const std::function<void(const std::string&, const fs::path&)> scan = [&](const std::string& code,
+                                                                              const fs::path& folder) {
+        const bool complete = forEachInclude(code, [&](std::size_t /*at*/, const std::string& name) {
+            for (const fs::path& file : placesOf(name, folder, source))
+                if (!isFile(file))
+                    includes.absent.insert(file);
+                else if (seen.insert(fs::weakly_canonical(file)).second)
+                    scan(includes.found[file] = readSource(file, {}), file.parent_path());
+        });
+        includes.complete = includes.complete && complete;
+    };
+    scan(source.code, source.includeDirs.front());
+    return includes;
+}
+
+std::map<std::string, std::string> embedIncludes(KernelSource& source, bool (*isBuiltIn)(const std::string& name))
+{
+    const Includes includes = findIncludes(source);
+    if (!includes.complete) // A file that came in both ways would escape its #pragma once.
+        return {};
+    std::map<fs::path, std::string> names;
+    for (const auto& header : includes.found)
+        names.emplace(fs::weakly_canonical(header.first), fmt::format("osgcuda-header-{}", names.size()));
+    const auto redirect = [&](const std::string& code, const fs::path& folder) {
+        std::string changed;
+        std::size_t done = 0;
+        forEachInclude(code, [&](std::size_t at, const std::string& name) {
+            const std::vector<fs::path> places = placesOf(name, folder, source);
+            const auto file = std::find_if(places.begin() + (code[at - 1] == '<' ? 1 : 0), places.end(), isFile);
+            const auto found = file != places.end() ? names.find(fs::weakly_canonical(*file)) : names.end();
+            if (found == names.end() || isBuiltIn(name) || at < done)
+                return;
+            changed += code.substr(done, at - done) + found->second;
+            done = at + name.size();
+        });
+        return changed + code.substr(done);
+    };
+    std::map<std::string, std::string> headers;
+    for (const auto& [file, code] : includes.found)
+        headers[names.at(fs::weakly_canonical(file))] = lineDirective({file, 1}) + redirect(code, file.parent_path());
+    source.code = redirect(source.code, source.includeDirs.front());
+    return headers;
 }
 
 } // namespace osgCuda::detail

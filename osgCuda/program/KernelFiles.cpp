@@ -42,7 +42,7 @@ const KernelSource& readOnce(const Pass::Spec& pass, KernelFiles& files)
     KernelSource source;
     source.precompiled = extension == "ptx" || extension == "cubin" || extension == "fatbin";
     source.code =
-        source.precompiled ? readFile(path, originOf(pass, "source")) : readTextFile(path, originOf(pass, "source"));
+        source.precompiled ? readFile(path, originOf(pass, "source")) : readSource(path, originOf(pass, "source"));
     source.origin = {path, 1};
     return files.byName[pass.source] = std::move(source);
 }

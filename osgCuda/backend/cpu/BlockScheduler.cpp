@@ -1,10 +1,10 @@
 #include "backend/cpu/BlockScheduler.h"
 
 #include "base/Errors.h"
+#include "platform/Pages.h"
 
 #include <boost/context/fiber.hpp>
 
-#include <sys/mman.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #endif
@@ -20,7 +20,7 @@ namespace context = boost::context;
 
 constexpr unsigned warpSize = 32;
 
-/// Address space for more than CUDA's 512 KiB of local memory, above a guard page. Only touched pages cost memory.
+/// Room for more than CUDA's 512 KiB of local memory.
 class LazyStack
 {
 public:
@@ -28,12 +28,10 @@ public:
 
     context::stack_context allocate() const
     {
-        void* base = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-        if (base == MAP_FAILED) // NOLINT(performance-no-int-to-ptr): the system's macro.
+        void* base = mapStack(bytes);
+        if (base == nullptr)
             fail("there is no memory for the stacks of a block's threads");
-        // Where a process may have no more mappings, the stack goes unguarded.
-        mprotect(base, 4096, PROT_NONE);
+
         context::stack_context stack;
         stack.size = bytes - _stagger;
         stack.sp = static_cast<char*>(base) + stack.size;
@@ -46,7 +44,7 @@ public:
 #ifdef __SANITIZE_ADDRESS__
         __asan_unpoison_memory_region(base, bytes); // A fiber's first frame never returns to do it.
 #endif
-        munmap(base, bytes);
+        unmapStack(base, bytes);
     }
 
 private:

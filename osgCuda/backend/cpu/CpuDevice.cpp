@@ -3,8 +3,7 @@
 #include "backend/cpu/CpuModule.h"
 #include "backend/cpu/HostCompiler.h"
 #include "base/Errors.h"
-
-#include <unistd.h>
+#include "platform/Pages.h"
 
 #include <chrono>
 
@@ -17,9 +16,8 @@ Memory allocateAligned(std::size_t bytes)
 {
     // As cuMemAlloc aligns. The system may grant more than it has, and then kill the process at the first write.
     constexpr std::size_t alignment = 256;
-    const auto physical =
-        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    void* memory = counters().liveBytes + bytes < physical
+
+    void* memory = counters().liveBytes + bytes < physicalMemory()
                        ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment)
                        : nullptr;
     if (memory == nullptr)

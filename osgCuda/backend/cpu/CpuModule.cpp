@@ -4,45 +4,19 @@
 #include "base/Errors.h"
 #include "platform/Parallel.h"
 
-#include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace osgCuda::detail {
 
 CpuModule::CpuModule(const Binary& binary)
-    : _file(memfd_create("osgcuda-kernel", MFD_CLOEXEC)), _signatures(binary.signatures), _hasEffects(binary.hasEffects)
+    : _code(binary.code), _signatures(binary.signatures), _hasEffects(binary.hasEffects)
 {
-    const bool written =
-        write(_file, binary.code.data(), binary.code.size()) == static_cast<ssize_t>(binary.code.size());
-    _library = written ? dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-    if (_library == nullptr) {
-        const std::string reason = written ? dlerror() : std::generic_category().message(errno);
-        close(_file);
-        fail("cannot load the compiled kernel: {}", reason);
-    }
-    _kernels = static_cast<const CpuKernel*>(dlsym(_library, "osgcuda_kernels"));
-    const auto* constants = static_cast<const CpuVariable*>(dlsym(_library, "osgcuda_constants"));
+
+    _kernels = static_cast<const CpuKernel*>(_code.find("osgcuda_kernels"));
+    const auto* constants = static_cast<const CpuVariable*>(_code.find("osgcuda_constants"));
     for (std::size_t i = 0; i < binary.constants.size(); ++i)
         _constants.push_back(borrowed(constants[i].address, constants[i].bytes));
-    _waits = dlsym(_library, "osgcuda_wait") != nullptr;
-}
-
-CpuModule::~CpuModule()
-{
-    dlclose(_library);
-    // The loader knows libraries by path. If it keeps this one, the descriptor's number must never name another.
-    if (void* kept = dlopen(path().c_str(), RTLD_NOW | RTLD_NOLOAD))
-        dlclose(kept);
-    else
-        close(_file);
-}
-
-std::string CpuModule::path() const
-{
-    return fmt::format("/proc/self/fd/{}", _file);
+    _waits = _code.find("osgcuda_wait") != nullptr;
 }
 
 KernelFacts CpuModule::facts(std::size_t kernel) const

@@ -1,30 +1,24 @@
 #pragma once
 
 #include "backend/Device.h"
+#include "platform/LoadedCode.h"
 
 #include <osgCuda/kernels/cpu/Abi.h>
 
 namespace osgCuda::detail {
 
-/// A shared library from HostCompiler, loaded from memory: each gets its own variables, and no folder needs to allow
-/// execution. A launch runs on all cores and is done when it returns.
+/// A shared library from HostCompiler. A launch runs on all cores and is done when it returns.
 class CpuModule final : public Module
 {
 public:
     explicit CpuModule(const Binary& binary);
-    CpuModule(const CpuModule&) = delete;
-    CpuModule& operator=(const CpuModule&) = delete;
-    ~CpuModule() override;
 
     KernelFacts facts(std::size_t kernel) const override;
     const Memory& constant(std::size_t index) const override { return _constants[index]; }
     void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
 
 private:
-    std::string path() const;
-
-    int _file;
-    void* _library = nullptr;
+    LoadedCode _code;
     const CpuKernel* _kernels = nullptr;
     std::vector<Memory> _constants;
     std::vector<std::string> _signatures;

@@ -3,48 +3,16 @@
 #include "backend/EmbeddedFiles.h"
 #include "base/Errors.h"
 #include "base/ReadFile.h"
+#include "platform/Elf.h"
+#include "platform/Files.h"
 #include "platform/Process.h"
 
-#include <elf.h>
-
-#include <cstring>
+#include <set>
 
 namespace osgCuda::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Symbol
-{
-    std::string name;
-    bool defined;
-    bool threadLocal;
-};
-
-std::vector<Symbol> symbolsOf(const std::string& object)
-{
-    const auto read = [&](auto& item, std::size_t offset) {
-        if (offset > object.size() || object.size() - offset < sizeof item)
-            fail("the C++ compiler did not write a 64-bit ELF object");
-        std::memcpy(&item, &object[offset], sizeof item);
-    };
-    Elf64_Ehdr header{};
-    read(header, 0);
-    std::vector<Symbol> symbols;
-    for (std::size_t i = 0; i < header.e_shnum; ++i) {
-        Elf64_Shdr table{};
-        Elf64_Shdr names{};
-        read(table, header.e_shoff + i * sizeof table);
-        for (std::size_t at = 0; table.sh_type == SHT_SYMTAB && at < table.sh_size; at += sizeof(Elf64_Sym)) {
-            Elf64_Sym symbol{};
-            read(symbol, table.sh_offset + at);
-            read(names, header.e_shoff + table.sh_link * sizeof names);
-            symbols.push_back({&object.at(names.sh_offset + symbol.st_name), symbol.st_shndx != SHN_UNDEF,
-                               ELF64_ST_TYPE(symbol.st_info) == STT_TLS});
-        }
-    }
-    return symbols;
-}
 
 /// The tables through which the library finds kernels and constants; see kernels/cpu/Module.h.
 std::string exportsOf(const KernelSource& source)
@@ -137,8 +105,9 @@ Binary HostCompiler::compile(const KernelSource& source) const
     for (const std::string& includeDir : source.includeDirs)
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
-    if (const std::string log = runProgram(words); !fs::exists(object))
-        refuseCompile(source, log, "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
+    if (const Outcome compiled = runProgram(words); !compiled.succeeded)
+        refuseCompile(source, compiled.output,
+                      "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
 
     const std::string library = folder.path() / "kernel.so";
     words = {_program, "-shared", object, "-o", library, "-s", "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
@@ -148,7 +117,7 @@ Binary HostCompiler::compile(const KernelSource& source) const
                   std::vector<std::string>(source.constants.size())};
     const std::set<std::string> effects{"printf", "puts", "putchar", "osgcuda_fail_assertion"};
     const std::string signature = "_Z17osgcuda_signatureILi";
-    for (const Symbol& symbol : symbolsOf(readFile(object, {}))) {
+    for (const ElfSymbol& symbol : symbolsOf(readFile(object, {}))) {
         if (symbol.name.rfind(signature, 0) == 0)
             binary.signatures.at(std::stoul(symbol.name.substr(signature.size()))) = symbol.name;
         else if (effects.count(symbol.name.substr(0, symbol.name.find('.'))) > 0) // A clone has a suffix.
@@ -158,8 +127,8 @@ Binary HostCompiler::compile(const KernelSource& source) const
         else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.
             words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
     }
-    if (const std::string log = runProgram(words); !fs::exists(library))
-        refuse(source.origin, "the kernel uses something that is declared but not defined:\n{}", log);
+    if (const Outcome linked = runProgram(words); !linked.succeeded)
+        refuse(source.origin, "the kernel uses something that is declared but not defined:\n{}", linked.output);
     binary.code = readFile(library, {});
     return binary;
 }

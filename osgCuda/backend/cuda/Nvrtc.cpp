@@ -3,6 +3,7 @@
 #include "backend/EmbeddedFiles.h"
 #include "backend/cuda/Precompiled.h"
 #include "platform/SharedLibrary.h"
+#include "program/Includes.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -29,15 +30,9 @@ struct Library : SharedLibrary
         int major = 0;
         int minor = 0;
         nvrtcVersion(&major, &minor);
-        dlopen((file().parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW);
-    }
-
-    fs::path file() const
-    {
-        Dl_info info{};
-        std::error_code ignored;
-        return dladdr(reinterpret_cast<void*>(nvrtcVersion), &info) != 0 ? fs::canonical(info.dli_fname, ignored)
-                                                                         : fs::path();
+        errorOf([&] {
+            SharedLibrary({file().parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)}, "");
+        });
     }
 
     OSGCUDA_IMPORT(nvrtcVersion);
@@ -149,8 +144,15 @@ Binary Nvrtc::compile(const KernelSource& source) const
         headerNames.push_back(name.c_str());
         headers.push_back(content);
     }
+    KernelSource embedded = source;
+    const auto included =
+        embedIncludes(embedded, [](const std::string& name) { return embeddedFiles().count(name) > 0; });
+    for (const auto& [name, content] : included) {
+        headerNames.push_back(name.c_str());
+        headers.push_back(content.c_str());
+    }
     nvrtcProgram program = nullptr;
-    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(source).c_str(), "osgcuda.cu",
+    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(embedded).c_str(), "osgcuda.cu",
                                      static_cast<int>(headers.size()), headers.data(), headerNames.data()));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 

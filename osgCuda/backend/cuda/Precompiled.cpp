@@ -1,9 +1,9 @@
 #include "backend/cuda/Precompiled.h"
 
 #include "base/Errors.h"
+#include "platform/Elf.h"
 
 #include <cxxabi.h>
-#include <elf.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -13,13 +13,6 @@
 namespace osgCuda::detail {
 namespace {
 
-template <class Header> Header headerOf(const std::string& code)
-{
-    Header header{};
-    std::memcpy(&header, code.data(), std::min(code.size(), sizeof header));
-    return header;
-}
-
 bool isWhole(const std::string& code)
 {
     struct Fatbin
@@ -28,16 +21,14 @@ bool isWhole(const std::string& code)
         std::uint16_t version;
         std::uint16_t headerBytes;
         std::uint64_t bytes;
-    };
+    } fatbin{};
+    std::memcpy(&fatbin, code.data(), std::min(code.size(), sizeof fatbin));
     constexpr std::uint32_t fatbinMagic = 0xBA55ED50;
 
-    if (const auto fatbin = headerOf<Fatbin>(code); fatbin.magic == fatbinMagic)
+    if (fatbin.magic == fatbinMagic)
         return code.size() >= sizeof fatbin && fatbin.bytes <= code.size() &&
                fatbin.headerBytes + fatbin.bytes <= code.size();
-    if (const auto elf = headerOf<Elf64_Ehdr>(code); code.rfind(ELFMAG, 0) == 0)
-        return code.size() >= sizeof elf && elf.e_shoff + elf.e_shnum * sizeof(Elf64_Shdr) <= code.size() &&
-               elf.e_phoff + elf.e_phnum * sizeof(Elf64_Phdr) <= code.size();
-    return code.find(".version") != std::string::npos;
+    return code.rfind("\177ELF", 0) == 0 ? isWholeElf(code) : code.find(".version") != std::string::npos;
 }
 
 std::string withoutSpaces(std::string name)

@@ -95,6 +95,7 @@ public:
     /// Brings images and buffers back each frame without stalling it. `callback` gets each frame's, in order, in a
     /// later update traversal. No names, or no callback, ends that. Results that are under way go to whichever
     /// callback is set when they arrive, so flush before you change it. What it throws passes to the caller of frame().
+    /// It may remove nodes. If no update traversal reaches the node, the last 16 frames' results are kept.
     void setResultCallback(std::vector<std::string> names, std::function<void(const Results&)> callback);
     /// Waits for the frames that are under way, and delivers their results.
     void flushResults();

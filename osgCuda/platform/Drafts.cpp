@@ -1,0 +1,47 @@
+#include "platform/Drafts.h"
+
+#include "base/Errors.h"
+
+#include <random>
+
+namespace osgCuda::detail {
+
+Drafts::~Drafts()
+{
+    std::error_code ignored;
+    for (const auto& file : _drafts)
+        std::filesystem::remove(file.second, ignored);
+}
+
+void Drafts::write(const std::string& file, const std::function<void(const std::string&)>& writer)
+{
+    namespace fs = std::filesystem;
+    // Through a link, it is the target that gets replaced.
+    std::error_code ignored;
+    const fs::path target = fs::weakly_canonical(fs::absolute(file));
+    if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
+        refuse({}, "cannot write {}: it is no ordinary file", file);
+    std::random_device random;
+    const std::string draft = target.parent_path() / fmt::format(".osgcuda-{:x}{:x}{}", random(), random(),
+                                                                 fs::path(file).extension().string());
+    if (!_drafts.emplace(target, draft).second)
+        refuse({}, "{} is named for two outputs", file);
+    try {
+        writer(draft);
+    } catch (const Error& error) {
+        const std::string message = error.what();
+        throw Error(error.kind(), message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);
+    }
+}
+
+void Drafts::commit()
+{
+    for (const auto& [target, draft] : _drafts) {
+        std::error_code error;
+        if (std::filesystem::rename(draft, target, error); error)
+            fail("cannot write {}: {}", target.string(), error.message());
+    }
+    _drafts.clear();
+}
+
+} // namespace osgCuda::detail

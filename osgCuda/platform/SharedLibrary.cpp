@@ -1,0 +1,31 @@
+#include "platform/SharedLibrary.h"
+
+#include <boost/dll/shared_library.hpp>
+#include <dlfcn.h>
+
+namespace osgCuda::detail {
+
+SharedLibrary::SharedLibrary(std::initializer_list<std::string> files, const char* missing)
+    : _library(std::make_shared<boost::dll::shared_library>())
+{
+    namespace mode = boost::dll::load_mode;
+    boost::dll::fs::error_code ignored;
+    for (const std::string& file : files)
+        if (!_library->is_loaded())
+            _library->load(file, mode::rtld_now | mode::search_system_folders | static_cast<mode::type>(RTLD_NODELETE),
+                           ignored);
+    if (!_library->is_loaded())
+        fail("{}", missing);
+}
+
+std::filesystem::path SharedLibrary::file() const
+{
+    return std::filesystem::weakly_canonical(_library->location().string());
+}
+
+void* SharedLibrary::find(const char* name) const
+{
+    return _library->has(name) ? &_library->get<char>(name) : nullptr;
+}
+
+} // namespace osgCuda::detail
