@@ -17,18 +17,32 @@ function(add_cases name program file backend)
             set(skipped "~[cpu]~[npp]")
         endif()
     endif()
-    add_test(NAME ${name}.${stem} COMMAND ${program} --filenames-as-tags "[#${stem}]${skipped}")
-    set_tests_properties(${name}.${stem} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT OSGCUDA_BACKEND=${backend}
-        FAIL_REGULAR_EXPRESSION "No tests ran")
+    # A kernel first runs on a GPU with the wait that catches a fault, and only if it passes, without, as users run it.
+    set(tests ${name}.${stem})
+    if(program STREQUAL behaviour_tests AND NOT backend STREQUAL cpu)
+        list(APPEND tests ${name}.${stem}.no-wait)
+    endif()
+    foreach(test IN LISTS tests)
+        add_test(NAME ${test} COMMAND ${program} --filenames-as-tags "[#${stem}]${skipped}")
+        set(wait 0)
+        if(test MATCHES no-wait)
+            set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED ${name}.${stem})
+        elseif(NOT backend STREQUAL cpu)
+            set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${test})
+            set(wait 1)
+        endif()
+        set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 FAIL_REGULAR_EXPRESSION "No tests ran"
+            ENVIRONMENT "OSGCUDA_BACKEND=${backend};OSGCUDA_WAIT=${wait}")
+    endforeach()
     if(NOT backend STREQUAL cpu)
-        set_property(TEST ${name}.${stem} APPEND PROPERTY LABELS gpu)
+        set_property(TEST ${tests} APPEND PROPERTY LABELS gpu)
     endif()
     if(file MATCHES "^lifecycle/")
-        set_property(TEST ${name}.${stem} APPEND PROPERTY LABELS lifecycle)
+        set_property(TEST ${tests} APPEND PROPERTY LABELS lifecycle)
     endif()
     # One fills the device, and one compares times.
     if(stem STREQUAL MemoryTests OR (stem STREQUAL ReloadTests AND NOT backend STREQUAL cpu))
-        set_tests_properties(${name}.${stem} PROPERTIES RUN_SERIAL ON)
+        set_tests_properties(${tests} PROPERTIES RUN_SERIAL ON)
     endif()
 endfunction()
 
@@ -59,9 +73,9 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
     lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
     live/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
-    applications/RadarTests.cpp)
+    applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
-    applications/ManualTests.cpp scene/MistakeTests.cpp)
+    applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
@@ -71,10 +85,16 @@ add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.
 target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL)
 target_include_directories(behaviour_tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}) # For the samples.
 osgcuda_unite(behaviour_tests)
-set_source_files_properties(codegen/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(codegen/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1
+    SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(behaviour_tests PRIVATE ${OSGCUDA_COMMON_HEADERS} support/Catch.h)
 add_executable(exits lifecycle/exits.cpp)
 target_link_libraries(exits PRIVATE osgCuda::osgCuda)
-add_dependencies(behaviour_tests osgcudaCommand osgcudaradar exits)
+find_package(GLEW REQUIRED)
+add_executable(glew gl/glew.cpp)
+target_compile_definitions(glew PRIVATE GLEW_NO_GLU)
+target_link_libraries(glew PRIVATE osgCuda::osgCuda GLEW::GLEW OpenGL::OpenGL)
+add_dependencies(behaviour_tests osgcudaCommand osgcudaradar exits glew)
 
 foreach(file IN LISTS behaviours cpuBehaviours)
     add_cases(cpu behaviour_tests ${file} cpu)
@@ -89,6 +109,7 @@ add_library(builtElsewhere OBJECT fuzz/readers.cpp outside/main.cpp)
 target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
 add_subdirectory(gallery)
+add_subdirectory(released)
 
 # These run only with `ctest -C fault` or `-C soak`, and alone.
 add_test(NAME fault CONFIGURATIONS fault COMMAND behaviour_tests "[fault]")

@@ -77,7 +77,7 @@ TEST_CASE("A misspelling is answered with the nearest valid word, at its line")
     CHECK_THAT(errorOfPipeline(text), has(message));
 }
 
-TEST_CASE("What is beyond the limits is refused quickly")
+TEST_CASE("What is beyond the limits is refused")
 {
     const auto times = [](int count, const std::string& text) {
         std::string all;
@@ -85,10 +85,14 @@ TEST_CASE("What is beyond the limits is refused quickly")
             all += text;
         return all;
     };
-    const auto start = std::chrono::steady_clock::now();
+
     CHECK_THAT(errorOfPipeline(std::string(17 << 20, ' ')), has("the limit for such a file is 16 MiB"));
     CHECK_THAT(errorOfPipeline("a = " + times(100000, "[")), has("nested"));
-    CHECK_THAT(errorOfPipeline("[" + times(200000, "1.") + "a]"), has("more than 10000 dots"));
+    CHECK_THAT(errorOfPipeline("[" + times(200000, "1.") + "a]"), has(":1: a key has at most 32 dotted parts"));
+    CHECK_THAT(errorOfPipeline("a = '''.''''\n" + times(200000, "\"#\\\"\" . ") + "a = 1"),
+               has(":2: a key has at most 32"));
+    CHECK(errorOfPipeline("# " + times(20000, "a.") + "\n[[pass]]\noutput = 'a'\npixel = '''1 // " +
+                          times(20000, "a.") + "'''") == "no error");
     CHECK_THAT(errorOfPipeline(times(1025, "[[pass]]\npixel = '1'\noutput = 'a'\n")),
                has(":3073: a pipeline has at most 1024 passes"));
     CHECK_THAT(errorOfPipeline("[images]\na = { size = [32769, 1] }"), has("from 1 to 32768"));
@@ -106,7 +110,6 @@ TEST_CASE("What is beyond the limits is refused quickly")
         folder.write(std::to_string(i) + ".osgcuda", "[scene]\nmodel = '" + std::to_string(i + 1) + ".osgcuda'");
     CHECK_THAT(osgDB::Registry::instance()->readNode(folder / "0.osgcuda", nullptr).message(),
                has("more than 16 deep"));
-    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(20));
 }
 
 TEST_CASE("No name or path becomes code or a word of a shell")

@@ -33,10 +33,7 @@ struct Usage
         std::size_t total = 0;
         if (backendUnderTest() != osgCuda::Backend::Cpu)
             REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-        device = soaks() ? static_cast<long>(total - free) : 0;
-#else
-        if (soaks())
-            FAIL("Without the CUDA runtime, this build cannot count the device's memory");
+        device = static_cast<long>(total - free);
 #endif
         malloc_trim(0); // Free pages that the threads' arenas keep would count as resident.
         heap = static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd);
@@ -76,10 +73,14 @@ void checkFlat(const char* what, const Usage& before, long heapAllowed)
     CHECK(after.files <= before.files);
     CHECK(after.threads <= before.threads);
     CHECK(after.heap - before.heap <= heapAllowed);
-    CHECK(after.device <= before.device);
+
     CHECK(after.mappings - before.mappings < 100); // Half of one for each viewer.
-    if (soaks())                                   // A sanitizer's own memory would grow.
-        CHECK(after.resident - before.resident < 4096 * kilobyte);
+    if (!soaks()) // A sanitizer's own memory would grow, and so may what other programs hold on the GPU.
+        return;
+    CHECK(after.resident - before.resident < 4096 * kilobyte);
+    INFO("The soak needs a GPU, and a build with the CUDA runtime");
+    REQUIRE(before.device > 0);
+    CHECK(after.device <= before.device);
 }
 
 /// Direct and staged textures, scratch memory, a buffer and results.
@@ -116,6 +117,8 @@ TEST_CASE("Memory and handles are flat over many frames")
     };
     run(1000);
     const Usage before;
+    REQUIRE(before.counters.liveBytes > 0);
+    REQUIRE(before.counters.liveObjects > 0);
     const int frames = soaks() ? 100000 : 10000;
     run(frames);
     CHECK(osgCuda::getCounters().handovers == before.counters.handovers + 2 * static_cast<std::uint64_t>(frames));
@@ -132,12 +135,18 @@ TEST_CASE("Memory and handles are flat over 200 viewers")
             const osg::ref_ptr<Probe> probe = new Probe(*rig.viewer.getCamera());
             rig.frames(2);
             REQUIRE(probe->last(rig.viewer) == Rgba{0, 255, 255, 255});
+            // So the zeros that follow are of counters that count.
+            const osgCuda::Counters held = osgCuda::getCounters();
+            REQUIRE(held.liveBytes > 0);
+            REQUIRE(held.liveRegistrations > 0);
         }
     };
     [[maybe_unused]] const Usage first;
     live(20);
     const Usage before;
     CHECK(before.counters.liveObjects == 0);
+    CHECK(before.counters.liveBytes == 0);
+    CHECK(before.counters.liveRegistrations == 0);
     live(200);
     checkFlat("viewers", before, 200 * kilobyte);
 }

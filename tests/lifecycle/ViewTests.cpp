@@ -1,11 +1,10 @@
 // The ways in which applications arrange windows, contexts and views.
+#include "support/Composite.h"
 #include "support/Probe.h"
 #include "support/Screen.h"
 
 #include <osgCuda/Counters>
 #include <osgCuda/HeadlessContext>
-
-#include <osgViewer/CompositeViewer>
 
 namespace {
 
@@ -14,44 +13,6 @@ Node telling()
 {
     return remembering("make_float3(scene.x, scene.width / 255.0f, result.z + 1 / 255.0f)");
 }
-
-/// Views of one scene, each with a clear colour of its own.
-class Composite
-{
-public:
-    Composite(osg::Node* scene, osgViewer::Viewer::ThreadingModel threading) : _scene(scene)
-    {
-        viewer.setThreadingModel(threading);
-        viewer.setUseConfigureAffinity(false);
-    }
-
-    void addView(osg::GraphicsContext* context, int x, int width)
-    {
-        const osg::ref_ptr<osgViewer::View> view = new osgViewer::View;
-        osg::Camera& camera = *view->getCamera();
-        camera.setGraphicsContext(context);
-        lookAtUnitSquare(camera, width, 8);
-        camera.setViewport(x, 0, width, 8);
-        camera.setClearColor({static_cast<float>(width + 100) / 255, 0, 0, 1});
-        view->setSceneData(_scene);
-        _probes[width] = new Probe(camera);
-        viewer.addView(view);
-    }
-
-    void frames(int count)
-    {
-        for (int i = 0; i < count; ++i)
-            viewer.frame();
-    }
-
-    Rgba seenAtWidth(int width) { return _probes.at(width)->last(viewer); }
-
-    osgViewer::CompositeViewer viewer;
-
-private:
-    osg::ref_ptr<osg::Node> _scene;
-    std::map<int, osg::ref_ptr<Probe>> _probes;
-};
 
 Rgba told(int width, int frames)
 {

@@ -199,3 +199,9 @@ bool eventually(const std::function<bool()>& condition)
             return true;
     return false;
 }
+
+bool waitsForEveryPass()
+{
+    const char* wait = std::getenv("OSGCUDA_WAIT");
+    return wait != nullptr && std::string(wait) == "1";
+}

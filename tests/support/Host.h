@@ -19,6 +19,9 @@ using Bytes = std::vector<unsigned char>;
 /// What OSGCUDA_BACKEND names.
 osgCuda::Backend backendUnderTest();
 
+/// Whether OSGCUDA_WAIT is on.
+bool waitsForEveryPass();
+
 std::filesystem::path programFolder();
 /// For OSG_LIBRARY_PATH: the build's plugin, and what the variable has already.
 std::string pluginPath();
