@@ -34,3 +34,8 @@ if(OSGCUDA_HAS_CUDA)
 else()
     message(STATUS "osgCuda: no CUDA Toolkit 12 or later is in use; building the cpu backend only")
 endif()
+
+# clang leaves a sanitizer's runtime to the program.
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES -fsanitize)
+    set(OSGCUDA_NO_UNDEFINED LINKER:--no-undefined)
+endif()

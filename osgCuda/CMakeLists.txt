@@ -61,5 +61,5 @@ target_include_directories(osgCuda PUBLIC
 target_compile_features(osgCuda PUBLIC cxx_std_17)
 target_link_libraries(osgCuda PUBLIC osgCuda::OpenSceneGraph PRIVATE osgCudaObjects)
 # osgDB unloads plugins at exit, while OSG still holds objects whose code is here.
-target_link_options(osgCuda PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
+target_link_options(osgCuda PRIVATE ${OSGCUDA_NO_UNDEFINED} LINKER:-z,nodelete
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

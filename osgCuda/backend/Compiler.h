@@ -51,4 +51,7 @@ std::string translationUnit(const KernelSource& source);
 /// Throws the first error of a compiler's log, as "file:line: cause" with the lines that explain it.
 [[noreturn]] void refuseCompile(const KernelSource& source, const std::string& log, const std::string& advice = {});
 
+/// The same for a log that names no line, as a linker's.
+[[noreturn]] void refuseUndefined(const KernelSource& source, const std::string& log);
+
 } // namespace osgCuda::detail

@@ -69,6 +69,8 @@ public:
 
     virtual std::shared_ptr<const Compiler> compiler() const = 0;
     virtual CUstream_st* stream() const { return nullptr; }
+    /// Whether the application has destroyed all that it made. It can then only be dropped.
+    virtual bool wasReset() const noexcept { return false; }
 
     virtual std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) = 0;
     virtual std::unique_ptr<Array> createArray(const Shape& shape) = 0;

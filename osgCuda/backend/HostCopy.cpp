@@ -1,6 +1,7 @@
 #include "backend/HostCopy.h"
 
 #include "base/Counters.h"
+#include "gl/Scopes.h"
 #include "gl/Textures.h"
 
 #include <algorithm>

@@ -26,7 +26,10 @@ std::string readFile(const std::string& path, const Origin& origin, std::size_t 
 
 std::string readSource(const std::string& path, const Origin& origin)
 {
-    return boost::erase_first_copy(readFile(path, origin, maxTextBytes), "\xEF\xBB\xBF");
+    const std::string text = readFile(path, origin, maxTextBytes);
+    if (text.find('\0') != std::string::npos) // NVRTC would take that for the end.
+        refuse({path, 1}, "it holds zero bytes{}", saveAsUtf8);
+    return boost::erase_first_copy(text, "\xEF\xBB\xBF");
 }
 
 } // namespace osgCuda::detail

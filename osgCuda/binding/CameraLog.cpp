@@ -1,5 +1,9 @@
 #include "binding/CameraLog.h"
 
+#include "binding/Inherited.h"
+
+#include <osg/ClipControl>
+
 #include <algorithm>
 
 namespace osgCuda::detail {
@@ -39,8 +43,11 @@ void CameraLog::add(osgUtil::CullVisitor& visitor)
                record.cull.culler == cull.culler;
     };
     _records.erase(std::remove_if(_records.begin(), _records.end(), outdated), _records.end());
+    const auto* clip =
+        inheritedAttribute<osg::ClipControl>(visitor.getCurrentStateGraph(), osg::StateAttribute::CLIPCONTROL);
     _records.push_back(
-        {cull, visitor.getProjectionMatrix(), *visitor.getModelViewMatrix(), visitor.getCurrentRenderStage()});
+        {cull, visitor.getProjectionMatrix(), *visitor.getModelViewMatrix(), visitor.getCurrentRenderStage(),
+         clip != nullptr ? std::optional(clip->getDepthMode() == osg::ClipControl::ZERO_TO_ONE) : std::nullopt});
 }
 
 std::optional<CameraLog::Record> CameraLog::find(const CullId& cull) const

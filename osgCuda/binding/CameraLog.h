@@ -30,6 +30,7 @@ public:
         osg::ref_ptr<const osg::RefMatrix> projection;
         osg::Matrixd view;
         osg::observer_ptr<osgUtil::RenderStage> stage;
+        std::optional<bool> zeroToOne; ///< Of the osg::ClipControl that is in force, if there is one.
 
         /// For the draw thread of its context, in its frame.
         bool wasDrawn() const;

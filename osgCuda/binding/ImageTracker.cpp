@@ -1,15 +1,18 @@
 #include "binding/ImageTracker.h"
 
 #include "base/Errors.h"
+#include "binding/StageHook.h"
+#include "binding/TextureStorage.h"
 #include "gl/Formats.h"
 
 namespace osgCuda::detail {
 namespace {
 
-bool wantsMipmaps(const osg::Texture& texture)
+Aspect aspectOf(osg::Camera::BufferComponent buffer)
 {
-    const osg::Texture::FilterMode filter = texture.getFilter(osg::Texture::MIN_FILTER);
-    return filter != osg::Texture::LINEAR && filter != osg::Texture::NEAREST;
+    return buffer >= osg::Camera::COLOR_BUFFER     ? Aspect::Colour
+           : buffer == osg::Camera::STENCIL_BUFFER ? Aspect::Stencil
+                                                   : Aspect::Depth;
 }
 
 } // namespace
@@ -41,7 +44,7 @@ bool ImageTracker::refresh(osg::State& state, const CullId& cull)
     if (_source.buffer) {
         const gl::Region region = regionOfCamera(state, cull);
         _vanished = region.width < 1 || region.height < 1;
-        return take(_vanished ? GlImage{} : _capture.take(region));
+        return take(_vanished ? GlImage{} : _capture.take(region, aspectOf(*_source.buffer)));
     }
 
     _contextID = state.getContextID();
@@ -77,7 +80,7 @@ bool ImageTracker::willUpload() const
 
 bool ImageTracker::isCurrent() const
 {
-    return _object && _object == _source.texture->getTextureObject(_contextID) && !willUpload() &&
+    return _object.valid() && _object == _source.texture->getTextureObject(_contextID) && !willUpload() &&
            wantsMipmaps(*_source.texture) == _wantsMipmaps;
 }
 
@@ -112,7 +115,9 @@ void ImageTracker::adopt(osg::State& state)
     if (_written && !hasImage(texture) && texture.getTextureWidth() == 0 && texture.getInternalFormat() != 0 &&
         setSize(texture, 1, 1))
         _source.inferred->width = _source.inferred->height = 1;
-    texture.apply(state);
+    if (_written)
+        reserveMipmaps(texture, _source.inferred->levels);
+    applyUnscaled(texture, state);
 
     const osg::ref_ptr<osg::Texture::TextureObject> previous = _object;
     _object = nullptr;
@@ -208,13 +213,11 @@ gl::Region ImageTracker::regionOfCamera(osg::State& state, const CullId& cull) c
     const osg::Camera::BufferComponent buffer = *_source.buffer;
     const osg::Viewport& viewport = *stage->getViewport();
     gl::Region region;
-    region.framebuffer = state.getGraphicsContext() != nullptr ? state.getGraphicsContext()->getDefaultFboId() : 0;
+    region.framebuffer = StageHook::framebufferOf(*stage).value_or(gl::boundFramebuffer());
     if (const osg::FrameBufferObject* fbo = stage->getFrameBufferObject())
         region.framebuffer = fbo->getHandle(state.getContextID());
-    region.aspect = buffer >= osg::Camera::COLOR_BUFFER     ? Aspect::Colour
-                    : buffer == osg::Camera::STENCIL_BUFFER ? Aspect::Stencil
-                                                            : Aspect::Depth;
-    region.colourBuffer += static_cast<GLenum>(std::max(buffer - osg::Camera::COLOR_BUFFER0, 0));
+    if (buffer >= osg::Camera::COLOR_BUFFER0)
+        region.colourBuffer = GL_COLOR_ATTACHMENT0 + static_cast<GLenum>(buffer - osg::Camera::COLOR_BUFFER0);
     region.x = static_cast<int>(viewport.x());
     region.y = static_cast<int>(viewport.y());
     region.width = static_cast<int>(viewport.width());

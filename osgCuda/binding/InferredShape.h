@@ -22,6 +22,7 @@ public:
     int width = 0;
     int height = 0;
     GLint internalFormat = 0;
+    unsigned levels = 0; ///< For reserveMipmaps().
 
     bool lacksSize(const osg::Texture& texture) const;
     bool lacksFormat(const osg::Texture& texture) const;

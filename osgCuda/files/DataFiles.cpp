@@ -1,24 +1,20 @@
-// Images and arrays as files: pictures through osgDB, and .npy.
+// Images and arrays as files: .npy, or else pictures.
 #include <osgCuda/Files.h>
 
 #include "base/Errors.h"
 #include "base/ReadFile.h"
 #include "files/DataFiles.h"
 #include "files/Npy.h"
+#include "files/Pictures.h"
+#include "model/Provenance.h"
 #include "platform/Files.h"
-#include "program/KernelSource.h"
 
-#include <osg/ValueObject>
 #include <osgDB/FileNameUtils>
 #include <osgDB/FileUtils>
-#include <osgDB/Registry>
-
-#include <arpa/inet.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 namespace osgCuda {
 namespace {
@@ -48,6 +44,45 @@ std::string locate(const std::string& file)
     return path;
 }
 
+/// Changes the numbers in place, to a type that is no wider.
+template <class From, class To> void narrow(Npy& array, Scalar scalar)
+{
+    const std::size_t count = array.bytes.size() / sizeof(From);
+    for (std::size_t i = 0; i < count; ++i) {
+        From wide{};
+        std::memcpy(&wide, &array.bytes[i * sizeof wide], sizeof wide);
+        const auto number = static_cast<To>(wide);
+        std::memcpy(&array.bytes[i * sizeof number], &number, sizeof number);
+    }
+    array.bytes.resize(count * sizeof(To));
+    array.scalar = scalar;
+}
+
+/// Images have no 64-bit numbers, which are NumPy's default, and no booleans.
+void fitForImage(Npy& array, const Origin& origin)
+{
+    if (array.scalar == Scalar::Double)
+        narrow<double, float>(array, Scalar::Float);
+    if (array.scalar == Scalar::Bool) {
+        const std::vector<float> floats(array.bytes.begin(), array.bytes.end());
+        array = {
+            Scalar::Float, array.shape, {reinterpret_cast<const char*>(floats.data()), floats.size() * sizeof(float)}};
+    }
+    if (array.scalar != Scalar::Int64 && array.scalar != Scalar::Uint64)
+        return;
+    double low = 0;
+    double high = 0;
+    for (std::size_t at = 0; at < array.bytes.size(); at += sizeof(std::int64_t)) {
+        const double number = loadNumber(array.scalar, &array.bytes[at]);
+        low = std::min(low, number);
+        high = std::max(high, number);
+    }
+    const bool isSigned = array.scalar == Scalar::Int64 && (low < 0 || high <= INT32_MAX);
+    if (low < INT32_MIN || high > (isSigned ? INT32_MAX : UINT32_MAX))
+        refuse(origin, "its numbers go from {} to {}, but an image's integers have 32 bits", low, high);
+    narrow<std::uint64_t, std::uint32_t>(array, isSigned ? Scalar::Int32 : Scalar::Uint32);
+}
+
 osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
 {
     const std::size_t channels = array.shape.size() == 3 ? array.shape[2] : 1;
@@ -56,15 +91,9 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
         !fits(array.shape[1]))
         refuse(origin, "the shape ({}) is no image's: (height, width) or (height, width, 1 to 4 channels)",
                listed(array.shape));
-    if (array.scalar == Scalar::Double || array.scalar == Scalar::Bool) {
-        array.bytes = toBytes(*toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size()),
-                              numberType(Scalar::Float), origin);
-        array.scalar = Scalar::Float;
-    }
+    fitForImage(array, origin);
     const auto* found =
         std::find_if(elements.begin(), elements.end(), [&](const auto& e) { return e.first == array.scalar; });
-    if (found == elements.end())
-        refuse(origin, "images have no 64-bit integers; save it as int32 or uint32");
 
     constexpr std::array<Layout, 4> layouts{Layout::R, Layout::RG, Layout::RGB, Layout::RGBA};
     auto* data = new unsigned char[array.bytes.size()];
@@ -76,115 +105,52 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
         data);
 }
 
-Npy npyOf(const HostImage& image)
+} // namespace
+
+osg::ref_ptr<osg::Image> detail::imageFromNpy(std::string content, const Origin& origin)
 {
-    const auto [width, height, format] = image.shape;
-    const auto* found = std::find_if(elements.begin(), elements.end(), [element = format.element](const auto& e) {
-        return dataTypeOf(e.second) == dataTypeOf(element);
-    });
-    Npy array{found->first, {static_cast<std::size_t>(height), static_cast<std::size_t>(width)}, {}};
-    const int channels = visibleChannels(format.layout);
-    if (channels > 1)
-        array.shape.push_back(static_cast<std::size_t>(channels));
-    for (auto y = static_cast<std::size_t>(height); y-- > 0;)
-        for (std::size_t at = 0; at < image.shape.pitch(); at += static_cast<std::size_t>(pixelBytes(format))) {
-            const unsigned char* pixel = &image.bytes[y * image.shape.pitch() + at];
-            array.bytes.insert(array.bytes.end(), pixel,
-                               pixel + std::ptrdiff_t{channels} * elementBytes(format.element));
-        }
+    return imageOf(parseNpy(std::move(content), origin), origin);
+}
+
+osg::ref_ptr<osg::Array> detail::arrayFromNpy(std::string content, const Origin& origin)
+{
+    const Npy npy = parseNpy(std::move(content), origin);
+    osg::ref_ptr<osg::Array> array =
+        toOsgArray(numberType(npy.scalar), reinterpret_cast<const unsigned char*>(npy.bytes.data()), npy.bytes.size());
+    if (npy.shape.size() > 1)
+        array->setUserValue(lastExtent, static_cast<unsigned>(npy.shape.back()));
     return array;
 }
 
-/// The nearest that a kind of picture holds. Of the common kinds, only PNG takes 16 bits.
-HostImage pictureOf(HostImage image, const std::string& extension)
+std::string detail::toNpy(const osg::Image& image, const Origin& origin)
 {
-    const Format from = image.shape.format;
-    const bool deep = extension == "png" && (from.element == Element::Unorm16 || from.element == Element::Uint16);
-    const bool floats = extension == "exr";
-    const bool keepsAlpha = extension != "jpg" && extension != "jpeg" && extension != "bmp" && extension != "ppm";
-    if (isInteger(from.element)) // As a PostProcessNode shows them.
-        image = convert(image, {deep ? Element::Uint16 : Element::Uint8, from.layout});
-    if (isInteger(from.element))
-        image.shape.format.element = deep ? Element::Unorm16 : Element::Unorm8;
-    const bool grey = storedChannels(from.layout) == 1;
-    if (grey)
-        image.shape.format.layout = Layout::Luminance;
-    const bool alpha = keepsAlpha && (from.layout == Layout::RGBA || from.layout == Layout::LuminanceAlpha);
-    const Layout layout = alpha                                                ? Layout::RGBA
-                          : grey && (extension == "png" || extension == "pgm") ? Layout::Luminance
-                                                                               : Layout::RGB;
-    return convert(image, {floats ? Element::Float : deep ? Element::Unorm16 : Element::Unorm8, layout});
-}
+    const Shape shape = shapeOf(image, origin);
+    const auto* found = std::find_if(elements.begin(), elements.end(), [&](const auto& e) {
+        return dataTypeOf(e.second) == dataTypeOf(shape.format.element);
+    });
+    const auto channels = static_cast<std::size_t>(visibleChannels(shape.format.layout));
+    std::vector extents{static_cast<std::size_t>(shape.height), static_cast<std::size_t>(shape.width), channels};
+    const std::size_t pitch = extents[1] * channels * static_cast<std::size_t>(elementBytes(shape.format.element));
+    extents.resize(channels > 1 ? 3 : 2);
 
-/// Without its gamma chunk, which osgDB's plugin would apply to the values.
-std::string withoutGamma(std::string png)
-{
-    for (std::size_t at = 8, size = 0; at + 12 <= png.size(); at += size) {
-        std::uint32_t length = 0;
-        std::memcpy(&length, &png[at], sizeof length);
-        size = std::size_t{ntohl(length)} + 12;
-        for (const char* chunk : {"gAMA", "sRGB", "iCCP"})
-            if (size > 0 && png.compare(at + 4, 4, chunk) == 0)
-                png.erase(at, std::exchange(size, 0));
-    }
-    return png;
-}
-
-osg::ref_ptr<osg::Image> readPicture(const std::string& path, const Origin& origin)
-{
-    osgDB::Registry& registry = *osgDB::Registry::instance();
-    const osgDB::ReaderWriter* png =
-        osgDB::getLowerCaseFileExtension(path) == "png" ? registry.getReaderWriterForExtension("png") : nullptr;
-    std::istringstream stream(png != nullptr ? withoutGamma(readFile(path, {})) : "");
-    osgDB::ReaderWriter::ReadResult result =
-        png != nullptr ? png->readImage(stream) : registry.readImage(path, nullptr);
-    if (!result.validImage())
-        refuse(origin, "osgDB cannot read it as a picture: {}", result.statusMessage());
-    if (std::max(result.getImage()->s(), result.getImage()->t()) > maxImageSide)
-        refuse(origin, "an image has at most {} pixels a side", maxImageSide);
-    return result.getImage();
-}
-
-constexpr const char* readAtCount = "osgCuda.readAtCount";
-
-template <class Data> osg::ref_ptr<Data> markedAsRead(osg::ref_ptr<Data> data)
-{
-    data->setUserValue(readAtCount, data->getModifiedCount());
-    return data;
-}
-
-} // namespace
-
-bool detail::isAsRead(const osg::BufferData& data)
-{
-    unsigned count = 0;
-    return data.getUserValue(readAtCount, count) && count == data.getModifiedCount();
-}
-
-osg::ref_ptr<osg::Image> detail::imageFromNpy(const std::string& content, const Origin& origin)
-{
-    return imageOf(parseNpy(content, origin), origin);
-}
-
-osg::ref_ptr<osg::Array> detail::arrayFromNpy(const std::string& content, const Origin& origin)
-{
-    const Npy array = parseNpy(content, origin);
-    return toOsgArray(numberType(array.scalar), array.bytes.data(), array.bytes.size());
-}
-
-std::string detail::toNpy(const HostImage& image)
-{
-    return formatNpy(npyOf(image));
+    const bool plain =
+        image.getOrigin() == osg::Image::BOTTOM_LEFT && image.getPixelFormat() == pixelFormatOf(shape.format);
+    const osg::ref_ptr<osg::Image> copy = plain ? nullptr : toOsgImage(shape, toHostImage(image, origin).bytes.data());
+    std::string content = npyHeader(found->first, extents);
+    content.reserve(content.size() + pitch * extents[0]);
+    for (auto y = static_cast<unsigned>(shape.height); y-- > 0;)
+        content.append(reinterpret_cast<const char*>((copy ? *copy : image).data(0, y)), pitch);
+    return content;
 }
 
 std::string detail::toNpy(const osg::Array& array)
 {
     const Type type = elementTypeOf(array);
-    Npy npy{
-        type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, {array.getNumElements()}, toBytes(array, type, {})};
+    std::vector<std::size_t> extents{array.getNumElements()};
     if (type.lanes != 1)
-        npy.shape.push_back(type.lanes != 0 ? type.lanes : type.bytes);
-    return formatNpy(npy);
+        extents.push_back(type.lanes != 0 ? type.lanes : type.bytes);
+    return npyHeader(type.scalar == Scalar::None ? Scalar::Uint8 : type.scalar, extents)
+        .append(static_cast<const char*>(array.getDataPointer()), array.getTotalDataSize());
 }
 
 osg::ref_ptr<osg::Image> readImage(const std::string& file)
@@ -206,22 +172,10 @@ osg::ref_ptr<osg::Array> readArray(const std::string& file)
 
 void writeImage(const osg::Image& image, const std::string& file)
 {
-    const HostImage host = toHostImage(image, {file, 0});
     if (isNpy(file))
-        return writeBytes(file, toNpy(host));
-
-    const std::string extension = osgDB::getLowerCaseFileExtension(file);
-    const osgDB::ReaderWriter* writer =
-        extension.empty() ? nullptr : osgDB::Registry::instance()->getReaderWriterForExtension(extension);
-    if (writer == nullptr)
-        refuse({file, 0}, "osgDB has no plugin for pictures that end in '.{}'; use .png or .npy", extension);
-    const HostImage picture = pictureOf(host, extension);
-    const osg::ref_ptr<osg::Image> converted = toOsgImage(picture.shape, picture.bytes.data());
-    // Through a stream where the plugin can, since plugins do not notice a full disk.
-    if (std::ostringstream stream; writer->writeImage(*converted, stream).success())
-        return writeBytes(file, stream.str());
-    if (const auto result = writer->writeImage(*converted, file); !result.success())
-        refuse({file, 0}, "osgDB cannot write such a picture ({}); use .png or .npy", result.statusMessage());
+        writeBytes(file, toNpy(image, {file, 0}));
+    else
+        writePicture(image, file);
 }
 
 void writeArray(const osg::Array& array, const std::string& file)

@@ -7,12 +7,9 @@
 
 namespace osgCuda::detail {
 
-osg::ref_ptr<osg::Image> imageFromNpy(const std::string& content, const Origin& origin);
-osg::ref_ptr<osg::Array> arrayFromNpy(const std::string& content, const Origin& origin);
-std::string toNpy(const HostImage& image);
+osg::ref_ptr<osg::Image> imageFromNpy(std::string content, const Origin& origin);
+osg::ref_ptr<osg::Array> arrayFromNpy(std::string content, const Origin& origin);
+std::string toNpy(const osg::Image& image, const Origin& origin);
 std::string toNpy(const osg::Array& array);
-
-/// Whether readImage() or readArray() made it, and it has not been dirtied since.
-bool isAsRead(const osg::BufferData& data);
 
 } // namespace osgCuda::detail

@@ -19,9 +19,9 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::array<std::string_view, 13> typeCodes{"",   "b1", "i1", "u1", "i2", "u2", "i4",
                                                      "u4", "i8", "u8", "f2", "f4", "f8"};
 
-Bytes fromFortranOrder(const Npy& array, std::size_t size)
+std::string fromFortranOrder(const Npy& array, std::size_t size)
 {
-    Bytes ordered(array.bytes.size());
+    std::string ordered(array.bytes.size(), '\0');
     for (std::size_t from = 0; from < array.bytes.size() / size; ++from) {
         std::size_t to = 0;
         std::size_t rest = from;
@@ -36,7 +36,7 @@ Bytes fromFortranOrder(const Npy& array, std::size_t size)
 
 } // namespace
 
-Npy parseNpy(const std::string& content, const Origin& origin)
+Npy parseNpy(std::string content, const Origin& origin)
 {
     constexpr std::size_t longestHeader = 4096;
     if (content.size() < 12 || content.rfind(magic, 0) != 0)
@@ -45,26 +45,27 @@ Npy parseNpy(const std::string& content, const Origin& origin)
     std::size_t length = 0;
     std::memcpy(&length, &content[8], lengthBytes);
     const std::size_t start = 8 + lengthBytes + length;
-    const std::string header = content.substr(8 + lengthBytes, std::min(length, longestHeader));
+    // A Python dictionary, which other writers space and quote in their own ways.
+    std::string header = content.substr(8 + lengthBytes, std::min(length, longestHeader));
+    header.erase(std::remove_if(header.begin(), header.end(), [](unsigned char c) { return std::isspace(c) != 0; }),
+                 header.end());
+    std::replace(header.begin(), header.end(), '"', '\'');
 
     std::smatch type;
     std::smatch shape;
     if (start > content.size() ||
-        !std::regex_search(header, shape, std::regex(R"('shape':\s*\(((?:\s*\d{1,18}L?\s*(?:,|(?=\))))*)\s*\))")))
+        !std::regex_search(header, shape, std::regex(R"('shape':[(\[]((?:\d{1,18}L?(?:,|(?=[)\]])))*)[)\]])")))
         refuse(origin, "the .npy header is damaged");
-    const bool typed = std::regex_search(header, type, std::regex(R"('descr':\s*'([<>|=]?)(\w+)')"));
+    const bool typed = std::regex_search(header, type, std::regex(R"('descr':'([<>|=]?)(\w+)')"));
     const auto* code = std::find(typeCodes.begin() + 1, typeCodes.end(), typed ? type.str(2) : "");
     if (code == typeCodes.end())
         refuse(origin, "the .npy holds no plain integers or floats");
 
-    Npy array{static_cast<Scalar>(code - typeCodes.begin()),
-              {},
-              {content.begin() + static_cast<std::ptrdiff_t>(start), content.end()}};
+    Npy array{static_cast<Scalar>(code - typeCodes.begin()), {}, std::move(content.erase(0, start))};
     const std::size_t size = numberType(array.scalar).bytes;
     auto bytes = static_cast<double>(size); // A product of extents may overflow any integer.
     std::istringstream extents(shape.str(1));
-    for (std::string extent;
-         std::getline(extents, extent, ',') && extent.find_first_not_of(" \t\r\n") != std::string::npos;)
+    for (std::string extent; std::getline(extents, extent, ',');)
         bytes *= static_cast<double>(array.shape.emplace_back(std::stoull(extent)));
     if (bytes != static_cast<double>(array.bytes.size()))
         refuse(origin, "the .npy's shape ({}) needs {} bytes, but it has {}", listed(array.shape), bytes,
@@ -72,22 +73,20 @@ Npy parseNpy(const std::string& content, const Origin& origin)
 
     for (std::size_t at = 0; type[1] == ">" && at < array.bytes.size(); at += size)
         std::reverse(array.bytes.data() + at, array.bytes.data() + at + size);
-    if (std::regex_search(header, std::regex(R"('fortran_order':\s*True)")))
+    if (std::regex_search(header, std::regex(R"('fortran_order':[Tt]rue)")))
         array.bytes = fromFortranOrder(array, size);
     return array;
 }
 
-std::string formatNpy(const Npy& array)
+std::string npyHeader(Scalar scalar, const std::vector<std::size_t>& shape)
 {
-    std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                     numberType(array.scalar).bytes == 1 ? '|' : '<',
-                                     typeCodes.at(static_cast<std::size_t>(array.scalar)), listed(array.shape),
-                                     array.shape.size() == 1 ? "," : "");
+    std::string header = fmt::format(
+        "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", numberType(scalar).bytes == 1 ? '|' : '<',
+        typeCodes.at(static_cast<std::size_t>(scalar)), listed(shape), shape.size() == 1 ? "," : "");
     // The data starts at a multiple of 64 bytes.
     header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').append("\n");
-    return (std::string(magic) +
-            std::string{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)} + header)
-        .append(array.bytes.begin(), array.bytes.end());
+    return std::string(magic) +
+           std::string{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)} + header;
 }
 
 } // namespace osgCuda::detail

@@ -9,12 +9,13 @@ struct Npy
 {
     Scalar scalar = Scalar::None;
     std::vector<std::size_t> shape;
-    Bytes bytes;
+    std::string bytes;
 };
 
 /// Takes either order and either byte order. Throws Error at `origin`.
-Npy parseNpy(const std::string& content, const Origin& origin);
+Npy parseNpy(std::string content, const Origin& origin);
 
-std::string formatNpy(const Npy& array);
+/// What comes before the bytes.
+std::string npyHeader(Scalar scalar, const std::vector<std::size_t>& shape);
 
 } // namespace osgCuda::detail

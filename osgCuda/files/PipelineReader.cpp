@@ -4,6 +4,7 @@
 #include "files/DataFiles.h"
 #include "files/Toml.h"
 #include "model/Format.h"
+#include "model/Provenance.h"
 #include "program/FilterSettings.h"
 #include "program/KernelSource.h"
 
@@ -111,11 +112,15 @@ public:
             scene.origin = model->origin();
             scene.model = pathOf(*model);
         }
-        table.allowKeys({"model", "format", "samples", "clear"});
-        if (const auto format = table.find("format"))
+        table.allowKeys({"model", "format", "samples", "clear", "scope"});
+        if (const auto scope = table.find("scope"))
+            scene.scope = static_cast<Pipeline::Scene::Scope>(scope->choice({"children", "view"}));
+        if (const auto format = table.find("format")) {
             scene.format = formatName(parseSceneFormat(format->string(), format->origin()));
+            scene.fixedFormat = true;
+        }
         if (const auto samples = table.find("samples"))
-            scene.samples = static_cast<int>(samples->integer(0, 64));
+            scene.samples = std::max(static_cast<int>(samples->integer(0, 64)), 1);
         if (const auto clear = table.find("clear"))
             scene.clear = colourOf(*clear);
     }
@@ -142,7 +147,8 @@ public:
             image.initial = colourOf(*initial);
         if (const auto file = table.find("file"))
             image.data = at(*file, [&] {
-                return attached(*file) != nullptr ? imageFromNpy(*attached(*file), {}) : readImage(pathOf(*file));
+                return frozen(attached(*file) != nullptr ? imageFromNpy(*attached(*file), {})
+                                                         : readImage(pathOf(*file)));
             });
         if (image.data && image.initial)
             refuse(table.origin(), "image '{}' can have a file or an initial value, not both", table.key());
@@ -177,7 +183,8 @@ public:
         }
         if (file)
             buffer.data = at(*file, [&] {
-                return attached(*file) != nullptr ? arrayFromNpy(*attached(*file), {}) : readArray(pathOf(*file));
+                return frozen(attached(*file) != nullptr ? arrayFromNpy(*attached(*file), {})
+                                                         : readArray(pathOf(*file)));
             });
         return buffer;
     }

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "files/DataFiles.h"
+#include "model/Provenance.h"
 #include "platform/Drafts.h"
 #include "platform/Files.h"
 #include "program/Includes.h"
@@ -163,7 +164,9 @@ private:
         toml::table table;
         if (!scene.model.empty() && !_embeds)
             table.insert("model", relative(scene.model));
-        if (scene.format != Pipeline::Scene().format)
+        if (scene.scope == Pipeline::Scene::Scope::View)
+            table.insert("scope", "view");
+        if (scene.fixedFormat || scene.format != Pipeline::Scene().format)
             table.insert("format", scene.format);
         if (scene.samples != 0)
             table.insert("samples", scene.samples);
@@ -210,11 +213,12 @@ private:
             table.insert("file", relative(image.data->getFileName()));
         } else if (image.data) {
             // In the format that it will have, since a .npy does not say what its channels mean.
-            HostImage host = toHostImage(*image.data, image.origin);
-            host = convert(host, image.format.empty() ? host.shape.format : parseFormat(image.format, image.origin));
-            const std::string content = toNpy(host);
+            const HostImage host = toHostImage(
+                *image.data, image.origin,
+                image.format.empty() ? std::nullopt : std::optional(parseFormat(image.format, image.origin)));
+            const std::string content = toNpy(*toOsgImage(host.shape, host.bytes.data()), image.origin);
             table.insert("file", attach(name + ".npy", content));
-            if (toHostImage(*imageFromNpy(content, image.origin), image.origin).shape != host.shape)
+            if (shapeOf(*imageFromNpy(content, image.origin), image.origin) != host.shape)
                 table.insert("format", formatName(host.shape.format));
         } else if (image.initial) {
             table.insert("initial", numbersOf(*image.initial, 4));

@@ -1,27 +1,16 @@
 #pragma once
 
+#include "gl/Framebuffers.h"
 #include "gl/Textures.h"
 
 namespace osgCuda::detail::gl {
-
-/// Part of one buffer of a framebuffer.
-struct Region
-{
-    GLuint framebuffer = 0;
-    Aspect aspect = Aspect::Colour;
-    GLenum colourBuffer = GL_COLOR_ATTACHMENT0; ///< Framebuffer 0 gives the buffer that it draws to.
-    int x = 0;
-    int y = 0;
-    int width = 0;
-    int height = 0;
-};
 
 /// Blits what no shader can read (a renderbuffer, the window, anything multisampled) into a texture.
 class Capture
 {
 public:
     /// Throws Error if the framebuffer lacks that buffer, or GL refuses.
-    const GlImage& take(const Region& region);
+    const GlImage& take(const Region& region, Aspect aspect);
     /// For a multisampled texture.
     const GlImage& take(const GlImage& image);
 
@@ -30,7 +19,7 @@ public:
 
 private:
     std::optional<Texture> _texture;
-    GLenum _format = 0;
+    GLenum _format = 0; ///< 0 until a copy into the texture has succeeded.
     GLuint _attached = 0;
 };
 

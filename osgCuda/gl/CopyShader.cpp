@@ -88,7 +88,7 @@ GLint imageUnit(GLenum name)
 
 bool CopyShader::isAvailable()
 {
-    return integer(GL_MAJOR_VERSION) * 10 + integer(GL_MINOR_VERSION) >= 43;
+    return version() >= 43;
 }
 
 bool CopyShader::canWrite(const GlImage& image)

@@ -12,11 +12,6 @@ namespace {
 
 thread_local int contextLost = 0;
 
-constexpr std::array<GLenum, 14> pixelStoreNames{
-    GL_PACK_ALIGNMENT,   GL_UNPACK_ALIGNMENT,   GL_PACK_ROW_LENGTH,    GL_UNPACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
-    GL_UNPACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,   GL_UNPACK_SKIP_PIXELS, GL_PACK_IMAGE_HEIGHT, GL_UNPACK_IMAGE_HEIGHT,
-    GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES, GL_PACK_SWAP_BYTES,    GL_UNPACK_SWAP_BYTES};
-
 struct BindingPoint
 {
     GLenum query;
@@ -45,6 +40,26 @@ GLint integer(GLenum name)
     GLint value = 0;
     glGetIntegerv(name, &value);
     return value;
+}
+
+bool isEnabled(GLenum capability)
+{
+    return glIsEnabled(capability) == GL_TRUE;
+}
+
+int version()
+{
+    return integer(GL_MAJOR_VERSION) * 10 + integer(GL_MINOR_VERSION);
+}
+
+bool isCoreProfile()
+{
+    return (integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0;
+}
+
+bool clipsZeroToOne()
+{
+    return version() >= 45 && integer(GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE;
 }
 
 std::string string(GLenum name)
@@ -138,33 +153,10 @@ Binding::~Binding()
     bindingPoint(_target).bind(_target, _previous);
 }
 
-PackedTransfers::PackedTransfers(GLuint buffer)
-    : _pack(GL_PIXEL_PACK_BUFFER, buffer), _unpack(GL_PIXEL_UNPACK_BUFFER, buffer)
-{
-    for (std::size_t i = 0; i < pixelStoreNames.size(); ++i) {
-        _previous.at(i) = integer(pixelStoreNames.at(i));
-        glPixelStorei(pixelStoreNames.at(i), i < 2 ? 1 : 0);
-    }
-}
-
-PackedTransfers::~PackedTransfers()
-{
-    for (std::size_t i = 0; i < pixelStoreNames.size(); ++i)
-        glPixelStorei(pixelStoreNames.at(i), _previous.at(i));
-}
-
 GLenum levelTarget(const GlImage& image)
 {
     return image.target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + static_cast<GLenum>(image.layer)
                                                : image.target;
-}
-
-void attach(GLenum framebuffer, GLenum attachment, const GlImage& image)
-{
-    if (image.target == GL_TEXTURE_2D_ARRAY)
-        glFramebufferTextureLayer(framebuffer, attachment, image.name, 0, image.layer);
-    else
-        glFramebufferTexture2D(framebuffer, attachment, levelTarget(image), image.name, 0);
 }
 
 } // namespace osgCuda::detail::gl

@@ -21,6 +21,12 @@ std::array<GLint, 4> viewport();
 void clearError();
 void flush();
 GLint integer(GLenum name);
+bool isEnabled(GLenum capability);
+/// 45 for GL 4.5.
+int version();
+bool isCoreProfile();
+/// Whether the depth that GL stores is z of the normalized device coordinates itself.
+bool clipsZeroToOne();
 std::string string(GLenum name);
 /// EGL's or GLX's handle of this thread's context, to tell it from others.
 const void* currentContext();
@@ -67,25 +73,7 @@ private:
     GLuint _previous;
 };
 
-/// Tightly packed pixel transfers in both directions, to and from `buffer` or, for 0, host memory.
-class PackedTransfers
-{
-public:
-    explicit PackedTransfers(GLuint buffer = 0);
-    PackedTransfers(const PackedTransfers&) = delete;
-    PackedTransfers& operator=(const PackedTransfers&) = delete;
-    ~PackedTransfers();
-
-private:
-    Binding _pack;
-    Binding _unpack;
-    std::array<GLint, 14> _previous{};
-};
-
 /// The target that names the image's level 0: for a cube map, the face.
 GLenum levelTarget(const GlImage& image);
-
-/// Attaches the image to the framebuffer that is bound to `framebuffer`.
-void attach(GLenum framebuffer, GLenum attachment, const GlImage& image);
 
 } // namespace osgCuda::detail::gl

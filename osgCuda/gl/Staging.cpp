@@ -4,6 +4,8 @@
 
 #include "gl/Formats.h"
 
+#include "gl/Framebuffers.h"
+#include "gl/Scopes.h"
 #include <tuple>
 
 namespace osgCuda::detail::gl {
@@ -34,10 +36,7 @@ GLint layersOf(const GlImage& image)
 void readDepthOrStencil(const GlImage& image)
 {
     const bool depth = image.aspect == Aspect::Depth;
-    const Object framebuffer(Object::Kind::Framebuffer);
-    const Binding binding(GL_READ_FRAMEBUFFER, framebuffer.name());
-    attach(GL_READ_FRAMEBUFFER, depth ? GL_DEPTH_ATTACHMENT : GL_STENCIL_ATTACHMENT, image);
-    glReadBuffer(GL_NONE);
+    const Framebuffer framebuffer(image);
     glReadPixels(0, 0, image.shape.width, image.shape.height, depth ? GL_DEPTH_COMPONENT : GL_STENCIL_INDEX,
                  depth ? GL_FLOAT : GL_UNSIGNED_BYTE, nullptr);
 }

@@ -6,6 +6,8 @@
 #include "gl/Formats.h"
 #include "model/HostImage.h"
 
+#include <algorithm>
+
 namespace osgCuda::detail::gl {
 namespace {
 
@@ -64,6 +66,11 @@ void allocate(GLenum target, int width, int height, GLenum internalFormat)
     glTexImage2D(target, 0, static_cast<GLint>(internalFormat), width, height, 0, format, type, nullptr);
 }
 
+void allocateMultisampled(int width, int height, GLenum internalFormat, int samples)
+{
+    glTexImage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, samples, internalFormat, width, height, GL_TRUE);
+}
+
 void download(const GlImage& image, void* pixels)
 {
     const Binding binding(image.target, image.name);
@@ -86,6 +93,16 @@ void generateMipmaps(const GlImage& image)
 {
     const Binding binding(image.target, image.name);
     glGenerateMipmap(image.target);
+}
+
+int nearestSamples(int wanted, Format format)
+{
+    const GLenum limit = isInteger(format.element) ? GL_MAX_INTEGER_SAMPLES : GL_MAX_COLOR_TEXTURE_SAMPLES;
+    int samples = 1; // A driver rounds up to what it has, and a shader must know the count.
+    while (samples < wanted)
+        samples *= 2;
+    samples = std::min({samples, integer(limit), integer(GL_MAX_DEPTH_TEXTURE_SAMPLES)});
+    return samples > 1 ? samples : 0;
 }
 
 bool hasMipmaps(const GlImage& image)

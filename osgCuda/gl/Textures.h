@@ -20,6 +20,7 @@ private:
 
 /// Gives storage to the 2D or rectangle texture that is bound to `target`, whatever kind of format it is.
 void allocate(GLenum target, int width, int height, GLenum internalFormat);
+void allocateMultisampled(int width, int height, GLenum internalFormat, int samples);
 
 // Whole images, as `image.stored`, inside a PackedTransfers. With a pixel buffer, `pixels` is an offset into it.
 // download() reads all layers of an array texture.
@@ -30,5 +31,8 @@ void upload(const GlImage& image, const void* pixels);
 void generateMipmaps(const GlImage& image);
 
 bool hasMipmaps(const GlImage& image);
+
+/// As many as a texture of the format, and one of depth, can have. 0 in place of 1.
+int nearestSamples(int wanted, Format format);
 
 } // namespace osgCuda::detail::gl

@@ -87,6 +87,7 @@ struct ImageView
     int width;
     int height;
     Format format;
+    bool zeroToOne; ///< Read as depth, its values are z in clip space. It lies in padding, which older binaries skip.
 };
 
 enum class Scalar : unsigned char {

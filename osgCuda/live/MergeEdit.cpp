@@ -62,6 +62,8 @@ Pipeline mergeEdit(const Pipeline& before, Pipeline after, const Pipeline& curre
     const auto mergeSetting = [](const auto& was, auto& is, const auto& set) { is = is == was ? set : is; };
     mergeSetting(before.scene.model, after.scene.model, current.scene.model);
     mergeSetting(before.scene.format, after.scene.format, current.scene.format);
+    mergeSetting(before.scene.fixedFormat, after.scene.fixedFormat, current.scene.fixedFormat);
+    mergeSetting(before.scene.scope, after.scene.scope, current.scene.scope);
     mergeSetting(before.scene.samples, after.scene.samples, current.scene.samples);
     mergeSetting(before.scene.clear, after.scene.clear, current.scene.clear);
     mergeSetting(before.display, after.display, current.display);

@@ -1,5 +1,7 @@
 #include "live/Panel.h"
 
+#include "scene/KernelCamera.h"
+
 #include "gl/Gl.h"
 
 #include <osg/BlendFunc>
@@ -88,6 +90,7 @@ private:
 
 Panel::Panel() : _capture(new Capture), _camera(new osg::Camera)
 {
+    _camera->setName(unprocessedOverlay);
     _camera->setReferenceFrame(osg::Camera::ABSOLUTE_RF);
     _camera->setRenderOrder(osg::Camera::POST_RENDER, std::numeric_limits<int>::max());
     _camera->setClearMask(0);

@@ -1,6 +1,7 @@
 #include "model/HostImage.h"
 
 #include "base/Errors.h"
+#include "model/Conversion.h"
 
 #include <osgCuda/kernels/Texel.h>
 
@@ -31,6 +32,16 @@ constexpr std::array<Arrangement, 10> arrangements{{
     {GL_BGRA, GL_BGRA_INTEGER, Layout::RGBA, true},
 }};
 
+const Arrangement* arrangementOf(const osg::Image& image)
+{
+    const auto* found = std::find_if(arrangements.begin(), arrangements.end(), [&](const Arrangement& a) {
+        return a.normalized == image.getPixelFormat() || a.integer == image.getPixelFormat();
+    });
+    return found != arrangements.end() ? found : nullptr;
+}
+
+} // namespace
+
 std::optional<Element> elementOf(GLenum type, bool integer)
 {
     switch (type) {
@@ -45,8 +56,6 @@ std::optional<Element> elementOf(GLenum type, bool integer)
     default: return std::nullopt;
     }
 }
-
-} // namespace
 
 GLenum pixelFormatOf(Format format)
 {
@@ -66,74 +75,69 @@ GLenum dataTypeOf(Element element)
     }
 }
 
-HostImage toHostImage(const osg::Image& image, const Origin& origin)
+Shape shapeOf(const osg::Image& image, const Origin& origin)
 {
     if (image.data() == nullptr || image.s() < 1 || image.t() < 1 || image.r() != 1)
         refuse(origin, "the image is empty or has more than two dimensions");
     const GLenum pixelFormat = image.getPixelFormat();
     if (pixelFormat == GL_RG_INTEGER)
         refuse(origin, "osg::Image cannot hold GL_RG_INTEGER; use GL_RG, with GL_RG_INTEGER as the internal format");
-    const auto* found = std::find_if(arrangements.begin(), arrangements.end(), [&](const Arrangement& a) {
-        return a.normalized == pixelFormat || a.integer == pixelFormat;
-    });
+    const Arrangement* found = arrangementOf(image);
     const std::optional<Element> element =
-        found == arrangements.end()
+        found == nullptr
             ? std::nullopt
             : elementOf(image.getDataType(), found->integer == pixelFormat || static_cast<GLint>(found->integer) ==
                                                                                   image.getInternalTextureFormat());
     if (!element)
         refuse(origin, "the image is compressed or packed; put it in a texture and bind that with setTexture");
 
-    HostImage host{{image.s(), image.t(), {*element, found->layout}}, {}};
-    host.bytes.resize(host.shape.bytes());
-    const std::ptrdiff_t size = elementBytes(*element);
-    const std::ptrdiff_t visible = size * visibleChannels(found->layout);
-    const std::ptrdiff_t stored = pixelBytes(host.shape.format);
-    const PixelBits opaque = encode({{0, 0, 0, 1}}, host.shape.format);
-    unsigned char* to = host.bytes.data();
-    for (int y = 0; y < image.t(); ++y) {
-        const int row = image.getOrigin() == osg::Image::TOP_LEFT ? image.t() - 1 - y : y;
-        const unsigned char* from = image.data(0, static_cast<unsigned>(row));
-        for (int x = 0; x < image.s(); ++x, from += visible, to += stored) {
-            std::memcpy(to, &opaque, static_cast<std::size_t>(stored));
-            std::copy_n(from, visible, to);
-            if (found->blueFirst)
-                std::swap_ranges(to, to + size, to + 2 * size);
+    return {image.s(), image.t(), {*element, found->layout}};
+}
+
+void copyPixels(const osg::Image& image, Format format, unsigned char* to)
+{
+    const Shape own = shapeOf(image, {});
+    const Conversion conversion(own.format, format);
+    const auto width = static_cast<std::size_t>(own.width);
+    const auto size = static_cast<std::ptrdiff_t>(elementBytes(own.format.element));
+    const auto stride = static_cast<std::size_t>(size * visibleChannels(own.format.layout));
+    Bytes swapped;
+    for (int y = 0; y < own.height; ++y, to += width * static_cast<std::size_t>(pixelBytes(format))) {
+        const unsigned char* row =
+            image.data(0, static_cast<unsigned>(image.getOrigin() == osg::Image::TOP_LEFT ? own.height - 1 - y : y));
+        if (arrangementOf(image)->blueFirst) {
+            swapped.assign(row, row + width * stride);
+            for (unsigned char* pixel = swapped.data(); pixel != swapped.data() + swapped.size(); pixel += stride)
+                std::swap_ranges(pixel, pixel + size, pixel + 2 * size);
+            row = swapped.data();
         }
+        conversion(row, stride, width, to);
     }
+}
+
+bool isLaidOutAs(const osg::Image& image, Format format)
+{
+    return Conversion(shapeOf(image, {}).format, format).keepsBytes() && !arrangementOf(image)->blueFirst &&
+           image.getOrigin() == osg::Image::BOTTOM_LEFT && format.layout != Layout::RGB &&
+           image.getRowStepInBytes() == Shape{image.s(), 1, format}.pitch();
+}
+
+HostImage toHostImage(const osg::Image& image, const Origin& origin, std::optional<Format> format)
+{
+    HostImage host{shapeOf(image, origin), {}};
+    host.shape.format = format.value_or(host.shape.format);
+    host.bytes.resize(host.shape.bytes());
+    copyPixels(image, host.shape.format, host.bytes.data());
     return host;
 }
 
 HostImage convert(const HostImage& image, Format format)
 {
-    Format from = image.shape.format;
-    if (dataTypeOf(from.element) == dataTypeOf(format.element))
-        from.element = format.element;
-    else if (isInteger(format.element)) // The stored numbers are meant, not their share of the largest.
-        from.element = *elementOf(dataTypeOf(from.element), true);
-    // A file with one channel does not say what the channel means.
-    if (visibleChannels(from.layout) == visibleChannels(format.layout))
-        from.layout = format.layout;
-
-    HostImage converted{{image.shape.width, image.shape.height, format}, image.bytes};
-    // The alpha that pads three channels is 1, which has other bits in another element.
-    if (from == format && format.layout == Layout::RGB) {
-        const PixelBits opaque = encode({{0, 0, 0, 1}}, format);
-        const auto size = static_cast<std::size_t>(elementBytes(format.element));
-        for (std::size_t i = 3 * size; i < converted.bytes.size(); i += 4 * size)
-            std::memcpy(&converted.bytes[i], reinterpret_cast<const unsigned char*>(&opaque) + 3 * size, size);
-    }
-    if (from == format)
-        return converted;
+    HostImage converted{{image.shape.width, image.shape.height, format}, {}};
     converted.bytes.resize(converted.shape.bytes());
-    const auto fromBytes = static_cast<std::size_t>(pixelBytes(from));
-    const auto toBytes = static_cast<std::size_t>(pixelBytes(format));
-    for (std::size_t i = 0; i < image.bytes.size() / fromBytes; ++i) {
-        PixelBits bits{};
-        std::memcpy(&bits, &image.bytes[i * fromBytes], fromBytes);
-        bits = encode(decode(bits, from), format);
-        std::memcpy(&converted.bytes[i * toBytes], &bits, toBytes);
-    }
+    const auto stride = static_cast<std::size_t>(pixelBytes(image.shape.format));
+    Conversion(image.shape.format, format)(image.bytes.data(), stride, image.bytes.size() / stride,
+                                           converted.bytes.data());
     return converted;
 }
 

@@ -19,9 +19,16 @@ struct HostImage
 };
 
 /// Throws Error for an empty, compressed or packed image.
-HostImage toHostImage(const osg::Image& image, const Origin& origin);
+Shape shapeOf(const osg::Image& image, const Origin& origin);
 
-/// Keeps the values as read; but between normalized and integer formats of one width, it keeps the numbers.
+// These convert as a Conversion does.
+
+/// Writes all pixels of an image that shapeOf() takes.
+void copyPixels(const osg::Image& image, Format format, unsigned char* to);
+/// Whether that would copy the image's memory as it is.
+bool isLaidOutAs(const osg::Image& image, Format format);
+/// By default in the image's own format. Throws as shapeOf().
+HostImage toHostImage(const osg::Image& image, const Origin& origin, std::optional<Format> format = {});
 HostImage convert(const HostImage& image, Format format);
 
 osg::ref_ptr<osg::Image> toOsgImage(const Shape& shape, const unsigned char* pixels);
@@ -32,5 +39,6 @@ osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels);
 /// The `format` and `type` that GL's transfers and osg::Image use for a format's visible channels.
 GLenum pixelFormatOf(Format format);
 GLenum dataTypeOf(Element element);
+std::optional<Element> elementOf(GLenum type, bool integer);
 
 } // namespace osgCuda::detail

@@ -6,7 +6,9 @@ namespace osgCuda::detail {
 
 std::vector<std::set<ResourceId>> dropDeadCalls(Program& program)
 {
-    std::set<ResourceId> live(program.results.begin(), program.results.end());
+    std::set<ResourceId> live;
+    for (const Program::Result& result : program.results)
+        live.insert(result.resource);
     for (const Resource& resource : program.resources)
         if (resource.lifetime != Lifetime::Transient || program.display == resource.id)
             live.insert(resource.id);

@@ -105,7 +105,7 @@ void shareStorage(const Program& program, Plan& plan)
         else
             for (const Use& use : program.calls[step.call].uses)
                 touch(use.resource, i);
-    for (const ResourceId result : program.results)
+    for (const auto& [name, result] : program.results)
         touch(result, plan.steps.size());
 
     std::vector<ResourceId> owners;

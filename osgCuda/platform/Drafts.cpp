@@ -2,11 +2,17 @@
 
 #include "base/Errors.h"
 
+#include <fstream>
 #include <random>
 
 namespace osgCuda::detail {
 
 Drafts::~Drafts()
+{
+    discard();
+}
+
+void Drafts::discard() const noexcept
 {
     std::error_code ignored;
     for (const auto& file : _drafts)
@@ -26,8 +32,14 @@ void Drafts::write(const std::string& file, const std::function<void(const std::
                                                                  fs::path(file).extension().string());
     if (!_drafts.emplace(target, draft).second)
         refuse({}, "{} is named for two outputs", file);
+    // What replaces a private file is private from its first byte.
+    const fs::file_status replaced = fs::status(target, ignored);
+    if (fs::exists(replaced) && std::ofstream(draft))
+        fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write, ignored);
     try {
         writer(draft);
+        if (fs::exists(replaced))
+            fs::permissions(draft, replaced.permissions(), ignored);
     } catch (const Error& error) {
         const std::string message = error.what();
         throw Error(error.kind(), message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);

@@ -20,6 +20,8 @@ public:
     /// `writer` gets the name to write to, which has the file's extension. Throws Error.
     void write(const std::string& file, const std::function<void(const std::string&)>& writer);
     void commit();
+    /// Removes the drafts, and allocates nothing.
+    void discard() const noexcept;
 
 private:
     std::map<std::filesystem::path, std::filesystem::path> _drafts; ///< By their targets.

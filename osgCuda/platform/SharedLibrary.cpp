@@ -1,11 +1,17 @@
 #include "platform/SharedLibrary.h"
 
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <dlfcn.h>
 
 namespace osgCuda::detail {
 
-SharedLibrary::SharedLibrary(std::initializer_list<std::string> files, const char* missing)
+std::filesystem::path ownFolder()
+{
+    return boost::dll::this_line_location().parent_path().string();
+}
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& files, const char* missing)
     : _library(std::make_shared<boost::dll::shared_library>())
 {
     namespace mode = boost::dll::load_mode;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 // Expands first, since cuda.h renames many functions to their _v2.
 #define OSGCUDA_SYMBOL_NAME(function) OSGCUDA_QUOTE(function)
@@ -20,12 +21,15 @@ class shared_library;
 
 namespace osgCuda::detail {
 
+/// Where this library's own file is.
+std::filesystem::path ownFolder();
+
 /// A library that is loaded when first needed, so that programs start without it. It is never unloaded.
 class SharedLibrary
 {
 public:
     /// Takes the first of `files` that loads. Throws Error, with `missing` as the cause.
-    SharedLibrary(std::initializer_list<std::string> files, const char* missing);
+    SharedLibrary(const std::vector<std::string>& files, const char* missing);
 
     std::filesystem::path file() const;
 

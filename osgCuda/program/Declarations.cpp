@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "model/Provenance.h"
 #include "program/FilterSettings.h"
 
 namespace osgCuda::detail {
@@ -32,12 +33,14 @@ ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
     if (const double scale = spec.scale.value_or(1); !(scale > 0) || (scale != 1 && (sized || spec.data)))
         refuse(spec.origin, "image '{}': scale must be above 0, and goes with neither a size nor a file", name);
     if (spec.data) {
-        const HostImage data = toHostImage(*spec.data, spec.origin);
-        if (sized && (spec.width != data.shape.width || spec.height != data.shape.height))
+        const Shape shape = shapeOf(*spec.data, spec.origin);
+        if (sized && (spec.width != shape.width || spec.height != shape.height))
             refuse(spec.origin, "image '{}' is declared as {}x{}, but its data is {}x{}", name, spec.width, spec.height,
-                   data.shape.width, data.shape.height);
-        image.format = image.format.value_or(data.shape.format);
-        image.data = std::make_shared<HostImage>(convert(data, *image.format));
+                   shape.width, shape.height);
+        image.format = image.format.value_or(shape.format);
+        image.data = {spec.data, {shape.width, shape.height, *image.format}};
+        if (!isFrozen(*spec.data))
+            image.data->pixels = toOsgImage(shape, toHostImage(*spec.data, spec.origin).bytes.data());
     }
     return image;
 }

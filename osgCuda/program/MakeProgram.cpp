@@ -86,7 +86,7 @@ void checkHasContent(const Program& program, const Operand& operand, std::size_t
            operand.name);
 }
 
-void chooseDisplay(Program& program, const Pipeline& pipeline, const std::string& instead, KernelFiles& files)
+Operand shownImage(const Program& program, const Pipeline& pipeline, const std::string& instead)
 {
     std::string name = "scene";
     for (const Call& call : program.calls)
@@ -94,11 +94,15 @@ void chooseDisplay(Program& program, const Pipeline& pipeline, const std::string
             name = program.imageOf(output) != nullptr ? output.name : name;
     name = pipeline.display.empty() ? name : pipeline.display;
     const std::optional<Operand> other = program.find(instead);
-    const Operand shown =
-        program.resolve(other && program.imageOf(*other) != nullptr ? instead : name, pipeline.origin);
+    Operand shown = program.resolve(other && program.imageOf(*other) != nullptr ? instead : name, pipeline.origin);
     if (program.imageOf(shown) == nullptr)
         refuse(pipeline.origin, "display names '{}', which is no image", shown.name);
     checkHasContent(program, shown, program.calls.size());
+    return shown;
+}
+
+void chooseDisplay(Program& program, const Operand& shown, const Pipeline& pipeline, KernelFiles& files)
+{
     const Lifetime lifetime = program[shown.resource()].lifetime;
     const bool bound = lifetime == Lifetime::Imported;
     if (bound && shown.name == "scene")
@@ -163,7 +167,7 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
     for (const Pass& pass : pipeline.passes)
         addCall(program, pass.spec(), files);
     if (environment.displays)
-        chooseDisplay(program, pipeline, environment.shown, files);
+        chooseDisplay(program, shownImage(program, pipeline, environment.shown), pipeline, files);
 
     for (Call& call : program.calls) {
         for (const Operand& arg : call.args)
@@ -173,8 +177,11 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
         program.evolves = program.evolves || evolves(program, call);
         call.hasEffects = hasEffects(program, call);
     }
-    for (const std::string& name : environment.results)
-        program.results.push_back(resolveResource(program, name, {pipeline.origin.file, 0}).resource());
+    for (const std::string& name : environment.results) {
+        const Operand result = name == displayResult ? shownImage(program, pipeline, "")
+                                                     : resolveResource(program, name, {pipeline.origin.file, 0});
+        program.results.push_back({name, result.resource()});
+    }
     program.markUse();
     return program;
 }

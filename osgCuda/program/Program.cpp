@@ -28,7 +28,7 @@ void Program::markUse()
         for (const Use& use : call.uses)
             resources[use.resource].used = resources[use.resource].used || !call.dropped;
     }
-    for (const ResourceId result : results)
+    for (const auto& [name, result] : results)
         resources[result].used = resources[result].measured = true;
     if (display)
         resources[*display].used = resources[*display].measured = true;

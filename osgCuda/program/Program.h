@@ -2,13 +2,11 @@
 
 #include "program/Call.h"
 #include "program/KernelSource.h"
+#include "program/OwnNames.h"
 
 #include <set>
 
 namespace osgCuda::detail {
-
-/// The image that a PostProcessNode shows in place of one that cannot live in its texture.
-inline const std::string displayCopy = "osgcuda_display";
 
 /// A pipeline that has been checked, with its names resolved and its files read. It knows no sizes of textures and
 /// no kernel signatures yet; a Planner adds those. Immutable once made, and so shared between threads.
@@ -20,11 +18,17 @@ struct Program
         std::size_t size = 0; ///< As Value::size().
     };
 
+    struct Result
+    {
+        std::string name;
+        ResourceId resource;
+    };
+
     ResourceTable<Resource> resources;
     std::vector<Parameter> parameters;
     std::vector<KernelSource> sources;
     std::vector<Call> calls;
-    std::vector<ResourceId> results;
+    std::vector<Result> results;
     std::optional<ResourceId> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
     Format sceneFormat;
     unsigned long revision = 0;

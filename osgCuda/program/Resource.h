@@ -42,11 +42,18 @@ enum class Lifetime {
     Imported,   ///< Its content is GL's.
 };
 
+/// An image's first content, which nothing changes any more.
+struct ImageData
+{
+    osg::ref_ptr<const osg::Image> pixels;
+    Shape shape; ///< That they are converted to.
+};
+
 struct ImageDescription
 {
     Pipeline::Image spec;
     std::optional<Format> format;
-    std::shared_ptr<const HostImage> data;
+    std::optional<ImageData> data;
     bool hasCamera = false;
     Shape shape; ///< Empty until the program is specialized.
 };

@@ -35,9 +35,10 @@ public:
 
     void run(osg::State& state, std::vector<Job>& jobs)
     {
+        forgetResetDevices();
         for (Job& job : jobs) {
             Runner* runner = nullptr;
-            if (job.status != Status::Repeated && needsBackend(*job.snapshot->setup))
+            if (job.status != Status::Repeated && !job.error && needsBackend(*job.snapshot->setup))
                 job.error = errorOf([&] { runner = &runnerFor(*job.snapshot); });
             if (runner == nullptr)
                 continue;
@@ -67,12 +68,25 @@ private:
         std::optional<unsigned> releasedSince;
     };
 
+    /// Their nodes start again, from their initial content.
+    void forgetResetDevices()
+    {
+        for (auto it = _backends.begin(); it != _backends.end();) {
+            const auto* backend = std::get_if<0>(&it->second);
+            const bool reset = backend != nullptr && (*backend)->device().wasReset();
+            for (auto view = _views.begin(); reset && view != _views.end(); ++view)
+                if (view->second.runner && &view->second.runner->backend() == backend->get())
+                    view->second.runner.reset();
+            it = reset ? _backends.erase(it) : std::next(it);
+        }
+    }
+
     /// An idle node needs none; but a backend that is asked for by name must run or fail.
     static bool needsBackend(const Setup& setup)
     {
         const Program& program = setup.program;
-        return !setup.error && (!program.calls.empty() || !program.results.empty() || program.display ||
-                                setup.settings.backend != Backend::Auto);
+        return !program.calls.empty() || !program.results.empty() || program.display ||
+               setup.settings.backend != Backend::Auto;
     }
 
     Runner& runnerFor(const Snapshot& snapshot)
@@ -190,7 +204,8 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
             continue;
         }
         snapshot.feedback->draws.begin(snapshot.view.get(), snapshot.cull.frameNumber);
-        job.error = snapshot.setup->error;
+        if (snapshot.setup->error)
+            job.error = snapshot.setup->error;
     }
     if (!isExiting())
         if (const std::optional<Error> error = errorOf([&] { contextState(state.getContextID()).run(state, jobs); }))

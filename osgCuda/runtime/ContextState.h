@@ -14,7 +14,7 @@ struct Job
     const Snapshot* snapshot;
     Status status = Status::Skipped;
     Backend backend = Backend::Auto;
-    std::optional<Error> error;
+    std::optional<Error> error;  ///< One that has an error already does not run, and reports it.
     std::optional<Format> shown; ///< Of what a PostProcessNode may show now; nothing if the passes did not run.
 };
 

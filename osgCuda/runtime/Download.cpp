@@ -1,5 +1,8 @@
 #include "runtime/Download.h"
 
+#include "model/Shown.h"
+#include "program/OwnNames.h"
+
 namespace osgCuda::detail {
 
 Memory HostPool::take(Device& device, std::size_t bytes)
@@ -22,7 +25,9 @@ Results Download::collect()
 {
     for (Item& item : items) {
         const auto* data = static_cast<const unsigned char*>(item.memory.address());
-        if (item.shape)
+        if (item.name == displayResult)
+            results.images[item.name] = asShown(*item.shape, data, frame.width, frame.height);
+        else if (item.shape)
             results.images[item.name] = toOsgImage(*item.shape, data);
         else
             results.buffers[item.name] = toOsgArray(item.type, data, item.memory.bytes);

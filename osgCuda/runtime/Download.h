@@ -36,6 +36,7 @@ struct Download
     std::vector<Item> items;
     Device::Fence arrived;
     std::shared_ptr<HostPool> pool;
+    Shape frame = {}; ///< For the displayResult.
 
     /// Call once, after `arrived`.
     Results collect();

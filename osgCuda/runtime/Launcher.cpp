@@ -7,12 +7,31 @@ namespace {
 
 using Form = Argument::Form;
 
-void pack(const Frame& frame, const Argument& argument, ArgumentBytes& to)
+/// For eyePosition(): the clip control of the image's camera, or for a copy of depth, of the matrix that goes with it.
+bool clipsZeroToOne(const Frame& frame, const Launch& launch, ResourceId image)
+{
+    const auto isMatrix = [](const Argument& argument) { return argument.type.kind == TypeKind::Matrix; };
+    const auto matrix = std::find_if(launch.arguments.begin(), launch.arguments.end(), isMatrix);
+    if (matrix == launch.arguments.end())
+        return false;
+    const auto* named = matrix->operand.as<Operand::Matrix>();
+    const bool ownCamera = frame.program[image].image()->hasCamera;
+    if (!ownCamera && named == nullptr)
+        return gl::clipsZeroToOne();
+    const auto record = frame.bindings.sourceOf(ownCamera ? image : named->of)->camera->find(frame.snapshot.cull);
+    return record && record->zeroToOne ? *record->zeroToOne : gl::clipsZeroToOne();
+}
+
+void pack(const Frame& frame, const Launch& launch, const Argument& argument, ArgumentBytes& to)
 {
     const auto put = [&](const auto& value) { std::memcpy(to.data(), &value, sizeof value); };
     const auto array = [&]() -> Array& { return frame.resources.array(argument.operand.resource()); };
     switch (argument.form) {
-    case Form::Input: return put(array().input());
+    case Form::Input: {
+        ImageView view = array().input();
+        view.zeroToOne = clipsZeroToOne(frame, launch, argument.operand.resource());
+        return put(view);
+    }
     case Form::Output: return put(array().output());
     case Form::Texture: return put(array().texture(argument.sampling));
     case Form::Surface: return put(array().surface());
@@ -67,7 +86,7 @@ void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
     _arguments.resize(launch.arguments.size());
     _pointers.resize(launch.arguments.size());
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-        pack(frame, launch.arguments[i], _arguments[i]);
+        pack(frame, launch, launch.arguments[i], _arguments[i]);
         _pointers[i] = _arguments[i].data();
     }
     // An empty buffer leaves nothing to do.

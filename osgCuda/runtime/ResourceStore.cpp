@@ -1,16 +1,11 @@
 #include "runtime/ResourceStore.h"
 
+#include "model/Conversion.h"
+
 #include <utility>
 
 namespace osgCuda::detail {
 namespace {
-
-PixelBits patternOf(const osg::Vec4d& value, Format format)
-{
-    const osg::Vec4f channels = value;
-    const PixelBits bits = encode({{channels[0], channels[1], channels[2], channels[3]}}, format);
-    return repeated(bits, static_cast<std::size_t>(pixelBytes(format)));
-}
 
 bool sameLayout(const Resource& a, const Resource& b)
 {
@@ -62,18 +57,18 @@ void ResourceStore::beginFrame(const Values& values)
 {
     const bool asked = std::exchange(_resets, values.resets) != values.resets;
     for (Store& store : _stores) {
-        const std::shared_ptr<const Bytes> data = values.dataOf(store.resource.id);
+        const std::shared_ptr<const void> data = values.dataOf(store.resource.id);
         const bool newData = std::exchange(store.data, data) != data;
         if ((std::exchange(store.fresh, false) || asked || newData) && store.placement.contentMatters &&
             !store.resource.isImported())
-            reset(store);
+            reset(store, false);
     }
 }
 
 void ResourceStore::perform(const Plan::Step& step)
 {
     switch (step.kind) {
-    case Plan::Step::Kind::Reset: return reset(_stores[step.resource]);
+    case Plan::Step::Kind::Reset: return reset(_stores[step.resource], true);
     case Plan::Step::Kind::ToMemory: return _device.copy(memory(step.resource), array(step.resource));
     case Plan::Step::Kind::ToArray: return _device.copy(array(step.resource), memory(step.resource));
     case Plan::Step::Kind::Run: return;
@@ -85,31 +80,39 @@ Array& ResourceStore::array(ResourceId image) const
     return _stores[image].placement.inTexture ? _stores[image].link->array() : *ownerOf(image).array;
 }
 
-void ResourceStore::reset(const Store& store)
+void ResourceStore::reset(Store& store, bool often)
 {
+    const ResourceId id = store.resource.id;
+    const bool inArray = store.placement.home == Storage::Array;
     const ImageDescription* image = store.resource.image();
-    const Bytes* data = image != nullptr && image->data ? &image->data->bytes : store.data.get();
+    const void* data = store.data.get();
+    PixelBits pattern = image != nullptr ? PixelBits{} : store.resource.buffer()->initial;
+    if (image != nullptr && image->data) {
+        const osg::Image& pixels = *image->data->pixels;
+        if (void* direct = inArray && !often ? array(id).hostPixels() : nullptr)
+            return copyPixels(pixels, image->shape.format, static_cast<unsigned char*>(direct));
+        if (store.converted.empty() && !isLaidOutAs(pixels, image->shape.format))
+            store.converted = toHostImage(pixels, {}, image->shape.format).bytes;
+        data = store.converted.empty() ? pixels.data() : store.converted.data();
+    } else if (image != nullptr) {
+        pattern = repeated(encodeExactly(image->spec.initial.value_or(osg::Vec4d()), image->shape.format),
+                           static_cast<std::size_t>(pixelBytes(image->shape.format)));
+    }
     const auto resetIn = [&](auto& storage) {
-        if (data != nullptr)
-            _device.upload(storage, data->data());
-        else
-            _device.fill(storage, image != nullptr
-                                      ? patternOf(image->spec.initial.value_or(osg::Vec4d()), image->shape.format)
-                                      : store.resource.buffer()->initial);
+        data != nullptr ? _device.upload(storage, data) : _device.fill(storage, pattern);
     };
-    if (store.placement.home == Storage::Array)
-        resetIn(array(store.resource.id));
-    else
-        resetIn(memory(store.resource.id));
+    inArray ? resetIn(array(id)) : resetIn(memory(id));
+    if (!often)
+        store.converted = Bytes();
 }
 
-Download ResourceStore::download(const Snapshot& snapshot, const std::vector<ResourceId>& results)
+Download ResourceStore::download(const Snapshot& snapshot, const std::vector<Program::Result>& results)
 {
     Download download{{snapshot.cull.frameNumber, snapshot.time, snapshot.camera, {}, {}}, {}, {}, _pool};
-    for (const ResourceId id : results) {
+    for (const auto& [name, id] : results) {
         const Resource& resource = _stores[id].resource;
         Download::Item& item = download.items.emplace_back();
-        item.name = resource.name;
+        item.name = name;
         if (resource.image() != nullptr)
             item.shape = resource.image()->shape;
         else
@@ -120,6 +123,9 @@ Download ResourceStore::download(const Snapshot& snapshot, const std::vector<Res
         else
             _device.download(item.memory.address(), memory(id));
     }
+    for (const Store& store : _stores)
+        if (store.resource.name == "scene" && store.resource.image() != nullptr)
+            download.frame = store.resource.image()->shape;
     download.arrived = _device.fence();
     return download;
 }

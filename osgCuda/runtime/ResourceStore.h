@@ -28,7 +28,7 @@ public:
     const Memory& memory(ResourceId resource) const { return ownerOf(resource).memory; }
 
     /// Queues the copies of those resources to the host.
-    Download download(const Snapshot& snapshot, const std::vector<ResourceId>& results);
+    Download download(const Snapshot& snapshot, const std::vector<Program::Result>& results);
 
 private:
     struct Store
@@ -38,7 +38,8 @@ private:
         Link* link = nullptr;
         std::unique_ptr<Array> array = {};
         Memory memory = {};
-        std::shared_ptr<const Bytes> data = {}; ///< A buffer's content, which can change with the values.
+        std::shared_ptr<const void> data = {}; ///< A buffer's content, which can change with the values.
+        Bytes converted = {};                  ///< An image's data, where each frame starts from that.
         bool fresh = true;
 
         bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }
@@ -47,7 +48,8 @@ private:
     };
 
     const Store& ownerOf(ResourceId id) const { return _stores[_stores[id].placement.borrowsFrom.value_or(id)]; }
-    void reset(const Store& store);
+    /// `often` trades memory for time.
+    void reset(Store& store, bool often);
 
     Device& _device;
     ResourceTable<Store> _stores;

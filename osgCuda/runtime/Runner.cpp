@@ -70,12 +70,13 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
             _callbackStates.clear();
         _callbackStates.resize(program.calls.size());
     }
-    if (snapshot.images != _images || snapshot.viewImages != _viewImages) {
+    const auto viewImages = snapshot.viewImages ? snapshot.viewImages->images : nullptr;
+    if (snapshot.images != _images || viewImages != _viewImages) {
         invalidateShapes();
         _images = nullptr; // If a binding throws, the next frame starts over.
-        _bindings.adopt(program, *snapshot.images, snapshot.viewImages.get());
+        _bindings.adopt(program, *snapshot.images, viewImages.get());
         _images = snapshot.images;
-        _viewImages = snapshot.viewImages;
+        _viewImages = viewImages;
     }
     if (const std::pair viewport(snapshot.viewportWidth, snapshot.viewportHeight);
         std::exchange(_viewport, viewport) != viewport)

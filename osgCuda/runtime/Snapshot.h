@@ -40,10 +40,10 @@ struct Setup
 struct Values
 {
     std::vector<Value> parameters;
-    std::map<ResourceId, std::shared_ptr<const Bytes>> buffers; ///< Those that have data.
+    std::map<ResourceId, std::shared_ptr<const void>> buffers; ///< Those that have data.
     unsigned resets = 0;
 
-    std::shared_ptr<const Bytes> dataOf(ResourceId resource) const
+    std::shared_ptr<const void> dataOf(ResourceId resource) const
     {
         const auto found = buffers.find(resource);
         return found != buffers.end() ? found->second : nullptr;
@@ -58,13 +58,20 @@ struct ViewKey
     mutable std::atomic<long> lastDrawn{-1}; ///< The frame, for a node that runs once in each.
 };
 
+/// A PostProcessNode's textures for one view. They follow its framebuffer, so only its draw thread makes and reads
+/// them.
+struct ViewImages
+{
+    std::shared_ptr<const BoundImages> images;
+};
+
 struct Snapshot
 {
     std::shared_ptr<const Setup> setup;
     std::shared_ptr<const BoundImages> images; ///< New with each setup, and when a name gets another texture.
     std::shared_ptr<const Values> values;
     std::shared_ptr<const ViewKey> view;
-    std::shared_ptr<const BoundImages> viewImages; ///< A PostProcessNode's textures for this view, or null.
+    std::shared_ptr<const ViewImages> viewImages; ///< Or null.
     std::shared_ptr<Feedback> feedback;
     CullId cull;
     const osg::Camera* camera = nullptr; ///< For Results.

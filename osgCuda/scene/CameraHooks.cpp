@@ -1,5 +1,6 @@
 #include "scene/CameraHooks.h"
 
+#include "binding/StageHook.h"
 #include "runtime/ContextState.h"
 #include "runtime/Feedback.h"
 
@@ -52,8 +53,10 @@ public:
 
     void operator()(osg::Node* node, osg::NodeVisitor* visitor) override
     {
-        if (osgUtil::CullVisitor* culler = visitor->asCullVisitor())
+        if (osgUtil::CullVisitor* culler = visitor->asCullVisitor()) {
             _log->add(*culler);
+            StageHook::install(*culler->getCurrentRenderStage());
+        }
         traverse(node, visitor);
     }
 

@@ -2,7 +2,9 @@
 
 #include "base/Errors.h"
 #include "gl/Formats.h"
+#include "gl/Scopes.h"
 
+#include <osg/BlendEquation>
 #include <osg/BlendFunc>
 #include <osg/PolygonMode>
 
@@ -24,42 +26,81 @@ void main()
 
 // Integers show as the byte that they are, which suits counts and labels. A result of another size is stretched.
 constexpr const char* fragmentShader = R"(
-uniform SAMPLER osgCuda_image;
-uniform sampler2D osgCuda_depth;
-uniform bool osgCuda_grey;
+uniform SCENE_SAMPLER osgCuda_scene;
+uniform DEPTH_SAMPLER osgCuda_depth;
+uniform RESULT_SAMPLER osgCuda_result;
+uniform ivec2 osgCuda_size;
 uniform bool osgCuda_opaque;
 in vec2 place;
 out vec4 colour;
-vec4 at(ivec2 p) { return vec4(texelFetch(osgCuda_image, clamp(p, ivec2(0), textureSize(osgCuda_image, 0) - 1), 0)) / SCALE; }
-void main()
+vec4 shown(vec4 value, bool grey) { return grey ? value.rrra : value; }
+vec4 scene(ivec2 p, int i) { return shown(vec4(texelFetch(osgCuda_scene, p, i)) / SCENE_SCALE, SCENE_GREY); }
+vec4 at(ivec2 p)
 {
-    ivec2 size = textureSize(osgCuda_image, 0);
-    vec2 p = place * vec2(size) - 0.5;
+    ivec2 inside = clamp(p, ivec2(0), textureSize(osgCuda_result, 0) - 1);
+    return shown(vec4(texelFetch(osgCuda_result, inside, 0)) / RESULT_SCALE, RESULT_GREY);
+}
+vec4 result(ivec2 pixel)
+{
+    ivec2 size = textureSize(osgCuda_result, 0);
+    vec2 p = (vec2(pixel) + 0.5) / vec2(osgCuda_size) * vec2(size) - 0.5;
     ivec2 low = ivec2(floor(p));
     vec2 t = fract(p);
-    vec4 value = size == textureSize(osgCuda_depth, 0) ? at(ivec2(p + 0.5))
+    return size == osgCuda_size ? at(pixel)
         : mix(mix(at(low), at(low + ivec2(1, 0)), t.x), mix(at(low + ivec2(0, 1)), at(low + 1), t.x), t.y);
-    colour = vec4(osgCuda_grey ? value.rrr : value.rgb, osgCuda_opaque ? 1.0 : value.a);
-    gl_FragDepth = texture(osgCuda_depth, place).r;
+}
+void main()
+{
+    ivec2 pixel = min(ivec2(place * vec2(osgCuda_size)), osgCuda_size - 1);
+    vec4 mean = vec4(0);
+    bool edge = false;
+    for (int i = 0; i < SAMPLES; ++i) {
+        mean += scene(pixel, i) / float(SAMPLES);
+        edge = edge || scene(pixel, i) != scene(pixel, 0);
+    }
+    colour = HAS_RESULT ? result(pixel) : mean;
+#if PER_SAMPLE && defined(GL_ARB_sample_shading)
+    // An edge's mean holds some of the background, which would be a halo on a sibling. Where the kernels have left
+    // it as it was, the samples can stay apart.
+    if (edge && all(lessThan(abs(colour.rgb - mean.rgb), vec3(1.0 / 255))))
+        colour.rgb = scene(pixel, gl_SampleID).rgb;
+    gl_FragDepth = texelFetch(osgCuda_depth, pixel, gl_SampleID).r;
+#else
+    gl_FragDepth = texelFetch(osgCuda_depth, pixel, 0).r;
+#endif
+    colour.a = osgCuda_opaque ? 1.0 : colour.a;
 })";
 
-osg::ref_ptr<osg::Program> makeShaders(Format format)
+std::string macrosFor(const char* image, Format format, const char* sampler)
 {
+    return fmt::format("#define {0}_SAMPLER {1}{2}\n#define {0}_SCALE {3}.0\n#define {0}_GREY {4}\n", image,
+                       gl::typePrefix(format), sampler, isInteger(format.element) ? 255 : 1,
+                       format.layout == Layout::R);
+}
+
+osg::ref_ptr<osg::Program> makeShaders(const SceneTarget::Spec& scene, std::optional<Format> result, bool perSample)
+{
+    const char* sampler = scene.samples > 0 ? "sampler2DMS" : "sampler2D";
+    const std::string head = fmt::format(
+        "#version 330\n#extension GL_ARB_sample_shading : enable\n{}{}#define DEPTH_SAMPLER {}\n#define SAMPLES {}\n"
+        "#define PER_SAMPLE {:d}\n#define HAS_RESULT {}\n",
+        macrosFor("SCENE", scene.shape.format, sampler), macrosFor("RESULT", result.value_or(Format{}), "sampler2D"),
+        sampler, std::max(scene.samples, 1), perSample, result.has_value());
     osg::ref_ptr<osg::Program> program = new osg::Program;
     program->addShader(new osg::Shader(osg::Shader::VERTEX, vertexShader));
-    program->addShader(new osg::Shader(osg::Shader::FRAGMENT,
-                                       fmt::format("#version 330\n#define SAMPLER {}sampler2D\n#define SCALE {}{}",
-                                                   gl::typePrefix(format), isInteger(format.element) ? "255.0" : "1.0",
-                                                   fragmentShader)));
+    program->addShader(new osg::Shader(osg::Shader::FRAGMENT, head + fragmentShader));
     return program;
 }
 
-/// Generic array 0 overrules the fixed one, which drawables with GL code of their own, such as light points, rely on.
-struct LeaveNoArray : osg::Drawable::DrawCallback
+struct DrawPlainly : osg::Drawable::DrawCallback
 {
     void drawImplementation(osg::RenderInfo& info, const osg::Drawable* drawable) const override
     {
+        const gl::PlainDraw plain;
         drawable->drawImplementation(info);
+        // Generic array 0 overrules the fixed one, which drawables with GL code of their own, such as light points,
+        // rely on.
+
         if (!info.getState()->useVertexArrayObject(drawable->getUseVertexArrayObject()))
             info.getState()->disableVertexAttribPointer(0);
     }
@@ -69,27 +110,23 @@ struct LeaveNoArray : osg::Drawable::DrawCallback
 
 Display::Display(std::shared_ptr<const SceneTarget> target)
     : _target(std::move(target)), _triangle(new osg::Geometry), _state(new osg::StateSet),
-      _grey(new osg::Uniform("osgCuda_grey", false)), _opaque(new osg::Uniform("osgCuda_opaque", true))
+      _opaque(new osg::Uniform("osgCuda_opaque", false))
 {
     const std::array<osg::Vec2, 3> corners{osg::Vec2(0, 0), osg::Vec2(2, 0), osg::Vec2(0, 2)};
     _triangle->setUseDisplayList(false);
     _triangle->setUseVertexBufferObjects(true);
     _triangle->setVertexAttribArray(0, new osg::Vec2Array(3, corners.data()), osg::Array::BIND_PER_VERTEX);
     _triangle->addPrimitiveSet(new osg::DrawArrays(GL_TRIANGLES, 0, 3));
-    _triangle->setDrawCallback(new LeaveNoArray);
+    _triangle->setDrawCallback(new DrawPlainly);
 
-    _state->setTextureAttribute(1, _target->depthStencil, on);
-    _state->addUniform(new osg::Uniform("osgCuda_image", 0));
+    _state->addUniform(new osg::Uniform("osgCuda_result", 0));
     _state->addUniform(new osg::Uniform("osgCuda_depth", 1));
-    _state->addUniform(_grey);
+    _state->addUniform(new osg::Uniform("osgCuda_scene", 2));
     _state->addUniform(_opaque);
     _state->setAttribute(_depth, on);
     _state->setAttribute(new osg::PolygonMode, on);
     _state->setAttribute(new osg::BlendFunc, on);
-    for (const GLenum mode : {GL_CULL_FACE, GL_COLOR_LOGIC_OP})
-        _state->setMode(mode, off);
-    for (GLenum plane = GL_CLIP_DISTANCE0; plane <= GL_CLIP_DISTANCE7; ++plane)
-        _state->setMode(plane, off);
+    _state->setAttribute(new osg::BlendEquation, on);
 }
 
 void Display::cull(osgUtil::CullVisitor& visitor, const InheritedRenderState& around, bool blend)
@@ -113,18 +150,38 @@ void Display::cull(osgUtil::CullVisitor& visitor, const InheritedRenderState& ar
 
 void Display::show(std::optional<Format> format)
 {
-    const std::pair shown(format.has_value(), format.value_or(_target->format));
-    if (_shown == shown)
+    if (!_target->images) // GL did not start.
         return;
-    if (!_shown && (gl::integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0)
-        _triangle->setUseVertexArrayObject(true);
-    else if (!_shown)
-        _state->setMode(GL_POLYGON_STIPPLE, off);
-    _state->setTextureAttribute(0, format ? _target->images->at(displayBinding).texture.get() : _target->colour.get(),
-                                on);
-    _state->setAttribute(makeShaders(shown.second), on);
-    _grey->set(shown.second.layout == Layout::R);
+    const std::tuple<const osg::Texture*, std::optional<Format>, bool> shown(_target->colour(), format, _perSample);
+    if (_shown == shown) // The state holds that texture, so no other has its address.
+        return;
+    const SceneTarget::Spec& spec = _target->spec();
+    _triangle->setUseVertexArrayObject(gl::isCoreProfile());
+    if (format)
+        _state->setTextureAttribute(0, _target->display(), on);
+    else
+        _state->removeTextureAttribute(0, osg::StateAttribute::TEXTURE);
+    if (_blends)
+        _state->setTextureAttribute(1, _target->depthStencil(), on);
+    _state->setTextureAttribute(2, _target->colour(), on);
+    _state->addUniform(new osg::Uniform("osgCuda_size", spec.shape.width, spec.shape.height));
+    // A resize needs no new program.
+    if (const auto kind = std::tuple(spec.shape.format, spec.samples, format, _perSample);
+        std::exchange(_kind, kind) != kind)
+        _state->setAttribute(makeShaders(spec, format, _perSample), on);
     _shown = shown;
+}
+
+void Display::replace(osg::RenderInfo& info, osgUtil::RenderStage& stage, bool srgb)
+{
+    osg::State& state = *info.getState();
+    state.apply(_state);
+    state.applyAttribute(stage.getViewport());
+    if (stage.getColorMask() != nullptr) // In anaglyph stereo, each eye has some of the channels.
+        state.applyAttribute(stage.getColorMask());
+    const gl::Switches switches(
+        {{GL_BLEND, false}, {GL_DEPTH_TEST, false}, {GL_SCISSOR_TEST, false}, {GL_FRAMEBUFFER_SRGB, srgb}});
+    _triangle->draw(info);
 }
 
 } // namespace osgCuda::detail

@@ -1,5 +1,8 @@
 #include "scene/InheritedRenderState.h"
 
+#include "binding/Inherited.h"
+#include "gl/Gl.h"
+
 #include <osg/Stencil>
 
 #include <optional>
@@ -7,31 +10,12 @@
 namespace osgCuda::detail {
 namespace {
 
-/// Whether the mode is on, if any StateSet sets it.
-std::optional<bool> inheritedMode(const osgUtil::StateGraph* graph, GLenum mode)
-{
-    using Flags = osg::StateAttribute;
-    std::optional<Flags::GLModeValue> found;
-    for (; graph != nullptr; graph = graph->_parent) {
-        if (graph->getStateSet() == nullptr)
-            continue;
-        const Flags::GLModeValue value = graph->getStateSet()->getMode(mode);
-        if (value != Flags::INHERIT && (!found || ((value & Flags::OVERRIDE) != 0 && (*found & Flags::PROTECTED) == 0)))
-            found = value;
-    }
-    return found ? std::optional((*found & Flags::ON) != 0) : std::nullopt;
-}
-
 bool stencilOnlyReads(const osgUtil::StateGraph* graph)
 {
-    for (; graph != nullptr; graph = graph->_parent)
-        if (const osg::StateSet* state = graph->getStateSet())
-            if (const auto* stencil =
-                    dynamic_cast<const osg::Stencil*>(state->getAttribute(osg::StateAttribute::STENCIL)))
-                return stencil->getStencilFailOperation() == osg::Stencil::KEEP &&
-                       stencil->getStencilPassAndDepthFailOperation() == osg::Stencil::KEEP &&
-                       stencil->getStencilPassAndDepthPassOperation() == osg::Stencil::KEEP;
-    return false;
+    const auto* stencil = inheritedAttribute<osg::Stencil>(graph, osg::StateAttribute::STENCIL);
+    return stencil != nullptr && stencil->getStencilFailOperation() == osg::Stencil::KEEP &&
+           stencil->getStencilPassAndDepthFailOperation() == osg::Stencil::KEEP &&
+           stencil->getStencilPassAndDepthPassOperation() == osg::Stencil::KEEP;
 }
 
 } // namespace
@@ -41,8 +25,14 @@ InheritedRenderState::InheritedRenderState(osgUtil::CullVisitor& visitor)
       reversedDepth(visitor.getCurrentRenderStage()->getClearDepth() == 0),
       depthTestOff(!inheritedMode(visitor.getCurrentStateGraph(), GL_DEPTH_TEST).value_or(true)),
       masked(inheritedMode(visitor.getCurrentStateGraph(), GL_STENCIL_TEST).value_or(false) &&
-             stencilOnlyReads(visitor.getCurrentStateGraph()))
+             stencilOnlyReads(visitor.getCurrentStateGraph())),
+      _srgb(inheritedMode(visitor.getCurrentStateGraph(), GL_FRAMEBUFFER_SRGB))
 {
+}
+
+bool InheritedRenderState::encodesSrgb() const
+{
+    return _srgb ? *_srgb : gl::isEnabled(GL_FRAMEBUFFER_SRGB);
 }
 
 } // namespace osgCuda::detail

@@ -39,4 +39,7 @@ private:
 /// Whether the camera is one of a KernelCamera's, which must stay among the stages that it was culled into.
 bool belongsToKernels(const osg::Camera& camera);
 
+/// The name of a camera of ours that draws over a processed view.
+constexpr const char* unprocessedOverlay = "osgCuda panel";
+
 } // namespace osgCuda::detail

@@ -87,6 +87,7 @@ KernelNode::~KernelNode() = default;
 
 void KernelNode::setPipeline(Pipeline pipeline)
 {
+    pipeline.scene.scope = _state->config.scope.value_or(pipeline.scene.scope);
     _state->config.pipeline = std::move(pipeline);
     _state->config.loadError.reset();
     _state->feedback->status.setLoadError(std::nullopt);
@@ -280,6 +281,7 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
     const bool updates = visitor.getVisitorType() == osg::NodeVisitor::UPDATE_VISITOR;
     if (updates) {
         _state->installHooks(visitor);
+        _state->prepareOutputs();
         const bool animated = updateLooseTextures(_state->config.images, visitor);
         keepUpdating(animated || !_state->isIdle());
     } else if (osgGA::EventVisitor* events = visitor.asEventVisitor(); events != nullptr && _state->reloader) {

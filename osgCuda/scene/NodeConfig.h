@@ -34,7 +34,8 @@ struct NodeConfig
     unsigned resets = 0;
     bool displays = false; ///< Of a PostProcessNode.
     bool blends = false;
-    std::string shown; ///< The image that the inspector shows in place of the result.
+    std::optional<Pipeline::Scene::Scope> scope; ///< That the application set, which a new pipeline takes on.
+    std::string shown;                           ///< The image that the inspector shows in place of the result.
 };
 
 } // namespace osgCuda::detail

@@ -1,5 +1,7 @@
 #include "scene/NodeState.h"
 
+#include "binding/TextureStorage.h"
+
 #include <algorithm>
 
 namespace osgCuda::detail {
@@ -36,8 +38,8 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
             continue;
         // Met again through another parent. Kernels have run for this view; but children appear once for each parent.
         // The frame's number does not tell, since a toolkit may paint one frame many times.
-        const bool again = view->lastFrame == frameNumber && view->cullStateOf(visitor)->kernels.isStaged(visitor);
-        if (again && config.displays)
+        const bool again = view->lastFrame == frameNumber && view->cullStateOf(visitor)->isStaged(visitor);
+        if (again && rendersChildren())
             continue;
         view->lastFrame = frameNumber;
         return again ? nullptr : view;
@@ -54,10 +56,11 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
 
 void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
 {
-    if (!config.displays)
+    if (!rendersChildren())
         node.osg::Group::traverse(visitor);
     const osg::Viewport* viewport = visitor.getViewport();
-    if (viewport == nullptr || viewport->width() < 1 || viewport->height() < 1)
+    if (viewport == nullptr || viewport->width() < 1 || viewport->height() < 1 ||
+        (takesView() && !ViewStage::finishesPicture(visitor)))
         return;
 
     Snapshot snapshot;
@@ -82,19 +85,23 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     view->key->released = false;
     const std::shared_ptr<CullState> own = view->cullStateOf(visitor);
     if (config.displays)
-        fitTarget(*view, *own, snapshot);
+        prepareDisplay(*view, *own);
+    snapshot.viewImages = view->target;
     for (const auto& camera : config.cameras)
         camera.second->install();
+    prepareOutputs();
     const bool hooked = drawHook && !config.displays;
     if (hooked && !drawHook->install(visitor))
         return;
     lock.unlock();
 
     feedback->draws.expect(snapshot.view.get(), snapshot.cull.frameNumber);
-    const NodeConfig::Placement placement = config.displays ? NodeConfig::Placement{}
-                                            : hooked        ? NodeConfig::Placement{osg::Camera::POST_RENDER}
-                                                            : config.placement;
-    if (config.displays)
+    const NodeConfig::Placement placement = rendersChildren()       ? NodeConfig::Placement{}
+                                            : hooked || takesView() ? NodeConfig::Placement{osg::Camera::POST_RENDER}
+                                                                    : config.placement;
+    if (takesView())
+        own->wholeView->cull(visitor, std::move(snapshot), config.pipeline.scene);
+    else if (config.displays)
         cullScene(visitor, node, *own, std::move(snapshot));
     else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
@@ -104,17 +111,15 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
         own->kernels.holdFrame(visitor, placement);
 }
 
-void NodeState::fitTarget(View& view, CullState& own, const Snapshot& snapshot) const
+void NodeState::prepareDisplay(View& view, CullState& own) const
 {
-    const Pipeline::Scene& scene = config.pipeline.scene;
-    if (!view.display.texture)
-        view.display.texture = makePlainTexture();
-    if (!view.target || !view.target->fits(snapshot.viewportWidth, snapshot.viewportHeight, scene))
-        view.target =
-            std::make_shared<SceneTarget>(snapshot.viewportWidth, snapshot.viewportHeight, scene, view.display);
-    if (!own.scene || own.scene->target() != view.target) {
-        own.scene.emplace(view.target, view.token);
+    if (!view.target)
+        view.target = std::make_shared<SceneTarget>();
+    if (takesView() && !own.wholeView)
+        own.wholeView = new ViewStage(view.target);
+    if (!takesView() && !own.scene) {
         own.display = new Display(view.target);
+        own.scene.emplace(view.target, own.display, view.token);
     }
 }
 
@@ -125,9 +130,7 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullS
     osg::Vec4 background = visitor.getCurrentRenderStage()->getClearColor();
     background.a() = config.blends ? 0 : background.a();
     const InheritedRenderState around(visitor);
-    own.scene->cull(visitor, node, around, config.pipeline.scene.clear.value_or(background));
-
-    snapshot.viewImages = own.scene->target()->images;
+    own.scene->cull(visitor, node, around, config.pipeline.scene, background);
     const bool ownTexture = snapshot.setup->program.display.has_value();
     own.kernels.cull(visitor, std::move(snapshot), {},
                      [display = own.display, ownTexture](std::optional<Format> format) {
@@ -142,6 +145,16 @@ void NodeState::installHooks(const osg::NodeVisitor& visitor)
         camera.second->install();
     if (drawHook && !config.displays)
         drawHook->install(visitor);
+}
+
+void NodeState::prepareOutputs() const
+{
+    for (const Pass& pass : config.pipeline.passes)
+        for (const std::string& name : pass.spec().outputs)
+            if (const auto output = config.images.find(name); output != config.images.end() && output->second.texture) {
+                const std::lock_guard lock(output->second.inferred->mutex);
+                reserveMipmaps(*output->second.texture, output->second.inferred->levels);
+            }
 }
 
 bool NodeState::isIdle() const
@@ -160,7 +173,6 @@ void NodeState::release(const osg::State* state)
         view->key->released = true;
         view->cullStates.clear();
         view->target = nullptr;
-        view->display = {};
     }
 }
 

@@ -6,6 +6,7 @@
 #include "scene/KernelCamera.h"
 #include "scene/SceneCamera.h"
 #include "scene/SnapshotBuilder.h"
+#include "scene/ViewStage.h"
 
 #include <osgCuda/KernelNode.h>
 #include <osgGA/EventVisitor>
@@ -47,6 +48,8 @@ public:
 
     /// Puts back the hooks that the application has replaced on its cameras, before any of those is culled.
     void installHooks(const osg::NodeVisitor& visitor);
+    /// Gives bound outputs room for mipmaps, before anything else allocates them.
+    void prepareOutputs() const;
     /// Whether more frames would show or deliver nothing new.
     bool isIdle() const;
 
@@ -63,6 +66,12 @@ private:
         KernelCamera kernels;
         std::optional<SceneCamera> scene;
         osg::ref_ptr<Display> display;
+        osg::ref_ptr<ViewStage> wholeView;
+
+        bool isStaged(osgUtil::CullVisitor& by) const
+        {
+            return kernels.isStaged(by) || (wholeView && wholeView->isStaged(by));
+        }
     };
 
     /// One eye of one camera. A threaded viewer culls it with two visitors in turn, which share an identifier.
@@ -74,17 +83,18 @@ private:
         unsigned lastFrame = 0;
         std::shared_ptr<ViewKey> key;
         osg::ref_ptr<ViewToken> token = new ViewToken;
-        BoundImage display;
+        std::shared_ptr<SceneTarget> target;
 
-        std::shared_ptr<const SceneTarget> target;
         std::list<std::shared_ptr<CullState>> cullStates; ///< Shared with a cull that release() overtakes.
 
         std::shared_ptr<CullState> cullStateOf(osgUtil::CullVisitor& visitor);
     };
 
     bool runsOnce() const { return config.placement.oncePerFrame && !config.displays; }
+    bool takesView() const { return config.displays && config.pipeline.scene.scope == Pipeline::Scene::Scope::View; }
+    bool rendersChildren() const { return config.displays && !takesView(); }
     std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
-    void fitTarget(View& view, CullState& own, const Snapshot& snapshot) const;
+    void prepareDisplay(View& view, CullState& own) const;
     void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, Snapshot snapshot) const;
 
     std::mutex _mutex;

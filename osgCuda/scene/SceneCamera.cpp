@@ -1,6 +1,7 @@
 #include "scene/SceneCamera.h"
 
-#include "gl/Multisampling.h"
+#include "base/Errors.h"
+#include "gl/Textures.h"
 #include "scene/KernelCamera.h"
 
 namespace osgCuda::detail {
@@ -8,10 +9,18 @@ namespace {
 
 using Stage = osgUtil::RenderStage;
 
-struct BeforeSetUp : osg::Camera::DrawCallback
+/// The framebuffer that a stage is about to draw into.
+GLuint framebufferOf(Stage& view, osg::RenderInfo& info)
 {
-    void operator()(osg::RenderInfo& info) const override { gl::mendMultisampling(info.getContextID()); }
-};
+    const osg::Camera* camera = view.getCamera();
+    if (view.getCameraRequiresSetUp() && camera != nullptr &&
+        camera->getRenderTargetImplementation() == osg::Camera::FRAME_BUFFER_OBJECT) {
+        view.runCameraSetUp(info);
+        view.setCameraRequiresSetUp(true); // Its own callbacks may yet change the attachments.
+    }
+    const osg::FrameBufferObject* own = view.getFrameBufferObject();
+    return own != nullptr ? own->getHandle(info.getContextID()) : gl::boundFramebuffer();
+}
 
 /// A stage has its own copy of the state above it, so this changes no other.
 void replaceState(osgUtil::StateGraph& graph, const osg::StateSet* from, const osg::StateSet* to)
@@ -71,10 +80,13 @@ void standIn(Stage& scene, Stage& view, osgUtil::RenderBin& bin)
 class SceneCamera::Callback final : public osg::NodeCallback
 {
 public:
-    void cull(osgUtil::CullVisitor& visitor, osg::Camera& camera, osg::Group& group, CameraLog& log)
+    explicit Callback(std::shared_ptr<CameraLog> log) : _log(std::move(log)) {}
+
+    Stage* stage() const { return _stage; }
+
+    void cull(osgUtil::CullVisitor& visitor, osg::Camera& camera, osg::Group& group)
     {
         _group = &group;
-        _log = &log;
         _bin = visitor.getCurrentRenderBin();
         _projection = visitor.getProjectionMatrix();
         _near = visitor.getCalculatedNearPlane();
@@ -93,7 +105,12 @@ public:
         standIn(*_stage, *_bin->getStage(), *_bin);
         visitor.pushProjectionMatrix(_projection);
         _log->add(visitor);
+        // osgShadow fits its map to the leaves that it finds in the view's bins. So for now, the children's are there.
+        osgUtil::RenderBin::RenderBinList& bins = _bin->getStage()->getRenderBinList();
+        const auto [entry, added] = bins.try_emplace(std::numeric_limits<int>::min(), _stage);
         _group->osg::Group::traverse(visitor);
+        if (added)
+            bins.erase(entry);
         visitor.computeNearPlane();
         _near = std::min(_near, visitor.getCalculatedNearPlane());
         _far = std::max(_far, visitor.getCalculatedFarPlane());
@@ -102,48 +119,108 @@ public:
     }
 
 private:
+    std::shared_ptr<CameraLog> _log;
     osg::ref_ptr<Stage> _stage;
     const osg::ref_ptr<osg::StateSet> _empty = new osg::StateSet;
     // Valid during cull().
     osg::Group* _group = nullptr;
-    CameraLog* _log = nullptr;
+
     osgUtil::RenderBin* _bin = nullptr; ///< Where the children would be without the node.
     osg::RefMatrix* _projection = nullptr;
     osgUtil::CullVisitor::value_type _near = 0;
     osgUtil::CullVisitor::value_type _far = 0;
 };
 
-SceneCamera::SceneCamera(std::shared_ptr<const SceneTarget> target, ViewToken* view)
-    : _target(std::move(target)), _callback(new Callback), _camera(new osg::Camera)
+/// Before the camera draws, gives it textures like the view's buffers; and afterwards, binds again what was bound,
+/// where OSG has bound the context's default.
+class SceneCamera::FollowView final : public osg::Camera::DrawCallback
 {
-    const auto samples = static_cast<unsigned>(_target->samples > 1 ? _target->samples : 0);
+public:
+    /// From cull to the draw of the same frame.
+    struct Frame
+    {
+        Stage* view;
+        Stage* own;
+        InheritedRenderState around;
+        std::optional<Format> format;
+        int samples;
+    };
+
+    FollowView(std::shared_ptr<SceneTarget> target, Display* display) : _target(std::move(target)), _display(display) {}
+
+    void set(const Frame& frame) { _frame = frame; }
+
+    void operator()(osg::RenderInfo& info) const override
+    {
+        if (errorOf(gl::loadFunctions)) // The node's kernels will say so.
+            return;
+        if (_bound)
+            return gl::bindFramebuffer(*std::exchange(_bound, std::nullopt));
+        _bound = gl::boundFramebuffer();
+        const gl::Buffers view = gl::describe(gl::Region{framebufferOf(*_frame->view, info)});
+        _target->fit(specFor(view));
+        _display->setPerSample(view.samples > 1 && view.samples == _target->spec().samples);
+
+        osg::Camera& camera = *info.getCurrentCamera();
+        if (camera.getBufferAttachmentMap()[osg::Camera::COLOR_BUFFER0]._texture != _target->colour()) {
+            camera.attach(osg::Camera::COLOR_BUFFER0, _target->colour());
+            camera.attach(osg::Camera::PACKED_DEPTH_STENCIL_BUFFER, _target->depthStencil());
+            _frame->own->runCameraSetUp(info);
+        }
+        gl::bindFramebuffer(*_bound);
+    }
+
+private:
+    SceneTarget::Spec specFor(const gl::Buffers& view) const
+    {
+        const bool srgb = view.colour && view.colour->element == Element::Srgb8 && _frame->around.encodesSrgb();
+        const Format format = _frame->format.value_or(Format{srgb ? Element::Srgb8 : Element::Unorm8, Layout::RGBA});
+        const bool floatDepth = view.depthStencil == GL_DEPTH_COMPONENT32F || view.depthStencil == GL_DEPTH32F_STENCIL8;
+        const int samples = _frame->samples > 0 ? _frame->samples : view.samples;
+        const osg::Viewport& viewport = *_frame->own->getViewport();
+        return {{static_cast<int>(viewport.width()), static_cast<int>(viewport.height()), format},
+                static_cast<GLenum>(floatDepth ? GL_DEPTH32F_STENCIL8 : GL_DEPTH24_STENCIL8),
+                samples > 1 ? gl::nearestSamples(samples, format) : 0};
+    }
+
+    std::shared_ptr<SceneTarget> _target;
+    osg::ref_ptr<Display> _display;
+    std::optional<Frame> _frame;
+    mutable std::optional<GLuint> _bound; ///< Between the two calls.
+};
+
+SceneCamera::SceneCamera(std::shared_ptr<SceneTarget> target, Display* display, ViewToken* view)
+    : _callback(new Callback(target->log)), _follow(new FollowView(std::move(target), display)),
+      _camera(new osg::Camera)
+{
     _camera->setName("osgCuda scene");
     _camera->setRenderOrder(osg::Camera::PRE_RENDER, std::numeric_limits<int>::max());
     _camera->setRenderTargetImplementation(osg::Camera::FRAME_BUFFER_OBJECT, osg::Camera::FRAME_BUFFER);
-    _camera->setViewport(0, 0, _target->width, _target->height);
     _camera->setClearMask(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     _camera->setColorMask(true, true, true, true);
+    _camera->setViewport(0, 0, 1, 1);
     _camera->setUserData(view);
-    _camera->attach(osg::Camera::COLOR_BUFFER0, _target->colour, 0, 0, false, samples, samples);
-    _camera->attach(osg::Camera::PACKED_DEPTH_STENCIL_BUFFER, _target->depthStencil, 0, 0, false, samples, samples);
     _camera->setCullCallback(_callback);
-    if (samples > 0)
-        _camera->setInitialDrawCallback(new BeforeSetUp);
+    _camera->setInitialDrawCallback(_follow);
+    _camera->setFinalDrawCallback(_follow);
 }
 
 SceneCamera::~SceneCamera() = default;
 
 void SceneCamera::cull(osgUtil::CullVisitor& visitor, osg::Group& group, const InheritedRenderState& around,
-                       const osg::Vec4& clearColour)
+                       const Pipeline::Scene& scene, const osg::Vec4& background)
 {
-    const Stage& view = *visitor.getCurrentRenderStage();
+    Stage& view = *visitor.getCurrentRenderStage();
     _camera->getOrCreateStateSet()->setMode(GL_STENCIL_TEST,
                                             around.masked ? osg::StateAttribute::OFF | osg::StateAttribute::PROTECTED
                                                           : osg::StateAttribute::INHERIT);
-    _camera->setClearColor(clearColour);
+    const osg::Viewport& viewport = *visitor.getViewport();
+    _camera->getViewport()->setViewport(0, 0, std::floor(viewport.width()), std::floor(viewport.height()));
+    _camera->setClearColor(scene.clear.value_or(background));
     _camera->setClearDepth(view.getClearDepth());
     _camera->setClearStencil(view.getClearStencil());
-    _callback->cull(visitor, *_camera, group, *_target->log);
+    _callback->cull(visitor, *_camera, group);
+    _follow->set({&view, _callback->stage(), around, chosenFormat(scene), scene.samples});
 }
 
 } // namespace osgCuda::detail

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "scene/InheritedRenderState.h"
-#include "scene/SceneTarget.h"
+#include "scene/Display.h"
 
 namespace osgCuda::detail {
 
@@ -14,21 +13,20 @@ struct ViewToken : osg::Referenced
 class SceneCamera
 {
 public:
-    SceneCamera(std::shared_ptr<const SceneTarget> target, ViewToken* view);
+    SceneCamera(std::shared_ptr<SceneTarget> target, Display* display, ViewToken* view);
     SceneCamera(const SceneCamera&) = delete;
     SceneCamera& operator=(const SceneCamera&) = delete;
     ~SceneCamera();
 
-    const std::shared_ptr<const SceneTarget>& target() const { return _target; }
-
     void cull(osgUtil::CullVisitor& visitor, osg::Group& group, const InheritedRenderState& around,
-              const osg::Vec4& clearColour);
+              const Pipeline::Scene& scene, const osg::Vec4& background);
 
 private:
     class Callback;
+    class FollowView;
 
-    std::shared_ptr<const SceneTarget> _target;
     osg::ref_ptr<Callback> _callback;
+    osg::ref_ptr<FollowView> _follow;
     osg::ref_ptr<osg::Camera> _camera;
 };
 

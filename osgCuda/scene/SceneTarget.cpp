@@ -1,22 +1,16 @@
 #include "scene/SceneTarget.h"
 
-#include "gl/Formats.h"
+#include "base/Errors.h"
+#include "gl/Textures.h"
+
+#include <osg/Texture2D>
+#include <osg/Texture2DMultisample>
 
 namespace osgCuda::detail {
+
 namespace {
 
-/// A format that the pipeline's check refuses still has to show the scene.
-Format usableFormat(const std::string& name)
-{
-    try {
-        return parseSceneFormat(name, {});
-    } catch (const Error&) {
-        return {};
-    }
-}
-
-} // namespace
-
+/// A texture that is read pixel by pixel, with no size or format yet.
 osg::ref_ptr<osg::Texture2D> makePlainTexture()
 {
     osg::ref_ptr<osg::Texture2D> texture = new osg::Texture2D;
@@ -27,19 +21,53 @@ osg::ref_ptr<osg::Texture2D> makePlainTexture()
     return texture;
 }
 
-SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, const BoundImage& display)
-    : width(width), height(height), samples(scene.samples), formatName(scene.format),
-      format(usableFormat(scene.format)), colour(makePlainTexture()), depthStencil(makePlainTexture())
+/// OSG 3.6.5 allocates its own with the wrong GL function.
+struct Multisampled : osg::Texture2DMultisample
 {
-    colour->setTextureSize(width, height);
-    colour->setInternalFormat(static_cast<GLint>(gl::internalFormatOf(format)));
-    colour->setSourceFormat(pixelFormatOf(format));
-    colour->setSourceType(dataTypeOf(format.element));
-    depthStencil->setTextureSize(width, height);
-    depthStencil->setInternalFormat(GL_DEPTH24_STENCIL8);
-    depthStencil->setSourceFormat(GL_DEPTH_STENCIL);
-    depthStencil->setSourceType(GL_UNSIGNED_INT_24_8);
+    using Texture2DMultisample::Texture2DMultisample;
 
+    void apply(osg::State& state) const override
+    {
+        if (getTextureObject(state.getContextID()) != nullptr)
+            return Texture2DMultisample::apply(state);
+        generateAndAssignTextureObject(state.getContextID(), getTextureTarget())->bind();
+        gl::allocateMultisampled(_textureWidth, _textureHeight, static_cast<GLenum>(_internalFormat), _numSamples);
+    }
+};
+
+osg::ref_ptr<osg::Texture> makeTexture(const SceneTarget::Spec& spec, GLenum internalFormat, GLenum format, GLenum type)
+{
+    const auto shaped = [&](const auto& texture) -> osg::ref_ptr<osg::Texture> {
+        texture->setTextureSize(spec.shape.width, spec.shape.height);
+        texture->setInternalFormat(static_cast<GLint>(internalFormat));
+        texture->setSourceFormat(format);
+        texture->setSourceType(type);
+        return texture;
+    };
+    if (spec.samples == 0)
+        return shaped(makePlainTexture());
+    const osg::ref_ptr<osg::Texture> texture = shaped(osg::ref_ptr(new Multisampled(spec.samples, GL_TRUE)));
+    texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST); // Or OSG makes mipmaps as it attaches it.
+    return texture;
+}
+
+} // namespace
+
+SceneTarget::SceneTarget()
+{
+    _display.texture = makePlainTexture();
+}
+
+bool SceneTarget::fit(const Spec& wanted)
+{
+    if (std::exchange(_spec, wanted) == wanted && images)
+        return false;
+    const Format format = _spec.shape.format;
+    const auto colour =
+        makeTexture(_spec, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
+    const auto depth = _spec.depthStencil == GL_DEPTH24_STENCIL8 || _spec.depthStencil == GL_DEPTH32F_STENCIL8
+                           ? makeTexture(_spec, _spec.depthStencil, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8)
+                           : makeTexture(_spec, _spec.depthStencil, GL_DEPTH_COMPONENT, GL_FLOAT);
     const auto source = [&](osg::Texture* texture, Aspect aspect) {
         BoundImage made;
         made.texture = texture;
@@ -48,14 +76,19 @@ SceneTarget::SceneTarget(int width, int height, const Pipeline::Scene& scene, co
         return made;
     };
     images = std::make_shared<BoundImages>(BoundImages{{"scene", source(colour, Aspect::Colour)},
-                                                       {"depth", source(depthStencil, Aspect::Depth)},
-                                                       {"stencil", source(depthStencil, Aspect::Stencil)},
-                                                       {displayBinding, display}});
+                                                       {"depth", source(depth, Aspect::Depth)},
+                                                       {"stencil", source(depth, Aspect::Stencil)},
+                                                       {displayBinding, _display}});
+    return true;
 }
 
-bool SceneTarget::fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const
+std::optional<Format> chosenFormat(const Pipeline::Scene& scene)
 {
-    return width == otherWidth && height == otherHeight && samples == scene.samples && formatName == scene.format;
+    std::optional<Format> format;
+    // One that the pipeline's check refuses still has to show the scene.
+    if (scene.fixedFormat || scene.format != Pipeline::Scene().format)
+        errorOf([&] { format = parseSceneFormat(scene.format, {}); });
+    return format;
 }
 
 } // namespace osgCuda::detail

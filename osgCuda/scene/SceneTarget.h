@@ -1,31 +1,48 @@
 #pragma once
 
+#include "gl/Framebuffers.h"
 #include "runtime/Snapshot.h"
 
-#include <osg/Texture2D>
+#include <osg/Texture>
 
 namespace osgCuda::detail {
 
-/// The textures that a PostProcessNode renders its children into, for one view at one size. A draw may still use
-/// them while the next frame is culled, so they never change: a resize makes a new SceneTarget.
-struct SceneTarget
+/// The textures that hold a PostProcessNode's scene, for one view. Only the draw can see what that view's framebuffer
+/// is like, so all but `log` is for its thread.
+class SceneTarget : public ViewImages
 {
-    SceneTarget(int width, int height, const Pipeline::Scene& scene, const BoundImage& display);
+public:
+    struct Spec
+    {
+        Shape shape;
+        GLenum depthStencil = 0;
+        int samples = 0; ///< 0, or 2 and more.
 
-    bool fits(int otherWidth, int otherHeight, const Pipeline::Scene& scene) const;
+        bool operator==(const Spec& o) const
+        {
+            return shape == o.shape && depthStencil == o.depthStencil && samples == o.samples;
+        }
+    };
 
-    int width;
-    int height;
-    int samples;
-    std::string formatName;
-    Format format;
-    osg::ref_ptr<osg::Texture2D> colour;
-    osg::ref_ptr<osg::Texture2D> depthStencil;
-    std::shared_ptr<CameraLog> log = std::make_shared<CameraLog>();
-    std::shared_ptr<const BoundImages> images;
+    SceneTarget();
+
+    /// Makes new textures, unless they are so already. Returns whether it did.
+    bool fit(const Spec& wanted);
+
+    const Spec& spec() const { return _spec; }
+    osg::Texture* colour() const { return images->at("scene").texture; }
+    osg::Texture* depthStencil() const { return images->at("depth").texture; }
+    /// What the kernels write for showing. It outlasts the others.
+    osg::Texture* display() const { return _display.texture; }
+
+    const std::shared_ptr<CameraLog> log = std::make_shared<CameraLog>();
+
+private:
+    Spec _spec;
+    BoundImage _display;
 };
 
-/// A texture that is read pixel by pixel, with no size or format yet.
-osg::ref_ptr<osg::Texture2D> makePlainTexture();
+/// The format that a pipeline asks for; none if that is left to the view.
+std::optional<Format> chosenFormat(const Pipeline::Scene& scene);
 
 } // namespace osgCuda::detail

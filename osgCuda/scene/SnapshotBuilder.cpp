@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "model/Provenance.h"
 #include "program/MakeProgram.h"
 #include "program/Warnings.h"
 #include "scene/CameraHooks.h"
@@ -27,6 +28,15 @@ BoundImages withCameras(const NodeConfig& config)
         if (const auto image = images.find(name); image != images.end())
             image->second.camera = watch->log();
     return images;
+}
+
+/// Numbers that a draw can read while the application changes its array.
+std::shared_ptr<const void> contentOf(const osg::ref_ptr<const osg::Array>& array, const BufferDescription& buffer)
+{
+    if (isFrozen(*array) && elementTypeOf(*array).scalar == buffer.type.scalar)
+        return {std::make_shared<osg::ref_ptr<const osg::Array>>(array), array->getDataPointer()};
+    const auto bytes = std::make_shared<Bytes>(toBytes(*array, buffer.type, buffer.spec.origin));
+    return {bytes, bytes->data()};
 }
 
 Setup makeSetup(const NodeConfig& config, KernelFiles& files)
@@ -91,6 +101,9 @@ void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
         setup.compiled = _compiled;
         for (const std::string& warning : warningsOf(setup.program, keysOf(config.images), keysOf(config.cameras)))
             status.warn(warning);
+        if (const Pipeline::Scene& scene = config.pipeline.scene;
+            scene.scope == Pipeline::Scene::Scope::View && (scene.clear || scene.samples > 1))
+            status.warn("with scope = \"view\", the camera draws the scene, so `clear` and `samples` have no effect");
         _setup = std::make_shared<Setup>(std::move(setup));
         _valuesStale = true;
     }
@@ -138,7 +151,7 @@ Values SnapshotBuilder::makeValues(const NodeConfig& config)
         const BufferDescription& buffer = *resource.buffer();
         Copy& copy = _copies.at(resource.name);
         if (!copy.bytes || copy.scalar != buffer.type.scalar)
-            copy.bytes = std::make_shared<Bytes>(toBytes(*copy.array, buffer.type, buffer.spec.origin));
+            copy.bytes = contentOf(copy.array, buffer);
         copy.scalar = buffer.type.scalar;
         values.buffers[resource.id] = copy.bytes;
     }

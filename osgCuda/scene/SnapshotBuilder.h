@@ -36,7 +36,7 @@ private:
         std::optional<unsigned> modifiedCount;
         unsigned size = 0;
         Scalar scalar = Scalar::None;
-        std::shared_ptr<const Bytes> bytes;
+        std::shared_ptr<const void> bytes;
     };
 
     void copyDirtyArrays(const NodeConfig& config);

@@ -42,3 +42,19 @@ TEST_CASE("Each compiler takes includes with a byte-order mark, and names UTF-16
         CHECK_THAT(osgcuda({"check", file}).err, has(name) && has("UTF-16"));
     }
 }
+
+TEST_CASE("Each compiler's message has the user's names, and none of ours")
+{
+    const Variable chosen("OSGCUDA_BACKEND", GENERATE("cpu", "auto"));
+    const auto [pass, said] = GENERATE(table<std::string, std::string>(
+        {{"pixel = 'make_int2(1, 2)'", "float3 or float4"},
+         {"pixel = 'scene.width(3)'", "scene.width"},
+         {"pixel = 'if (scene.x > 0) return 1;'", "non-void"},
+         {"code = '__device__ void k(int*) {}'\nkernel = 'k'\nargs = ['r']", "'k' names no single __global__ function"},
+         {"code = '__device__ int f(int); __global__ void k(int* p) { *p = f(1); }'\nkernel = 'k'\nargs = ['r']",
+          "uses 'f(int)', which is declared but not defined"}}));
+    const Folder folder;
+    const Ran ran = osgcuda({"check", folder.write("a.osgcuda", "[[pass]]\noutput = 'r'\n" + pass)});
+    CHECK(ran.status == 2);
+    CHECK_THAT(ran.err, has(said) && !has("osgcuda_") && !has("detail::") && !has("scene__") && !has("; } }"));
+}

@@ -1,4 +1,5 @@
 // NVRTC needs no GPU.
+#include "backend/cuda/Driver.h"
 #include "backend/cuda/Nvrtc.h"
 #include "model/Types.h"
 #include "support/Catch.h"
@@ -26,6 +27,20 @@ TEST_CASE("A GPU that NVRTC knows gets a cubin, which a driver older than NVRTC 
 {
     CHECK(chooseTarget(86, {75, 80, 86, 90}) == "sm_86");
     CHECK(Nvrtc("sm_86").compile(sourceOf("__global__ void k() {}", "k")).code.substr(1, 3) == "ELF");
+}
+
+TEST_CASE("The NVRTC whose code the driver runs comes first")
+{
+    CHECK(nvrtcFiles(12040).front() == "libnvrtc.so.12");
+    CHECK(nvrtcFiles(13000).front() == "libnvrtc.so." + std::to_string(CUDA_VERSION / 1000));
+}
+
+TEST_CASE("The errors that CUDA documents as ending the process's work are known")
+{
+    for (const int code : {226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911})
+        CHECK(endsContext(code));
+    for (const int code : {1, 2, 701, 720})
+        CHECK_FALSE(endsContext(code));
 }
 
 TEST_CASE("A newer GPU gets PTX for the highest architecture that NVRTC knows")

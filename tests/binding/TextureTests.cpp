@@ -123,13 +123,14 @@ TEST_CASE("An output with OSG's default filter is right when minified")
         out->setNumMipmapLevels(9);
     if (kind == 2)
         out->setImage(makeImage(256, 256, GL_RGBA, GL_UNSIGNED_BYTE, Bytes(std::size_t{4} * 256 * 256, 77).data()));
-    const Node node = pixelNode(nullptr, out, "colour");
+    const Node node =
+        pixelNode(nullptr, out, "colour * 0.8f * float(((pixel.x + 2) / 4 + (pixel.y + 2) / 4) % 2)"); // Squares.
     Rig rig(8, 8);
     rig.add({node, showing(out)});
-    for (const int red : {255, 0, 255}) {
-        node->setParameter("colour", osg::Vec3d(red, 255 - red, 0));
+    for (const int red : {1, 0, 1}) {
+        node->setParameter("colour", osg::Vec3d(red, 1 - red, 0));
         rig.frames();
-        CHECK(rig.pixel(4, 4) == Rgba{red, 255 - red, 0, 255});
+        CHECK(rig.pixel(4, 4) == Rgba{102 * red, 102 * (1 - red), 0, 255});
     }
 }
 

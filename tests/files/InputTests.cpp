@@ -62,6 +62,27 @@ TEST_CASE("A declared integer format takes the stored numbers, however narrow th
           std::vector<float>{1, 100, 200});
 }
 
+TEST_CASE("Integers of 32 bits keep every bit, from a file of any width and as an initial value")
+{
+    const Folder folder;
+    const auto saved = [&](const std::string& type, long long number) {
+        // With the quotes and spaces of another writer than NumPy.
+        const std::string header = R"({"descr" : "<)" + type + R"(", "fortran_order" : False, "shape" : ( 1, 1 )})";
+        return folder.write(
+            "a.npy", std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+                         std::string(reinterpret_cast<const char*>(&number), static_cast<std::size_t>(type[1] - '0')));
+    };
+    const auto value = [](const std::string& keys) {
+        return outputOf<unsigned>("[images]\nout = { " + keys + " }").at(0);
+    };
+    CHECK(value("format = 'r32ui', file = \"" + saved("i4", 16777217) + '"') == 16777217);
+    CHECK(value("format = 'rgba32ui', file = \"" + saved("i8", 4000000001) + '"') == 4000000001);
+    CHECK(static_cast<int>(value("file = \"" + saved("i8", -16777217) + '"')) == -16777217);
+    CHECK(value("format = 'r32ui', file = \"" + saved("i8", -5) + '"') == 0);
+    CHECK(value("format = 'r32ui', initial = 123456789") == 123456789);
+    CHECK_THAT(errorFrom([&] { osgCuda::readImage(saved("i8", 1LL << 32)); }), has("integers have 32 bits"));
+}
+
 TEST_CASE("A misspelling is answered with the nearest valid word, at its line")
 {
     const auto [text, message] = GENERATE(table<std::string, std::string>(

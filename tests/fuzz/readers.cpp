@@ -44,7 +44,7 @@ void examine(const std::string& text)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
 {
     const std::string content(data, size);
-    mayRefuse([&] { toNpy(toHostImage(*imageFromNpy(content, {}), {})); });
+    mayRefuse([&] { toNpy(*imageFromNpy(content, {}), {}); });
     mayRefuse([&] { toNpy(*arrayFromNpy(content, {})); });
     mayRefuse([&] { examine(content); });
     return 0;

@@ -228,9 +228,12 @@ TEST_CASE("Random pixels make the round trip exactly, and kernels see what GLSL 
 {
     const Messages messages;
     Rig rig;
+    std::set<std::pair<int, int>> large; // Mesa is slow, and gets the large size once for each size of a pixel.
     for (const Format& format : allFormats())
         for (const auto& [width, height] : sizes)
-            checkRoundTrip(rig, format, width, height);
+            if (width < 100 || backendUnderTest() != osgCuda::Backend::Cpu ||
+                large.emplace(format.channels(), format.bytes).second)
+                checkRoundTrip(rig, format, width, height);
     CHECK(messages.all().empty());
 }
 

@@ -126,6 +126,20 @@ TEST_CASE("A block beyond what the kernel allows, and memory beyond the device's
                has("CUDA_ERROR_OUT_OF_MEMORY"));
 }
 
+TEST_CASE("After the application's cudaDeviceReset, a node starts again, and can be torn down", "[cuda]")
+{
+    Rig rig;
+    const Node node = remembering("result + 0.2f");
+    rig.add({node});
+    rig.frames(2);
+    CHECK(rig.pixel(8, 8)[0] == 102);
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+    rig.frames();
+    CHECK(errorOf(*node) == "no error");
+    CHECK(rig.pixel(8, 8)[0] == 51);
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+}
+
 TEST_CASE("A hidden GPU is named as such", "[cuda]")
 {
     const Variable hidden("CUDA_VISIBLE_DEVICES", "");

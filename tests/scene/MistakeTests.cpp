@@ -103,3 +103,28 @@ TEST_CASE("What a pass would ignore or round is refused")
         errorFrom([] { osgCuda::readPipeline(Folder().write("a.osgcuda", "[parameters]\nseed = 9007199254740993")); }),
         has("a.osgcuda:2: 9007199254740993 would be rounded"));
 }
+
+TEST_CASE("A filter's mistakes are refused at their line")
+{
+    const auto refusal = [](const std::string& keys) {
+        return errorOfPipeline(
+            "[parameters]\nbig = 99\n[images]\nin = { initial = 1 }\nsmall = { scale = 0.5 }\n[buffers]\n"
+            "b = { type = 'float', count = 4 }\n[[pass]]\ninput = 'in'\n" +
+            keys);
+    };
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'gausian'"),
+               has(":11: unknown filter 'gausian'; did you mean 'gaussian'?"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'gaussian'"), has("lacks 'sigma'"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'box'\nsigma = 1"), has(":12: pass 1 (box) has no setting 'sigma'"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'box'\nradious = 1"), has("did you mean 'radius'?"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'box'\nradius = 1.5"),
+               has(":12: pass 1 (box): radius must be a whole number from 0 to 1024"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'median'\nradius = 'big'"), has("from 0 to 32, which 'big' is not"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'gaussian'\nsigma = -1"), has("at least 0"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'gaussian'\nsigma = 400"), has("a third of the largest radius"));
+    CHECK_THAT(refusal("output = 'small'\nfilter = 'sobel'"), has("'in' is 16x16 and 'small' is 8x8; add a resize"));
+    CHECK_THAT(refusal("output = 'b'\nfilter = 'sobel'"), has("writes an image"));
+    CHECK_THAT(refusal("output = 'b'\nfilter = 'statistics'"), has("writes 4 of double, but 'b' has 4 of float"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'histogram'\nrange = [1, 1]"), has("the lower first"));
+    CHECK_THAT(refusal("output = 'a'\nfilter = 'histogram'\nchannel = 4"), has("from 0 to 3"));
+}

@@ -37,7 +37,8 @@ public:
 
     ImageView input() override
     {
-        return {reinterpret_cast<unsigned long long>(_pixels.address()), shape().width, shape().height, shape().format};
+        return {reinterpret_cast<unsigned long long>(_pixels.address()), shape().width, shape().height, shape().format,
+                false};
     }
 
     ImageView output() override { return input(); }

@@ -8,16 +8,38 @@
 #include "platform/Process.h"
 
 #include <set>
+#include <sstream>
 
 namespace osgCuda::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// Throws Error if it is the machine, and not the kernel, that stops the compiler.
+Outcome runCompiler(const std::vector<std::string>& words)
+{
+    Outcome outcome = runProgram(words);
+    // A line that quotes the user's code starts with a space.
+    std::istringstream lines(outcome.succeeded ? "" : outcome.output);
+    for (std::string line; std::getline(lines, line);)
+        for (const char* cause :
+             {"out of memory", "memory exhausted", "Cannot allocate memory", "failed to map segment",
+              "No space left on device", "File size limit", "signal terminated program"})
+            if (line.find(cause) != std::string::npos && line[0] != ' ' &&
+                line.find("static assert") == std::string::npos)
+                fail("{} could not work: {}", words.front(), line);
+    return outcome;
+}
+
 /// The tables through which the library finds kernels and constants; see kernels/cpu/Module.h.
 std::string exportsOf(const KernelSource& source)
 {
-    std::string code = "OSGCUDA_EXPORT const osgCuda::detail::CpuKernel osgcuda_kernels[] = {";
+    std::string code;
+    for (const KernelSource::Symbol& kernel : source.kernels)
+        if (kernel.name.find('<') == std::string::npos) // g++ does not see a template's attributes.
+            code += fmt::format("{}static_assert(OSGCUDA_IS_KERNEL({}), \"signatureOf\");",
+                                lineDirective(kernel.origin), kernel.name);
+    code += "\nOSGCUDA_EXPORT const osgCuda::detail::CpuKernel osgcuda_kernels[] = {";
     for (std::size_t i = 0; i < source.kernels.size(); ++i)
         code += fmt::format("{}osgCuda::detail::exportKernel<{} >(osgcuda_signature<{}, osgcuda_codes_{}>),",
                             lineDirective(source.kernels[i].origin), source.kernels[i].name, i, i);
@@ -60,7 +82,8 @@ HostCompiler::HostCompiler()
     std::error_code ignored;
     if (fs::canonical(_program, ignored).filename().string().find("g++") != std::string::npos &&
         fs::canonical(_program, ignored).filename().string().find("clang") == std::string::npos)
-        _options.emplace_back("-ftrack-macro-expansion=0"); // Errors in our macros are reported at the user's line.
+        // Errors in our macros are reported at the user's line; and g++ 12 crashes as it splits a thousand parameters.
+        _options.insert(_options.end(), {"-ftrack-macro-expansion=0", "-fno-ipa-sra"});
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         _options.insert(_options.end(), {"-mavx2", "-mfma"});
@@ -105,7 +128,7 @@ Binary HostCompiler::compile(const KernelSource& source) const
     for (const std::string& includeDir : source.includeDirs)
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
-    if (const Outcome compiled = runProgram(words); !compiled.succeeded)
+    if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
         refuseCompile(source, compiled.output,
                       "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
 
@@ -127,8 +150,8 @@ Binary HostCompiler::compile(const KernelSource& source) const
         else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.
             words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
     }
-    if (const Outcome linked = runProgram(words); !linked.succeeded)
-        refuse(source.origin, "the kernel uses something that is declared but not defined:\n{}", linked.output);
+    if (const Outcome linked = runCompiler(words); !linked.succeeded)
+        refuseUndefined(source, linked.output);
     binary.code = readFile(library, {});
     return binary;
 }

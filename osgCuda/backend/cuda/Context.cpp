@@ -6,6 +6,8 @@ Context::Context(int ordinal)
 {
     check(cuda().cuDeviceGet(&_device, ordinal), "find the device");
     check(cuda().cuDevicePrimaryCtxRetain(&_context, _device), "open the device");
+    if (cuda().getContextId != nullptr)
+        cuda().getContextId(_context, &_id);
     push();
     // Non-blocking, so that a frame does not queue behind the application's default stream.
     const CUresult result = cuda().cuStreamCreate(&_stream, CU_STREAM_NON_BLOCKING);
@@ -17,10 +19,21 @@ Context::Context(int ordinal)
 
 Context::~Context()
 {
-    push();
-    cuda().cuStreamDestroy(_stream);
-    pop();
+    if (!wasReset()) {
+        push();
+        cuda().cuStreamDestroy(_stream);
+        pop();
+    }
     cuda().cuDevicePrimaryCtxRelease(_device);
+}
+
+bool Context::wasReset() const noexcept
+{
+    // The handle stays, but names a context that is destroyed or new. After a fault, the call fails in other ways.
+    unsigned long long id = _id;
+    const CUresult result = cuda().getContextId != nullptr ? cuda().getContextId(_context, &id) : CUDA_SUCCESS;
+    return result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT ||
+           (result == CUDA_SUCCESS && id != _id);
 }
 
 int Context::attribute(CUdevice_attribute which) const

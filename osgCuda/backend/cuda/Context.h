@@ -20,6 +20,8 @@ public:
 
     CUstream stream() const { return _stream; }
     int attribute(CUdevice_attribute which) const;
+    /// Whether the application's cudaDeviceReset() has destroyed all that was made in it. No handle may be used then.
+    bool wasReset() const noexcept;
 
     /// A push fails only while the driver shuts down, and then so does the pop.
     void push() const noexcept { cuda().cuCtxPushCurrent(_context); }
@@ -28,6 +30,7 @@ public:
 private:
     CUdevice _device = 0;
     CUcontext _context = nullptr;
+    unsigned long long _id = 0;
     CUstream _stream = nullptr;
     Tally _tally;
 };
@@ -60,13 +63,15 @@ public:
     {
         if (!_context)
             return;
+        --counters().liveObjects;
+        if (_context->wasReset())
+            return;
         // Failures are ignored: after a fault, or at exit, there is nothing left to free.
         _context->push();
         if (!std::is_same_v<Object, CUevent>) // The driver defers these itself, and they die every frame.
             cuda().cuStreamSynchronize(_context->stream());
         _destroy(_object);
         Context::pop();
-        --counters().liveObjects;
     }
 
     Object get() const { return _object; }

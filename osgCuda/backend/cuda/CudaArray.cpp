@@ -63,12 +63,12 @@ ImageView CudaArray::input()
 {
     Sampling sampling;
     sampling.normalizedRead = !isInteger(shape().format.element);
-    return {texture(sampling), shape().width, shape().height, shape().format};
+    return {texture(sampling), shape().width, shape().height, shape().format, false};
 }
 
 ImageView CudaArray::output()
 {
-    return {surface(), shape().width, shape().height, shape().format};
+    return {surface(), shape().width, shape().height, shape().format, false};
 }
 
 unsigned long long CudaArray::texture(const Sampling& sampling)

@@ -210,6 +210,9 @@ Device::Fence CudaDevice::fence()
     auto event = std::make_shared<Handle<CUevent>>(makeEvent(_context, CU_EVENT_DISABLE_TIMING));
     check(cuda().cuEventRecord(event->get(), stream()), "record an event");
     return [context = _context, event](bool wait) {
+        if (context->wasReset())
+            fail("cudaDeviceReset() has destroyed results that were on their way");
+
         context->push();
         const CUresult result = (wait ? cuda().cuEventSynchronize : cuda().cuEventQuery)(event->get());
         Context::pop();

@@ -16,6 +16,7 @@ public:
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
     CUstream_st* stream() const override { return _context->stream(); }
 
+    bool wasReset() const noexcept override { return _context->wasReset(); }
     std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override;
     std::unique_ptr<Array> createArray(const Shape& shape) override;
     Memory allocate(std::size_t bytes) override;

@@ -5,11 +5,17 @@
 namespace osgCuda::detail {
 namespace {
 
-/// After one of these, every CUDA call in the process fails.
-bool isFault(CUresult result)
+// By number, since older toolkits lack their names.
+constexpr int contained = 226;
+constexpr int tensorMemoryLeak = 721;
+constexpr int mpsClientTerminated = 810;
+constexpr int externalDevice = 911;
+
+bool isFault(int result)
 {
     return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
-           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED) || result == contained ||
+           result == tensorMemoryLeak;
 }
 
 } // namespace
@@ -38,12 +44,27 @@ const Driver& cuda()
     return driver;
 }
 
+int driverVersion()
+{
+    int version = 0;
+    errorOf([&] {
+        SharedLibrary({"libcuda.so.1"}, "").symbol<decltype(&cuDriverGetVersion)>("cuDriverGetVersion")(&version);
+    });
+    return version;
+}
+
+bool endsContext(int result)
+{
+    return isFault(result) || result == mpsClientTerminated || result == externalDevice;
+}
+
 void check(CUresult result, const char* doing)
 {
     if (result == CUDA_SUCCESS)
         return;
-    if (isFault(result))
-        fail("a kernel faulted: {}. That ends CUDA for this process until it is restarted", cuda().describe(result));
+    if (endsContext(result))
+        fail("{}: {}. That ends CUDA for this process until it is restarted",
+             isFault(result) ? "a kernel faulted" : "the GPU's work was stopped", cuda().describe(result));
     fail("CUDA could not {}: {}", doing, cuda().describe(result));
 }
 

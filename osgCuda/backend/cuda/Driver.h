@@ -64,6 +64,9 @@ struct Driver : SharedLibrary
     /// By its old name: newer headers mean one that drivers before CUDA 12.8 lack.
     using ElapsedTime = CUresult (*)(float*, CUevent, CUevent);
     ElapsedTime elapsedTime = symbol<ElapsedTime>("cuEventElapsedTime");
+    /// Null before CUDA 12.0.
+    using GetContextId = CUresult (*)(CUcontext, unsigned long long*);
+    GetContextId getContextId = optionalSymbol<GetContextId>("cuCtxGetId");
     /// Null before CUDA 12.4.
     using GetParamInfo = CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*);
     GetParamInfo getParamInfo = optionalSymbol<GetParamInfo>("cuFuncGetParamInfo");
@@ -74,6 +77,12 @@ struct Driver : SharedLibrary
 
 /// Loads and initializes the driver at the first call. Throws Error if there is none, or no GPU.
 const Driver& cuda();
+
+/// 12040 for CUDA 12.4, and 0 if there is no driver. It starts no GPU.
+int driverVersion();
+
+/// Whether every later CUDA call in the process fails.
+bool endsContext(int result);
 
 /// The one place where a status becomes an Error. `doing` continues "CUDA could not ...".
 void check(CUresult result, const char* doing);

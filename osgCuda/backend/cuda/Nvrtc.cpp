@@ -1,6 +1,7 @@
 #include "backend/cuda/Nvrtc.h"
 
 #include "backend/EmbeddedFiles.h"
+#include "backend/cuda/Driver.h"
 #include "backend/cuda/Precompiled.h"
 #include "platform/SharedLibrary.h"
 #include "program/Includes.h"
@@ -20,9 +21,7 @@ namespace fs = std::filesystem;
 struct Library : SharedLibrary
 {
     Library()
-        : SharedLibrary({fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
-                         fmt::format("{}/libnvrtc.so.{}", OSGCUDA_TOOLKIT_LIBRARIES, CUDA_VERSION / 1000),
-                         "libnvrtc.so.13", "libnvrtc.so.12"},
+        : SharedLibrary(nvrtcFiles(driverVersion()),
                         "NVRTC (libnvrtc.so) does not load; install CUDA Toolkit 12 or 13, or put its libraries on "
                         "LD_LIBRARY_PATH")
     {
@@ -31,7 +30,8 @@ struct Library : SharedLibrary
         int minor = 0;
         nvrtcVersion(&major, &minor);
         errorOf([&] {
-            SharedLibrary({file().parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)}, "");
+            SharedLibrary({(file().parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).string()},
+                          "");
         });
     }
 
@@ -87,6 +87,19 @@ std::string fetch(nvrtcProgram program, decltype(&nvrtcGetPTXSize) getSize, decl
 }
 
 } // namespace
+
+std::vector<std::string> nvrtcFiles(int driver)
+{
+    // A driver runs the code of its own major version, and of older ones.
+    std::vector<int> majors{CUDA_VERSION / 1000, CUDA_VERSION / 1000 == 12 ? 13 : 12};
+    std::stable_partition(majors.begin(), majors.end(), [&](int major) { return major <= driver / 1000; });
+    std::vector<std::string> files;
+    for (const int major : majors)
+        for (const std::string& folder : {std::string(), std::string(OSGCUDA_TOOLKIT_LIBRARIES "/"),
+                                          fmt::format("/usr/local/cuda-{}/lib64/", major)})
+            files.push_back(fmt::format("{}libnvrtc.so.{}", folder, major));
+    return files;
+}
 
 std::string chooseTarget(int device, const std::vector<int>& known)
 {

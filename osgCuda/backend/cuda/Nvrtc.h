@@ -25,4 +25,7 @@ private:
     bool _cubin;
 };
 
+/// The libraries to try, best first, under a driver of that driverVersion().
+std::vector<std::string> nvrtcFiles(int driver);
+
 } // namespace osgCuda::detail

@@ -16,13 +16,13 @@ OSGCUDA_EXPORT Pipeline readPipeline(const std::string& file, const osgDB::Optio
 /// files beside it. A callback pass or a device pointer is an error, and then nothing is written.
 OSGCUDA_EXPORT void writePipeline(const Pipeline& pipeline, const std::string& file);
 
-/// Reads a picture through osgDB, or a .npy of shape (height, width) or (height, width, channels).
+/// Reads a picture, or a .npy of shape (height, width) or (height, width, channels).
 OSGCUDA_EXPORT osg::ref_ptr<osg::Image> readImage(const std::string& file);
 
 /// Reads the numbers of a .npy.
 OSGCUDA_EXPORT osg::ref_ptr<osg::Array> readArray(const std::string& file);
 
-/// Writes a .npy with the exact values, or a picture with them as they would be shown.
+/// Writes a .npy, .tif or .exr with the exact values, or another picture with them as they would be shown.
 OSGCUDA_EXPORT void writeImage(const osg::Image& image, const std::string& file);
 
 /// Writes a .npy.

@@ -57,9 +57,10 @@ private:
 /// Pass the entry "NAME.inverse_projection" as the matrix.
 OSGCUDA_DEVICE float3 eyePosition(const Input& depth, int2 p, const Matrix& inverseProjection)
 {
-    const float4 eye =
-        inverseProjection * make_float4((2 * float(p.x) + 1) / float(depth.width) - 1,
-                                        (2 * float(p.y) + 1) / float(depth.height) - 1, 2 * depth.read(p).x - 1, 1);
+    const float stored = depth.read(p).x;
+    const float4 eye = inverseProjection * make_float4((2 * float(p.x) + 1) / float(depth.width) - 1,
+                                                       (2 * float(p.y) + 1) / float(depth.height) - 1,
+                                                       depth.zeroToOne ? stored : 2 * stored - 1, 1);
     return make_float3(eye.x / eye.w, eye.y / eye.w, eye.z / eye.w);
 }
 

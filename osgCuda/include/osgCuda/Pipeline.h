@@ -47,14 +47,21 @@ struct Pipeline
         Origin origin;
     };
 
-    /// How a PostProcessNode renders its children.
+    /// What a PostProcessNode processes.
     struct Scene
     {
+        enum class Scope {
+            Children, ///< It renders them into images of its own.
+            View,     ///< They are drawn as a group's, and it takes all that its camera drew, siblings too.
+        };
+
         std::string model; ///< What the plugin loads as the node's child.
         std::string format = "rgba8";
-        int samples = 0;
+        int samples = 0;                ///< 0 for as many as the view has, and 1 for no multisampling.
         std::optional<osg::Vec4> clear; ///< By default the view's clear colour.
         Origin origin;
+        Scope scope = Scope::Children;
+        bool fixedFormat = false; ///< Without it, "rgba8" gives way to the view's format. A file's `format` sets it.
     };
 
     std::map<std::string, Image> images;

@@ -4,21 +4,28 @@
 
 namespace osgCuda {
 
-/// Renders its children into the images `scene`, `depth` and `stencil`, runs the pipeline, and shows the result in
-/// their place. It follows each view's camera and size, and writes the children's depth, so it composes with its
-/// siblings. While kernels compile, and after an error, it shows its children unprocessed.
+/// Runs the pipeline on the images `scene`, `depth` and `stencil` of each view, and shows the result in their place.
+/// While kernels compile, and after an error, the scene shows unprocessed.
 ///
-/// It always runs just before its view's main scene: the render order, draw camera and once-a-frame settings of a
-/// KernelNode do not apply.
+/// Its scope decides when it runs: the render order, draw camera and once-a-frame settings of a KernelNode do not
+/// apply.
 class OSGCUDA_EXPORT PostProcessNode : public KernelNode
 {
 public:
+    using Scope = Pipeline::Scene::Scope;
+
     PostProcessNode();
     PostProcessNode(const PostProcessNode& other, const osg::CopyOp& copy = osg::CopyOp::SHALLOW_COPY);
     META_Node(osgCuda, PostProcessNode)
 
-    /// Blends the result over what is behind it by its alpha, as for an effect over a sky box. Otherwise it is
-    /// opaque.
+    /// Scope::View processes all that the camera draws, and changes nothing else. By default the node renders its
+    /// children
+    /// alone, and writes their depth, so that its siblings compose with the result. The setting outlasts a new
+    /// pipeline.
+    void setScope(Scope scope);
+
+    /// With Scope::Children, blends the result over what is behind it by its alpha, as for an effect over a sky box.
+    /// Otherwise it is opaque.
     void setBlending(bool blend);
 
 protected:

@@ -5,7 +5,13 @@
 #define __CUDACC_RTC__ 1
 #define OSGCUDA_CPU 1
 
-#define __global__
+// The attribute changes nothing here. It tells a kernel from a device function, where the compiler can be asked.
+#define __global__ __attribute__((no_instrument_function))
+#if __has_builtin(__builtin_has_attribute)
+#define OSGCUDA_IS_KERNEL(...) __builtin_has_attribute(__VA_ARGS__, no_instrument_function)
+#else
+#define OSGCUDA_IS_KERNEL(...) true
+#endif
 #define __device__
 #define __host__
 #define __constant__

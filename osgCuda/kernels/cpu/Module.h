@@ -69,17 +69,24 @@ inline uint3 unflatten(unsigned long long index, const unsigned (&extent)[3])
             unsigned(index / extent[0] / extent[1])};
 }
 
-/// Calls `use` with the launch's arguments as the kernel's parameter types.
-template <class Use, class... Loaded> void withArguments(void (*)(), void**, Use use, Loaded... loaded)
+template <class T, T...> struct Sequence
 {
-    use(loaded...);
+};
+#if __has_builtin(__make_integer_seq)
+template <int Count> using SequenceOf = __make_integer_seq<Sequence, int, Count>;
+#else
+template <int Count> using SequenceOf = Sequence<int, __integer_pack(Count)...>;
+#endif
+
+template <class... Types, class Use, int... Places> void unpack(void** arguments, Use use, Sequence<int, Places...>)
+{
+    use(*static_cast<Types*>(arguments[Places])...);
 }
 
-template <class First, class... Rest, class Use, class... Loaded>
-void withArguments(void (*)(First, Rest...), void** arguments, Use use, Loaded... loaded)
+/// Calls `use` with the launch's arguments as the kernel's parameter types.
+template <class... Types, class Use> void withArguments(void (*)(Types...), void** arguments, Use use)
 {
-    withArguments(static_cast<void (*)(Rest...)>(nullptr), arguments + 1, use, loaded...,
-                  *static_cast<First*>(*arguments));
+    unpack<Types...>(arguments, use, SequenceOf<sizeof...(Types)>{});
 }
 
 template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run run)

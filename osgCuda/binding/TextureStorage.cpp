@@ -1,0 +1,64 @@
+#include "binding/TextureStorage.h"
+
+#include "base/Errors.h"
+#include "binding/BoundImage.h"
+
+#include <osg/Texture2D>
+#include <osg/Texture2DArray>
+#include <osg/TextureCubeMap>
+
+namespace osgCuda::detail {
+
+namespace {
+
+template <class Kind> void reserveIn(osg::Texture& any, unsigned& given)
+{
+    auto* texture = dynamic_cast<Kind*>(&any);
+    const unsigned levels = texture != nullptr ? texture->getNumMipmapLevels() : 0;
+    if (texture == nullptr || texture->getTextureWidth() == 0 || (levels > 1 ? levels != given : !wantsMipmaps(any)))
+        return;
+    given = static_cast<unsigned>(
+        osg::Image::computeNumberOfMipmapLevels(texture->getTextureWidth(), texture->getTextureHeight()));
+    if (given != levels)
+        texture->setNumMipmapLevels(given);
+}
+
+} // namespace
+
+bool wantsMipmaps(const osg::Texture& texture)
+{
+    const osg::Texture::FilterMode filter = texture.getFilter(osg::Texture::MIN_FILTER);
+    return filter != osg::Texture::LINEAR && filter != osg::Texture::NEAREST;
+}
+
+void reserveMipmaps(osg::Texture& texture, unsigned& given)
+{
+    if ((given == 0 && !wantsMipmaps(texture)) || hasImage(texture))
+        return;
+    reserveIn<osg::Texture2D>(texture, given);
+    reserveIn<osg::Texture2DArray>(texture, given);
+    reserveIn<osg::TextureCubeMap>(texture, given);
+}
+
+void applyUnscaled(osg::Texture& texture, osg::State& state)
+{
+    texture.apply(state);
+
+    // Drawn before it was bound, an image was scaled to a power of two, and its floats were clamped on the way.
+    const auto isScaled = [&] {
+        const osg::Texture::TextureObject* object = texture.getTextureObject(state.getContextID());
+        return texture.getTextureTarget() == GL_TEXTURE_2D && hasImage(texture) && !hasSubload(texture) &&
+               object != nullptr &&
+               (object->_profile._width != texture.getImage(0)->s() ||
+                object->_profile._height != texture.getImage(0)->t());
+    };
+    if (!isScaled())
+        return;
+    texture.osg::Texture::releaseGLObjects(&state);
+    texture.apply(state);
+    if (isScaled())
+        refuse({}, "its image is {}x{}, which GL holds only scaled down; give it as the data of a pipeline's image",
+               texture.getImage(0)->s(), texture.getImage(0)->t());
+}
+
+} // namespace osgCuda::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace osgCuda::detail {
+
+/// The image that a PostProcessNode shows in place of one that cannot live in its texture.
+inline const std::string displayCopy = "osgcuda_display";
+/// Among the results of a node whose `scene` is data, the frame that a PostProcessNode would show.
+inline const std::string displayResult = "the display";
+
+} // namespace osgCuda::detail

@@ -1,0 +1,91 @@
+#include "Corrections.h"
+
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/fmath.h>
+#include <OpenImageIO/tiffutils.h>
+#include <tiffio.h>
+#include <webp/demux.h>
+#include <webp/encode.h>
+
+namespace {
+
+using OIIO::ImageBuf;
+using OIIO::ImageSpec;
+
+/// It would multiply colours by alpha, and find EXIF only behind a prefix that the format does not have.
+std::optional<ImageBuf> readWebP(const std::string& file, ImageSpec spec)
+{
+    std::vector<std::uint8_t> bytes(OIIO::Filesystem::file_size(file));
+    const WebPData data{bytes.data(), OIIO::Filesystem::read_bytes(file, bytes.data(), bytes.size())};
+    const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> parts(WebPDemux(&data), WebPDemuxDelete);
+    if (!parts || (WebPDemuxGetI(parts.get(), WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG) != 0)
+        return std::nullopt;
+    if (WebPChunkIterator exif{}; WebPDemuxGetChunk(parts.get(), "EXIF", 1, &exif) != 0)
+        OIIO::decode_exif(OIIO::cspan<std::uint8_t>(exif.chunk.bytes, static_cast<std::ptrdiff_t>(exif.chunk.size)),
+                          spec);
+    ImageBuf pixels(spec);
+    const auto decode = spec.nchannels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+    if (decode(data.bytes, data.size, static_cast<std::uint8_t*>(pixels.localpixels()), spec.image_bytes(),
+               static_cast<int>(spec.scanline_bytes())) == nullptr)
+        return ImageBuf();
+    return pixels;
+}
+
+/// It would take a missing BitsPerSample for 8, where it means 1.
+std::optional<ImageBuf> readBilevelTiff(const std::string& file, const ImageSpec& spec)
+{
+    const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+    if (std::uint16_t bits = 0; !tiff || TIFFGetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, &bits) != 0)
+        return std::nullopt;
+    std::vector<std::uint32_t> rgba(spec.image_pixels());
+    if (TIFFReadRGBAImageOriented(tiff.get(), spec.width, spec.height, rgba.data(),
+                                  spec.get_int_attribute("Orientation", 1), 1) == 0)
+        return ImageBuf();
+    ImageBuf pixels(spec);
+    pixels.set_pixels(spec.roi(), OIIO::TypeUInt8, rgba.data(), sizeof rgba[0]);
+    return pixels;
+}
+
+/// Its scaling would overflow, and take 1 from the upper half of the values. The samples end the file.
+ImageBuf readDeepPnm(const std::string& file, const ImageSpec& spec)
+{
+    ImageBuf pixels(spec);
+    auto* samples = static_cast<std::uint16_t*>(pixels.localpixels());
+    const std::size_t size = spec.image_bytes();
+    const std::size_t all = OIIO::Filesystem::file_size(file);
+    if (all <= size || OIIO::Filesystem::read_bytes(file, samples, size, all - size) != size)
+        return {};
+    OIIO::swap_endian(samples, static_cast<int>(size / 2));
+    return pixels;
+}
+
+} // namespace
+
+std::optional<ImageBuf> readCorrectly(const std::string& file, OIIO::ImageInput& input)
+{
+    const std::string format = input.format_name();
+    const ImageSpec spec = input.spec();
+    if (format == "webp")
+        return readWebP(file, spec);
+    if (format == "tiff" && spec.nchannels == 1 && spec.format == OIIO::TypeUInt8)
+        return readBilevelTiff(file, spec);
+    if (format != "pnm" || spec.get_float_attribute("oiio:BitsPerSample") != 16 ||
+        spec.get_int_attribute("pnm:binary") == 0)
+        return std::nullopt;
+    // Its own reading tells whether they are all there.
+    std::vector<std::uint16_t> row(spec.scanline_bytes() / 2);
+    for (int y = 0; y < spec.height; ++y)
+        if (!input.read_scanline(y, 0, spec.format, row.data()))
+            return ImageBuf();
+    return readDeepPnm(file, spec);
+}
+
+std::string encodeWebP(const osg::Image& image)
+{
+    const auto encode = image.getPixelFormat() == GL_RGBA ? WebPEncodeLosslessRGBA : WebPEncodeLosslessRGB;
+    std::uint8_t* bytes = nullptr;
+    const std::size_t size = encode(image.data(0, static_cast<unsigned>(image.t() - 1)), image.s(), image.t(),
+                                    -static_cast<int>(image.getRowStepInBytes()), &bytes);
+    const std::unique_ptr<std::uint8_t, decltype(&WebPFree)> owner(bytes, WebPFree);
+    return {bytes, bytes + size};
+}
