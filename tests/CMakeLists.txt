@@ -40,6 +40,9 @@ function(add_cases name program file backend)
     if(file MATCHES "^lifecycle/")
         set_property(TEST ${tests} APPEND PROPERTY LABELS lifecycle)
     endif()
+    if(stem MATCHES "^(Format|Filter|Leak|Saving|StandIn|Radar|Shell|Regression)Tests") # The longest start first.
+        set_tests_properties(${tests} PROPERTIES COST 100)
+    endif()
     # One fills the device, and one compares times.
     if(stem STREQUAL MemoryTests OR (stem STREQUAL ReloadTests AND NOT backend STREQUAL cpu))
         set_tests_properties(${tests} PROPERTIES RUN_SERIAL ON)
@@ -73,16 +76,19 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     lifecycle/ResizeTests.cpp lifecycle/MemoryTests.cpp lifecycle/TeardownTests.cpp lifecycle/LeakTests.cpp
     lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
     live/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
-    applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp)
+    applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp
+    scene/WholeViewTests.cpp gl/StateTests.cpp)
 set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
-    applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp)
+    applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp
+    applications/ShellTests.cpp files/PictureTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(gpuBehaviours runtime/CudaTests.cpp)
 endif()
 add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp codegen/FilterReference.cpp
-    lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
-target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL)
+    support/Framebuffer.cpp scene/Sceneries.cpp lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
+find_package(osgShadow REQUIRED)
+target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL ${OSGSHADOW_LIBRARIES})
 target_include_directories(behaviour_tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}) # For the samples.
 osgcuda_unite(behaviour_tests)
 set_source_files_properties(codegen/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1

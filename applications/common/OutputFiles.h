@@ -21,16 +21,24 @@ private:
     int _width = -1;
 };
 
-/// The files of a run, which Ctrl-C leaves as they were.
+/// The files of a run, which Ctrl-C, a closed terminal or a closed pipe leave as they were. One at a time.
 class OutputFiles : private osgCuda::detail::Drafts
 {
 public:
-    /// From now on, Ctrl-C only leaves a mark for checkForInterrupt().
+    static constexpr const char* interruption = "interrupted; no file was changed";
+
+    /// From now on, those signals only leave a mark for checkForInterrupt().
     OutputFiles();
+    OutputFiles(const OutputFiles&) = delete;
+    OutputFiles& operator=(const OutputFiles&) = delete;
+    ~OutputFiles();
 
     using Drafts::write;
     void commit();
 
-    /// Throws osgCuda::Error after a Ctrl-C.
+    static bool wasInterrupted();
+    /// Throws osgCuda::Error if so.
     static void checkForInterrupt();
+    /// For a process that ends without its destructors.
+    static void discardAll();
 };

@@ -1,5 +1,7 @@
 #include "Compare.h"
 
+#include "model/Provenance.h"
+
 #include <osg/Texture>
 
 #include <algorithm>
@@ -172,12 +174,21 @@ Verdict compare(const osg::Image& result, const osg::Image& reference, bool exac
                               static_cast<unsigned>(y));
         }
     Verdict verdict = tally.verdict(count, static_cast<std::size_t>(result.s()) * result.t(), "pixels");
+    if (!exact && ours.hasAlpha() != theirs.hasAlpha())
+        verdict.summary += std::string("; alpha is not compared, since the ") +
+                           (ours.hasAlpha() ? "reference" : "result") + " has none";
     verdict.difference = verdict.passed ? nullptr : picture;
     return verdict;
 }
 
-Verdict compare(const osg::Array& result, const osg::Array& reference, const Limits& limits)
+Verdict compare(const osg::Array& result, unsigned lanes, const osg::Array& reference, const Limits& limits)
 {
+    if (unsigned extent = 0;
+        lanes > 1 && reference.getUserValue(osgCuda::detail::lastExtent, extent) && extent != lanes)
+        return {false,
+                "its elements have " + std::to_string(lanes) + " numbers, and the reference's rows " +
+                    std::to_string(extent),
+                nullptr};
     const std::size_t count = result.getNumElements();
     if (count != reference.getNumElements())
         return {false,

@@ -1,10 +1,24 @@
 #include "Job.h"
 
+#include <charconv>
 #include <regex>
 
 void badUsage(const std::string& cause)
 {
     throw osgCuda::Error(osgCuda::Error::Kind::Input, "osgcuda: " + cause);
+}
+
+std::optional<double> numberIn(std::string_view word)
+{
+    if (const std::size_t slash = word.rfind('/'); slash != std::string_view::npos) {
+        const std::optional<double> above = numberIn(word.substr(0, slash));
+        const std::optional<double> below = numberIn(word.substr(slash + 1));
+        return above && below && *below != 0 ? std::optional(*above / *below) : std::nullopt;
+    }
+    word.remove_prefix(word.size() > 1 && word[0] == '+' ? 1 : 0);
+    double number = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
 }
 
 std::pair<std::string, std::string> splitAssignment(const std::string& option, const std::string& assignment)
@@ -20,7 +34,7 @@ std::pair<int, int> sizeOf(const Job& job)
     std::smatch match;
     if (job.size.empty())
         return {1280, 720};
-    if (!std::regex_match(job.size, match, std::regex(R"(([1-9]\d{0,4})[xX]([1-9]\d{0,4}))")))
+    if (!std::regex_match(job.size, match, std::regex(R"(0{0,4}([1-9]\d{0,4})[xX]0{0,4}([1-9]\d{0,4}))")))
         badUsage("--size " + job.size + ": write it as WIDTHxHEIGHT, such as 1920x1080");
     return {std::stoi(match[1]), std::stoi(match[2])};
 }

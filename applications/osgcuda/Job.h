@@ -33,11 +33,15 @@ struct Job
 
 [[noreturn]] void badUsage(const std::string& cause);
 
+/// As people type one: 0.5, +2, 1e-3 or 1/255.
+std::optional<double> numberIn(std::string_view word);
+
 /// The two sides of an option's NAME=VALUE.
 std::pair<std::string, std::string> splitAssignment(const std::string& option, const std::string& assignment);
 
-/// The job's pipeline over its model, with its inputs, parameters and backend.
-osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job);
+/// The job's pipeline over its model, with its inputs, parameters and backend. It is a PostProcessNode; but where
+/// nothing is drawn, in a window or from a model, a KernelNode, so that GL's limits and copies do not touch the images.
+osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, bool windowless);
 
 /// The node, and the pipelines within its model.
 std::vector<osgCuda::KernelNode*> nodesUnder(osg::Node& root);

@@ -1,4 +1,5 @@
 #include "Job.h"
+#include "model/Provenance.h"
 
 #include <osgCuda/Files>
 
@@ -6,7 +7,6 @@
 #include <osgDB/Registry>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <regex>
 
@@ -31,10 +31,10 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
     std::istringstream words(text == "true" ? "1" : text == "false" ? "0" : text);
     std::vector<double> numbers;
     for (std::string word; words >> word;) {
-        double& number = numbers.emplace_back();
-        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-        if (error != std::errc() || *end != '\0')
-            badUsage("--set " + assignment + ": '" + word + "' is no number");
+        const std::optional<double> typed = numberIn(word);
+        if (!typed)
+            badUsage((std::ostringstream() << "--set " << assignment << ": '" << word << "' is no number").str());
+        const double number = numbers.emplace_back(*typed);
         const bool ranged = std::isfinite(parameter.min) || std::isfinite(parameter.max);
         if (ranged && !(number >= parameter.min && number <= parameter.max))
             badUsage((std::ostringstream()
@@ -64,7 +64,7 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
 {
     const auto [name, file] = splitAssignment("--input", assignment);
     if (const auto buffer = pipeline.buffers.find(name); buffer != pipeline.buffers.end()) {
-        buffer->second.data = osgCuda::readArray(file);
+        buffer->second.data = osgCuda::detail::frozen(osgCuda::readArray(file));
         return;
     }
     const bool builtIn = name == "scene" || name == "depth" || name == "stencil";
@@ -72,7 +72,7 @@ void setInput(Pipeline& pipeline, const std::string& assignment)
         !(std::regex_match(name, std::regex(R"(\w+)")) && mentions(pipeline, name)))
         badUsage("--input " + assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name + "'");
     Pipeline::Image& image = pipeline.images[name];
-    image.data = osgCuda::readImage(file);
+    image.data = osgCuda::detail::frozen(osgCuda::readImage(file));
     image.scale.reset();
     image.origin = {file, 0};
     if (name == "depth" || name == "stencil")
@@ -128,7 +128,7 @@ void throwAnyError(osg::Node& root)
             throw osgCuda::Error(*error);
 }
 
-osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job)
+osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, bool windowless)
 {
     const osgCuda::Backend backend = osgCuda::parseBackend(job.backend);
     Pipeline pipeline = osgCuda::readPipeline(job.file);
@@ -137,7 +137,8 @@ osg::ref_ptr<osgCuda::PostProcessNode> load(const Job& job)
     for (const std::string& assignment : job.inputs)
         setInput(pipeline, assignment);
 
-    osg::ref_ptr<osgCuda::PostProcessNode> node = new osgCuda::PostProcessNode;
+    osg::ref_ptr<osgCuda::KernelNode> node =
+        windowless && !needsModel(pipeline, job) ? new osgCuda::KernelNode : new osgCuda::PostProcessNode;
     const std::string model = job.model.empty() ? pipeline.scene.model : job.model;
     if (model.empty() && pipeline.passes.empty() && pipeline.images.empty() && pipeline.buffers.empty() &&
         !pipeline.scene.clear)

@@ -40,10 +40,10 @@ void write(const osg::BufferData& data, const std::string& file)
         osgCuda::writeArray(*data.asArray(), file);
 }
 
-Verdict compareWith(const osg::BufferData& data, const std::string& file, const Limits& limits)
+Verdict compareWith(const osg::BufferData& data, unsigned lanes, const std::string& file, const Limits& limits)
 {
     if (data.asImage() == nullptr)
-        return compare(*data.asArray(), *osgCuda::readArray(file), limits);
+        return compare(*data.asArray(), lanes, *osgCuda::readArray(file), limits);
     const osg::ref_ptr<osg::Image> reference = osgCuda::readImage(file);
     if (reference->isCompressed() || osg::Image::isPackedType(reference->getDataType()))
         badUsage(file + " is compressed or packed; a reference needs plain pixels, as in a .png or .npy");
@@ -51,19 +51,21 @@ Verdict compareWith(const osg::BufferData& data, const std::string& file, const 
 }
 
 /// Returns whether it passed. What goes to `onceWritten` is true only after the files are committed.
-bool expect(const Job& job, const std::string& name, const osg::BufferData& data, const std::string& file,
-            OutputFiles& files, std::ostream& onceWritten)
+bool expect(const Job& job, Session& session, const std::string& name, const std::string& file, OutputFiles& files,
+            std::ostream& onceWritten)
 {
+    const osg::ref_ptr<const osg::BufferData> data = session.result(name);
+    const unsigned lanes = session.lanesOf(name);
     if (job.update) {
         files.write(file, [&](const std::string& draft) {
-            write(data, draft);
-            if (const Verdict own = compareWith(data, draft, job.limits); !own.passed)
+            write(*data, draft);
+            if (const Verdict own = compareWith(*data, lanes, draft, job.limits); !own.passed)
                 badUsage(file + " cannot hold '" + name + "': " + own.summary + ". Use a .npy");
         });
         onceWritten << file << ": updated from '" << name << "'\n";
         return true;
     }
-    const Verdict verdict = compareWith(data, file, job.limits);
+    const Verdict verdict = compareWith(*data, lanes, file, job.limits);
     if (verdict.passed) {
         std::cout << file << ": '" << name << "' matches: " << verdict.summary << '\n';
         return true;
@@ -97,8 +99,8 @@ bool render(const Job& job)
         for (const Named& named : *list)
             names.push_back(named.name);
 
-    Session session(job, names);
     OutputFiles files;
+    Session session(job, names);
     std::ostringstream onceWritten;
     bool passed = true;
     for (unsigned frame = 0; frame < job.frames; ++frame) {
@@ -110,9 +112,7 @@ bool render(const Job& job)
                             [&](const std::string& draft) { write(*session.result(save.name), draft); });
         for (const Named& each : expects)
             if (each.isDue(frame, job))
-                passed = expect(job, each.name, *session.result(each.name), each.pattern.forFrame(frame), files,
-                                onceWritten) &&
-                         passed;
+                passed = expect(job, session, each.name, each.pattern.forFrame(frame), files, onceWritten) && passed;
     }
     files.commit();
     std::cout << onceWritten.str();

@@ -1,6 +1,7 @@
 #include "Session.h"
 
 #include "Contexts.h"
+#include "program/OwnNames.h"
 
 #include <osgCuda/HeadlessContext>
 
@@ -9,9 +10,11 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <regex>
 
 namespace {
 
+using osgCuda::detail::displayResult;
 using Clock = std::chrono::steady_clock;
 
 /// As osgviewer would be in a window of that size.
@@ -30,8 +33,11 @@ void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height)
 
 } // namespace
 
-Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _node(load(job))
+Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _node(load(job, true))
 {
+    const bool draws = dynamic_cast<osgCuda::PostProcessNode*>(_node.get()) != nullptr;
+    if (!draws && (job.timings || std::count(names.begin(), names.end(), frame) > 0))
+        names.push_back(displayResult);
     std::sort(names.begin(), names.end());
     names.erase(std::unique(names.begin(), std::remove(names.begin(), names.end(), frame)), names.end());
     _node->setResultCallback(names, [this](const osgCuda::Results& arrived) { _results = arrived; });
@@ -40,7 +46,7 @@ Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _n
         each->setWaitForKernels(true);
     const auto [width, height] = frameSize(job, _node->getPipeline());
     _viewer.setSceneData(_node);
-    setUp(_viewer, job, width, height);
+    setUp(_viewer, job, draws ? width : 1, draws ? height : 1);
 }
 
 Session::~Session()
@@ -51,6 +57,7 @@ Session::~Session()
 
 void Session::draw(unsigned number)
 {
+    _results = {}; // Before the next arrive, which may be large.
     _viewer.advance(number / 60.0);
     _viewer.getFrameStamp()->setFrameNumber(number);
     _viewer.eventTraversal();
@@ -85,11 +92,20 @@ void Session::showProgress(unsigned number)
 
 osg::ref_ptr<const osg::BufferData> Session::result(const std::string& name)
 {
-    if (const auto image = _results.images.find(name); image != _results.images.end())
+    if (const auto image = _results.images.find(name == frame ? displayResult : name); image != _results.images.end())
         return image->second;
     if (name != frame)
         return _results.buffers.at(name);
     return readFrame(*_viewer.getCamera()->getGraphicsContext());
+}
+
+unsigned Session::lanesOf(const std::string& buffer) const
+{
+    const auto declared = _node->getPipeline().buffers.find(buffer);
+    std::smatch lanes;
+    const bool vectors = declared != _node->getPipeline().buffers.end() &&
+                         std::regex_search(declared->second.type, lanes, std::regex(R"(\D([234])$)"));
+    return vectors ? static_cast<unsigned>(std::stoi(lanes[1])) : 1;
 }
 
 void Session::printTimings() const

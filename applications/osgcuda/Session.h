@@ -23,6 +23,9 @@ public:
     void draw(unsigned number);
     /// An osg::Image or osg::Array of that frame.
     osg::ref_ptr<const osg::BufferData> result(const std::string& name);
+    /// The numbers in each element of a buffer.
+    unsigned lanesOf(const std::string& buffer) const;
+
     /// For each pass, the median over the frames.
     void printTimings() const;
 
@@ -30,7 +33,7 @@ private:
     void showProgress(unsigned number);
 
     const Job& _job;
-    osg::ref_ptr<osgCuda::PostProcessNode> _node;
+    osg::ref_ptr<osgCuda::KernelNode> _node;
     osgCuda::Results _results;
     osgViewer::Viewer _viewer;
     std::vector<std::pair<std::string, std::vector<double>>> _times;

@@ -10,7 +10,7 @@
 
 void view(const Job& job)
 {
-    const osg::ref_ptr<osgCuda::PostProcessNode> node = load(job);
+    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, false);
     osgCuda::inspect(*node, true);
     // Kernels that are being edited are the ones that fault.
     for (osgCuda::KernelNode* each : nodesUnder(*node)) {

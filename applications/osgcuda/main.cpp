@@ -1,4 +1,6 @@
 #include "Job.h"
+#include "MemoryCap.h"
+#include "OutputFiles.h"
 
 #include <osgCuda/HeadlessContext>
 
@@ -7,6 +9,7 @@
 
 #include <climits>
 #include <cmath>
+#include <iomanip>
 #include <iostream>
 #include <mutex>
 
@@ -21,6 +24,8 @@ public:
     void notify(osg::NotifySeverity /*severity*/, const char* message) override
     {
         const std::lock_guard lock(_mutex);
+        if (OutputFiles::wasInterrupted()) // The signal has ended our compilers too, which is no news.
+            return;
         _said += message;
         std::cerr << message;
     }
@@ -37,12 +42,22 @@ private:
     std::string _said;
 };
 
+/// CLI11 would read 010 as octal, and no fraction.
+std::string inDecimal(const std::string& word)
+{
+    const std::optional<double> number = numberIn(word);
+    if (number && std::isnan(*number))
+        throw CLI::ValidationError("it is no number");
+    return number ? (std::ostringstream() << std::setprecision(17) << *number).str() : word;
+}
+
 void addBackendOptions(CLI::App& command, Job& job)
 {
     command.add_option("--backend", job.backend, "auto, cuda, cuda-copy or cpu; one that is named never falls back")
         ->type_name("B");
     command.add_option("--device", job.device, "The GPU, by CUDA's number")
         ->type_name("N")
+        ->transform(inDecimal)
         ->check(CLI::Range(0, 1023).description(""));
 }
 
@@ -64,6 +79,7 @@ void addPipelineOptions(CLI::App& command, Job& job)
                     command.get_name() == "view" ? "Close after this many frames"
                                                  : "How many frames to run (default 1)")
         ->type_name("N")
+        ->transform(inDecimal)
         ->check(CLI::Range(1, INT_MAX).description(""));
     addBackendOptions(command, job);
 }
@@ -78,8 +94,7 @@ void addRenderOptions(CLI::App& command, Job& job)
 
 void addTestOptions(CLI::App& command, Job& job)
 {
-    const CLI::Validator finite(
-        [](const std::string& word) { return std::isnan(std::atof(word.c_str())) ? "it is no number" : ""; }, "");
+
     command.add_option("--expect", job.expects, "Compare an image, a buffer or 'frame' with a picture or .npy")
         ->type_name("NAME=FILE")
         ->allow_extra_args(false)
@@ -87,12 +102,12 @@ void addTestOptions(CLI::App& command, Job& job)
     command.add_option("--tolerance", job.limits.tolerance, "For each value, as kernels read it (default 1/255)")
         ->type_name("T")
         ->check(CLI::Range(0.0, HUGE_VAL).description(""))
-        ->check(finite);
+        ->transform(inDecimal);
     command
         .add_option("--max-mismatch", job.limits.maxMismatch, "The share of pixels that may be further off (default 0)")
         ->type_name("FRACTION")
         ->check(CLI::Range(0.0, 1.0).description(""))
-        ->check(finite);
+        ->transform(inDecimal);
     command.add_flag("--update", job.update, "Write the references in place of comparing")->envname("OSGCUDA_UPDATE");
     command.add_option("--diff-dir", job.diffFolder, "Where difference pictures go (default: beside the references)")
         ->type_name("FOLDER")
@@ -103,7 +118,7 @@ void addTestOptions(CLI::App& command, Job& job)
 void check(const Job& job)
 {
     sizeOf(job); // Refuses what render would.
-    const osg::ref_ptr<osgCuda::PostProcessNode> node = load(job);
+    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, false);
     std::vector<std::string> names;
     names.reserve(job.saves.size());
     for (const std::string& assignment : job.saves)
@@ -173,13 +188,28 @@ int main(int argc, char** argv)
 {
     const osg::ref_ptr<Messages> messages = new Messages;
     osg::setNotifyHandler(messages);
+    const MemoryCap cap;
+    ExitStatus status = RuntimeFailure;
     try {
-        return run(argc, argv);
+        status = run(argc, argv);
     } catch (const osgCuda::Error& error) {
+        if (OutputFiles::wasInterrupted()) {
+            std::cerr << OutputFiles::interruption << '\n';
+            return RuntimeFailure;
+        }
         messages->sayOnce(error.what());
-        return error.kind() == osgCuda::Error::Kind::Input ? BadInput : RuntimeFailure;
+        status = error.kind() == osgCuda::Error::Kind::Input ? BadInput : RuntimeFailure;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "osgcuda: out of memory\n";
     } catch (const std::exception& error) {
         std::cerr << "osgcuda: " << error.what() << '\n';
+    }
+    if (status == RuntimeFailure)
+        MemoryCap::mention();
+    // A reader that has gone, as `head` does, is no failure.
+    if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && !OutputFiles::wasInterrupted()) {
+        std::perror("osgcuda: cannot write the standard output");
         return RuntimeFailure;
     }
+    return status;
 }

@@ -55,6 +55,16 @@ TEST_CASE("The manual's filter is a median over five")
     CHECK(valuesOf<unsigned char>(*resultsOf(rig, *node, {"display"}).images.at("display")) == Bytes(6, 1));
 }
 
+TEST_CASE("The manual's node inverts its sibling")
+{
+    Rig rig;
+    rig.add({rectangle(0, 0, 1, 1, {1, 0, 0, 0})});
+    osg::Group* root = rig.root;
+#include "manual/api-1.cpp"
+    rig.frames();
+    CHECK(rig.pixel(8, 8) == cyan);
+}
+
 TEST_CASE("The manual's result callback gets a buffer and an image")
 {
     const Node node = postProcessing("scene");
@@ -68,7 +78,7 @@ TEST_CASE("The manual's result callback gets a buffer and an image")
         CHECK(*mask.data() == 255);
         ++calls;
     };
-#include "manual/api-1.cpp"
+#include "manual/api-2.cpp"
     Rig rig;
     rig.add({node});
     rig.frames();
@@ -82,7 +92,7 @@ TEST_CASE("The manual's callback pass gets its image and its buffer")
     const Node node = new osgCuda::KernelNode;
     node->setTexture("grey", greyTexture(rig, {1, 2, 4}));
     const unsigned rows = 1;
-#include "manual/api-2.cpp"
+#include "manual/api-3.cpp"
     osgCuda::Pipeline pipeline = node->getPipeline();
     pipeline.passes.back().runsOnCpu();
     node->setPipeline(pipeline);
