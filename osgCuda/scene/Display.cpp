@@ -148,17 +148,22 @@ void Display::cull(osgUtil::CullVisitor& visitor, const InheritedRenderState& ar
     visitor.popStateSet();
 }
 
-void Display::show(std::optional<Format> format)
+void Display::show(osg::State& state, std::optional<Format> format)
 {
     if (!_target->images) // GL did not start.
         return;
-    const std::tuple<const osg::Texture*, std::optional<Format>, bool> shown(_target->colour(), format, _perSample);
+    const SceneTarget::Spec& spec = _target->spec();
+    osg::Texture* result = format ? _target->display() : nullptr;
+    if (!format && spec.samples > 0 && !_perSample) { // GL rounds a mean in its own way, and kernels get that.
+        result = _target->resolve(state);
+        format = spec.shape.format;
+    }
+    const Shown shown(_target->colour(), result, format, _perSample);
     if (_shown == shown) // The state holds that texture, so no other has its address.
         return;
-    const SceneTarget::Spec& spec = _target->spec();
     _triangle->setUseVertexArrayObject(gl::isCoreProfile());
-    if (format)
-        _state->setTextureAttribute(0, _target->display(), on);
+    if (result != nullptr)
+        _state->setTextureAttribute(0, result, on);
     else
         _state->removeTextureAttribute(0, osg::StateAttribute::TEXTURE);
     if (_blends)

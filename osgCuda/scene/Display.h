@@ -20,7 +20,7 @@ public:
     /// Where the view has the scene's samples, each keeps its own depth. On the draw thread, before show().
     void setPerSample(bool perSample) { _perSample = perSample; }
     /// On the draw thread, before the triangle is drawn: the display texture, or with no format the scene's.
-    void show(std::optional<Format> format);
+    void show(osg::State& state, std::optional<Format> format);
 
     /// In place of cull(): replaces the stage's colours now, alpha too, in the framebuffer that is bound.
     void replace(osg::RenderInfo& info, osgUtil::RenderStage& stage, bool srgb);
@@ -36,7 +36,8 @@ private:
     osg::ref_ptr<osg::Uniform> _opaque;
     std::optional<bool> _blends; ///< Unset unless it was culled.
     bool _perSample = false;
-    std::optional<std::tuple<const osg::Texture*, std::optional<Format>, bool>> _shown;
+    using Shown = std::tuple<const osg::Texture*, const osg::Texture*, std::optional<Format>, bool>;
+    std::optional<Shown> _shown;
     std::optional<std::tuple<Format, int, std::optional<Format>, bool>> _kind; ///< What the shaders are made for.
 };
 

@@ -80,7 +80,7 @@ public:
         for (std::size_t i = 0; i < _members.size(); ++i) {
             _members[i]->_siblings = nullptr;
             if (_members[i]->_afterDraw)
-                _members[i]->_afterDraw(_jobs[i].shown);
+                _members[i]->_afterDraw(*info.getState(), _jobs[i].shown);
         }
     }
 

@@ -13,7 +13,7 @@ class KernelCamera
 {
 public:
     /// Gets Job::shown, on the draw thread.
-    using AfterDraw = std::function<void(std::optional<Format>)>;
+    using AfterDraw = std::function<void(osg::State&, std::optional<Format>)>;
 
     KernelCamera();
     KernelCamera(const KernelCamera&) = delete;

@@ -133,8 +133,8 @@ void NodeState::cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullS
     own.scene->cull(visitor, node, around, config.pipeline.scene, background);
     const bool ownTexture = snapshot.setup->program.display.has_value();
     own.kernels.cull(visitor, std::move(snapshot), {},
-                     [display = own.display, ownTexture](std::optional<Format> format) {
-                         display->show(ownTexture ? format : std::nullopt);
+                     [display = own.display, ownTexture](osg::State& state, std::optional<Format> format) {
+                         display->show(state, ownTexture ? format : std::nullopt);
                      });
     own.display->cull(visitor, around, config.blends);
 }

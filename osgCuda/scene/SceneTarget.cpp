@@ -65,6 +65,8 @@ bool SceneTarget::fit(const Spec& wanted)
     const Format format = _spec.shape.format;
     const auto colour =
         makeTexture(_spec, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
+    _resolved =
+        makeTexture({_spec.shape}, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
     const auto depth = _spec.depthStencil == GL_DEPTH24_STENCIL8 || _spec.depthStencil == GL_DEPTH32F_STENCIL8
                            ? makeTexture(_spec, _spec.depthStencil, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8)
                            : makeTexture(_spec, _spec.depthStencil, GL_DEPTH_COMPONENT, GL_FLOAT);
@@ -80,6 +82,22 @@ bool SceneTarget::fit(const Spec& wanted)
                                                        {"stencil", source(depth, Aspect::Stencil)},
                                                        {displayBinding, _display}});
     return true;
+}
+
+osg::Texture* SceneTarget::resolve(osg::State& state) const
+{
+    const auto imageOf = [&](const osg::Texture& texture) {
+        GlImage image;
+        image.target = texture.getTextureTarget();
+        const gl::Binding restore(image.target, 0);
+        texture.apply(state);
+        image.name = texture.getTextureObject(state.getContextID())->id();
+        return image;
+    };
+    const gl::Framebuffer samples(imageOf(*colour()));
+    gl::copy({samples.name(), GL_NONE, 0, 0, _spec.shape.width, _spec.shape.height}, imageOf(*_resolved),
+             _spec.shape.format.element == Element::Srgb8, false);
+    return _resolved;
 }
 
 std::optional<Format> chosenFormat(const Pipeline::Scene& scene)

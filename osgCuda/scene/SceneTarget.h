@@ -34,12 +34,15 @@ public:
     osg::Texture* depthStencil() const { return images->at("depth").texture; }
     /// What the kernels write for showing. It outlasts the others.
     osg::Texture* display() const { return _display.texture; }
+    /// The colours with their samples resolved.
+    osg::Texture* resolve(osg::State& state) const;
 
     const std::shared_ptr<CameraLog> log = std::make_shared<CameraLog>();
 
 private:
     Spec _spec;
     BoundImage _display;
+    osg::ref_ptr<osg::Texture> _resolved; ///< It takes no storage until resolve().
 };
 
 /// The format that a pipeline asks for; none if that is left to the view.

@@ -158,7 +158,7 @@ void ViewStage::process(osg::RenderInfo& info, osgUtil::RenderLeaf*& previous)
     detail::draw(state, _jobs);
     if (job.shown && _snapshot.setup->program.display) {
         const gl::Binding bound(GL_DRAW_FRAMEBUFFER, _region.framebuffer);
-        _display->show(job.shown);
+        _display->show(state, job.shown);
         _display->replace(info, *_view, _srgb);
         state.apply();
     }
