@@ -2,6 +2,15 @@
 
 #include <osgCuda/HeadlessContext>
 
+#ifdef HAS_CUDART
+#include <cuda_runtime_api.h>
+
+namespace {
+// Starting CUDA takes most of a case's time. The run with the wait covers that, so the one without keeps it started.
+const bool keepsCuda = std::getenv("OSGCUDA_WAIT") != nullptr && std::getenv("OSGCUDA_WAIT") == std::string("0");
+} // namespace
+#endif
+
 void lookAtUnitSquare(osg::Camera& camera, int width, int height)
 {
     camera.setViewport(0, 0, width, height);
@@ -18,6 +27,10 @@ Rig::Rig(int width, int height, osgViewer::Viewer::ThreadingModel threading)
 
 Rig::Rig(osg::GraphicsContext* context, osgViewer::Viewer::ThreadingModel threading)
 {
+#ifdef HAS_CUDART
+    if (keepsCuda && backendUnderTest() != osgCuda::Backend::Cpu)
+        cudaInitDevice(0, 0, 0);
+#endif
     viewer.getCamera()->setGraphicsContext(context);
     if (!context->valid())
         throw std::runtime_error(dynamic_cast<osgCuda::HeadlessContext&>(*context).getError());
