@@ -11,9 +11,19 @@ void ResultQueue::push(const ViewKey* view, Download download)
     constexpr std::ptrdiff_t most = 16;
     const auto isOwn = [&](const Entry& entry) { return entry.view == view; };
     std::unique_lock lock(_mutex);
-    _entries.push_back({view, std::move(download)});
-    if (std::count_if(_entries.begin(), _entries.end(), isOwn) <= most)
+    _entries.push_back({view, std::move(download), _asks});
+    std::ptrdiff_t newer = 0;
+    const auto late = std::find_if(_entries.rbegin(), _entries.rend(),
+                                   [&](const Entry& entry) { return isOwn(entry) && newer++ == most; });
+    if (late == _entries.rend())
         return;
+    if (late->asks != _asks) {
+        // They are wanted, but with no swap to hold it back, the host can run far ahead of the device.
+        const Device::Fence arrived = late->download.arrived;
+        lock.unlock();
+        arrived(true);
+        return;
+    }
     const auto oldest = std::find_if(_entries.begin(), _entries.end(), isOwn);
     oldest->download.recycle(); // The view's later copies into that memory are queued behind this one's.
     _entries.erase(oldest);
@@ -33,6 +43,7 @@ std::optional<Results> ResultQueue::next(bool wait)
 {
     std::list<Entry> first; // Out of push()'s reach while the device is asked.
     std::unique_lock lock(_mutex);
+    ++_asks;
     if (_entries.empty())
         return std::nullopt;
     first.splice(first.end(), _entries, _entries.begin());

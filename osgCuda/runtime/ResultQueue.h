@@ -13,7 +13,7 @@ class ResultQueue
 public:
     explicit ResultQueue(NodeStatus& status) : _status(status) {}
 
-    /// From any draw thread. A view's oldest make room if nobody collects them.
+    /// From any draw thread. A view's oldest make room if nobody collects them; otherwise it waits for them.
     void push(const ViewKey* view, Download download);
     bool empty() const;
     /// The next in order, if they have arrived or `wait` is set. For one thread at a time.
@@ -24,11 +24,13 @@ private:
     {
         const ViewKey* view;
         Download download;
+        unsigned long asks; ///< As of its push.
     };
 
     NodeStatus& _status;
     mutable std::mutex _mutex;
     std::list<Entry> _entries;
+    unsigned long _asks = 0; ///< Calls of next().
 };
 
 } // namespace osgCuda::detail

@@ -36,6 +36,21 @@ TEST_CASE("Results that the update traversal never collects stop at the last 16 
     CHECK_THAT(messages.all()[0], has("last 16 frames"));
 }
 
+TEST_CASE("No result is lost where the host runs ahead of the device")
+{
+    const Messages messages;
+    unsigned arrived = 0;
+    const Node node =
+        pixelNode(nullptr, sized(1, 1), "float x = 0; for (int i = 0; i < 20000; ++i) x = cosf(x); return x;");
+    node->setResultCallback({"out"}, [&](const osgCuda::Results&) { ++arrived; });
+    Rig rig;
+    rig.add({node});
+    rig.frames(100);
+    node->flushResults();
+    CHECK(arrived == 100);
+    CHECK(messages.all().empty());
+}
+
 TEST_CASE("A result callback may remove its own node, with the last reference and with its siblings")
 {
     const unsigned position = GENERATE(0U, 1U);
