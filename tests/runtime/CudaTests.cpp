@@ -121,8 +121,8 @@ TEST_CASE("A block beyond what the kernel allows, and memory beyond the device's
     CHECK_THAT(
         errorOfPipeline("[[pass]]\nkernel = 'k'\ncode = '__global__ __launch_bounds__(64) void k() {}'\nblock = [128]"),
         has("test.osgcuda:4: ") && has("1 to 64 threads"));
-    CHECK_THAT(errorOfPipeline(
-                   "[buffers]\nb = { type = 'double', count = 130000000000 }\n[[pass]]\npixel = '1'\noutput = 'out'"),
+    CHECK_THAT(errorOfPipeline("[buffers]\nb = { type = 'double', count = 130000000000, persistent = true }\n"
+                               "[[pass]]\npixel = '1'\noutput = 'out'"),
                has("CUDA_ERROR_OUT_OF_MEMORY"));
 }
 
