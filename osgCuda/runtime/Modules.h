@@ -9,8 +9,7 @@ class Modules
 {
 public:
     /// Starts compiling, unless the program has the sources of the last call. Once they are loaded, which with `wait`
-    /// they
-    /// always are, it tells of each call's kernel. Throws Error.
+    /// they always are, it tells of each call's kernel. Throws Error.
     std::optional<std::vector<KernelFacts>> load(BackendInstance& backend, const Program& program,
                                                  const std::shared_ptr<const Compilation>& ready, bool wait);
 

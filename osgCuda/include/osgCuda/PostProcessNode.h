@@ -19,9 +19,8 @@ public:
     META_Node(osgCuda, PostProcessNode)
 
     /// Scope::View processes all that the camera draws, and changes nothing else. By default the node renders its
-    /// children
-    /// alone, and writes their depth, so that its siblings compose with the result. The setting outlasts a new
-    /// pipeline.
+    /// children alone, and writes their depth, so that its siblings compose with the result. The setting outlasts
+    /// a new pipeline.
     void setScope(Scope scope);
 
     /// With Scope::Children, blends the result over what is behind it by its alpha, as for an effect over a sky box.
