@@ -53,7 +53,8 @@ std::string inDecimal(const std::string& word)
 
 void addBackendOptions(CLI::App& command, Job& job)
 {
-    command.add_option("--backend", job.backend, "auto, cuda, cuda-copy or cpu; one that is named never falls back")
+    command
+        .add_option("--backend", job.backend, "auto, cuda, gl, cuda-copy or cpu; one that is named never falls back")
         ->type_name("B");
     command.add_option("--device", job.device, "The GPU, by CUDA's number")
         ->type_name("N")

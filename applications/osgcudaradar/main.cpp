@@ -35,7 +35,7 @@ void declare(CLI::App& app, Options& options)
     app.add_option("--camera", options.camera, "The side of each range camera (default 1024; on cpu 448)")
         ->type_name("N")
         ->check(CLI::Range(16, 8192).description(""));
-    app.add_option("--backend", options.backend, "auto, cuda, cuda-copy or cpu")->type_name("B");
+    app.add_option("--backend", options.backend, "auto, cuda, gl, cuda-copy or cpu")->type_name("B");
     const char* headless = "Without a window";
     app.add_option("-o,--output", options.picture, "The last frame; out%04d.png saves every frame")
         ->type_name("FILE")

@@ -38,6 +38,28 @@ int deviceFor(const BackendInfo& info, int wanted, const Machine& machine)
     return *gpus.glDevice;
 }
 
+bool isSoftware(const std::string& renderer)
+{
+    const auto names = {"llvmpipe", "softpipe", "SwiftShader", "Software Rasterizer"};
+    return std::any_of(names.begin(), names.end(),
+                       [&](const char* name) { return renderer.find(name) != std::string::npos; });
+}
+
+std::vector<Backend> candidates(Backend wanted, int device, const Machine& machine)
+{
+    if (wanted != Backend::Auto)
+        return {wanted};
+    std::vector<Backend> order;
+    for (const BackendInfo& info : backends())
+        order.push_back(info.backend);
+    const auto gl = std::find(order.begin(), order.end(), Backend::Gl);
+    if (device >= 0 || machine.glDeclined) // Whoever names a CUDA device wants CUDA.
+        order.erase(gl);
+    else if (isSoftware(machine.glRenderer))
+        std::rotate(gl, gl + 1, order.end());
+    return order;
+}
+
 } // namespace
 
 Choice chooseBackend(Backend wanted, int device, const Machine& machine, const Attempt& attempt)
@@ -50,12 +72,9 @@ Choice chooseBackend(Backend wanted, int device, const Machine& machine, const A
                  : "");
 
     std::vector<std::string> reasons;
-    for (const BackendInfo& info : backends()) {
-        const Backend backend = info.backend;
-        if (wanted != Backend::Auto && wanted != backend)
-            continue;
+    for (const Backend backend : candidates(wanted, device, machine)) {
         try {
-            const int chosen = deviceFor(info, device, machine);
+            const int chosen = deviceFor(infoOf(backend), device, machine);
             attempt(backend, chosen);
             return {backend, chosen,
                     reasons.empty()
@@ -64,7 +83,7 @@ Choice chooseBackend(Backend wanted, int device, const Machine& machine, const A
         } catch (const Error& error) {
             if (wanted != Backend::Auto)
                 fail("the {} backend cannot run: {}", backendName(backend), error.what());
-            if (reasons.empty() || reasons.back() != error.what())
+            if (backend != Backend::Gl && (reasons.empty() || reasons.back() != error.what()))
                 reasons.emplace_back(error.what());
         }
     }

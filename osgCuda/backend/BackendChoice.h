@@ -13,6 +13,7 @@ struct Machine
     std::string glVendor;
     std::string glRenderer;
     std::optional<std::string> visibleDevices; ///< CUDA_VISIBLE_DEVICES
+    bool glDeclined = false;                   ///< The gl backend cannot run the node in question.
 };
 
 /// Starts a backend on a CUDA device, or throws Error.

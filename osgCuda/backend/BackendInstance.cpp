@@ -31,7 +31,7 @@ BackendInstance::BackendInstance(Backend backend, int device)
     gl::loadFunctions();
     // Some drivers name a device for the context and then register nothing; find that out while `auto` can go on.
     const DeviceScope scope(*_device);
-    if (_info.sharesTextures && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
+    if (_info.needsCuda && _info.sharesTextures && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
         fail("CUDA finds the GPU of '{}' but registers none of its textures, as under WSL2 or remote GL",
              gl::string(GL_RENDERER));
 }
@@ -76,18 +76,20 @@ Machine surveyMachine(Backend wanted)
     return machine;
 }
 
-std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device)
+std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device, bool glDeclined)
 {
     wanted = applyEnvironment(wanted);
     std::unique_ptr<BackendInstance> instance;
-    const Choice choice = chooseBackend(wanted, device, surveyMachine(wanted), [&](Backend backend, int ordinal) {
+    Machine machine = surveyMachine(wanted);
+    machine.glDeclined = glDeclined;
+    const Choice choice = chooseBackend(wanted, device, machine, [&](Backend backend, int ordinal) {
         instance = std::make_unique<BackendInstance>(backend, ordinal);
     });
 
     static std::mutex mutex;
     static std::set<std::string> said;
     const std::lock_guard lock(mutex);
-    if (!choice.notice.empty() && said.insert(choice.notice).second) {
+    if (!glDeclined && !choice.notice.empty() && said.insert(choice.notice).second) {
         OSG_WARN << "osgCuda: " << choice.notice << std::endl;
     }
     return instance;

@@ -32,7 +32,7 @@ private:
 Machine surveyMachine(Backend wanted);
 
 /// Chooses and starts a backend for the current GL context, saying once in a process why it fell back. Throws Error.
-std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device);
+std::unique_ptr<BackendInstance> startBackend(Backend wanted, int device, bool glDeclined);
 
 /// The compiler that a backend would use, where there may be no GPU and no GL. Throws Error.
 std::shared_ptr<const Compiler> compilerForChecking(Backend wanted);

@@ -3,6 +3,7 @@
 #include "backend/Gpus.h"
 #include "backend/HostCopy.h"
 #include "backend/cpu/CpuDevice.h"
+#include "backend/gl/GlBackend.h"
 #include "base/Errors.h"
 #include "base/Suggestions.h"
 
@@ -12,6 +13,7 @@ const std::vector<detail::BackendInfo>& detail::backends()
 {
     static const std::vector<BackendInfo> table{
         {Backend::Cuda, "cuda", gpuTraits, true, true, openGpu, makeInterop, makeGpuCompiler},
+        {Backend::Gl, "gl", glTraits, false, true, [](int) { return openGl(); }, makeInPlace, makePtxCompiler},
         {Backend::CudaCopy, "cuda-copy", gpuTraits, true, false, openGpu, makeHostCopy, makeGpuCompiler},
         {Backend::Cpu, "cpu", cpuTraits, false, false, [](int) { return openCpu(); }, makeHostCopy,
          [] { return openCpu()->compiler(); }},

@@ -22,7 +22,7 @@ struct BackendInfo
     std::shared_ptr<const Compiler> (*makeCompiler)();
 };
 
-/// In the order in which `auto` tries them.
+/// In the order in which `auto` tries them, where GL renders on a GPU.
 const std::vector<BackendInfo>& backends();
 
 /// For Auto, the first.

@@ -43,7 +43,11 @@ public:
 
     virtual KernelFacts facts(std::size_t kernel) const = 0;
     virtual const Memory& constant(std::size_t index) const = 0;
+    /// Comes before the launches of a plan. Returns false, unless it may `wait`, while there is more to compile.
+    virtual bool prepare(const Program& /*program*/, const Launch& /*launch*/, bool /*wait*/) { return true; }
     virtual void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) = 0;
+    /// Throws a fault that the finished launches of a call have recorded, or else returns a new warning of theirs.
+    virtual std::optional<std::string> findings(const Launch& /*launch*/) { return std::nullopt; }
 };
 
 /// Measures the device's time for the work that is queued between start() and stop(). It can be used again.
@@ -72,6 +76,8 @@ public:
     /// Whether the application has destroyed all that it made. It can then only be dropped.
     virtual bool wasReset() const noexcept { return false; }
 
+    /// Throws for a call that only another backend can take.
+    virtual void admit(const Call& /*call*/, const Launch& /*launch*/) const {}
     virtual std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) = 0;
     virtual std::unique_ptr<Array> createArray(const Shape& shape) = 0;
     /// Rounds up to whole PixelBits.
@@ -79,11 +85,11 @@ public:
     /// Host memory that copies can use without stalling.
     virtual Memory allocateHost(std::size_t bytes) = 0;
 
-    // Each moves all of `from`, or from the host all of `to`.
+    // Each moves all of `from`, or from the host all of `to`. A download goes to memory from allocateHost().
     virtual void upload(const Memory& to, const void* from) = 0;
     virtual void upload(Array& to, const void* from) = 0;
-    virtual void download(void* to, const Memory& from) = 0;
-    virtual void download(void* to, Array& from) = 0;
+    virtual void download(const Memory& to, const Memory& from) = 0;
+    virtual void download(const Memory& to, Array& from) = 0;
     virtual void copy(const Memory& to, const Memory& from) = 0;
     virtual void copy(Array& to, const Memory& from) = 0;
     virtual void copy(const Memory& to, Array& from) = 0;

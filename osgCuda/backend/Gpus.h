@@ -26,4 +26,7 @@ std::unique_ptr<Transport> makeInterop(const std::shared_ptr<Device>& gpu);
 /// A compiler for checking kernels where there may be no GPU. Throws Error if NVRTC is missing.
 std::shared_ptr<const Compiler> makeGpuCompiler();
 
+/// The same, for the gl backend to translate.
+std::shared_ptr<const Compiler> makePtxCompiler();
+
 } // namespace osgCuda::detail

@@ -63,7 +63,7 @@ public:
         const std::vector<Mirror*>& written = mirrorsOf(links, &Link::toGl);
         for (Mirror* mirror : written)
             if (mirror->pinned)
-                _device->download(mirror->pinned.address(), *mirror->array);
+                _device->download(mirror->pinned, *mirror->array);
         // Also with nothing to bring back: the next frame overwrites the pinned memory.
         _device->wait();
         const gl::PackedTransfers packed;

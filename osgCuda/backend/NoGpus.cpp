@@ -33,4 +33,9 @@ std::shared_ptr<const Compiler> makeGpuCompiler()
     fail("{}", reason);
 }
 
+std::shared_ptr<const Compiler> makePtxCompiler()
+{
+    fail("{}", reason);
+}
+
 } // namespace osgCuda::detail

@@ -176,7 +176,7 @@ private:
                               images, operation(kernel, in));
         }
         const int columns = 128;
-        const Size2 pixels{(columns - 2 * *radius()) / 8 * 8, 16};
+        const Size2 pixels{(columns - 2 * *radius()) / 8 * 8, _target.traits.separableRows};
         kernel.cover(_shape, {columns, 1}, pixels);
         kernel.run("Separable", "filterBlock<{}, {}, {}, {}>({}, {})", typeOf(_out), *radius(), columns, listed(pixels),
                    images, operation(kernel, in));

@@ -1,11 +1,10 @@
-#include "gl/Glew.h"
+
 
 #include "gl/CopyShader.h"
 
 #include "base/Errors.h"
 #include "gl/Formats.h"
-
-#include <vector>
+#include "gl/Scopes.h"
 
 namespace osgCuda::detail::gl {
 namespace {
@@ -49,39 +48,18 @@ std::string conversionOf(Format from, Format to)
                                          : fmt::format("imageStore(target, p, vec4(v) / {});", scale));
 }
 
-/// Sets a parameter of the bound texture for a scope.
-class Parameter
+std::string shaderFor(const GlImage& from, const GlImage& to)
 {
-public:
-    Parameter(GLenum target, GLenum name, const std::array<GLint, 4>& value) : _target(target), _name(name)
-    {
-        glGetTexParameteriv(target, name, _previous.data());
-        _changed = _previous != value;
-        if (_changed)
-            glTexParameteriv(target, name, value.data());
-    }
-
-    Parameter(const Parameter&) = delete;
-    Parameter& operator=(const Parameter&) = delete;
-
-    ~Parameter()
-    {
-        if (_changed)
-            glTexParameteriv(_target, _name, _previous.data());
-    }
-
-private:
-    GLenum _target;
-    GLenum _name;
-    std::array<GLint, 4> _previous{};
-    bool _changed;
-};
-
-GLint imageUnit(GLenum name)
-{
-    GLint value = 0;
-    glGetIntegeri_v(name, 0, &value);
-    return value;
+    const auto [sampler, fetch] = fetchOf(from);
+    return fmt::format(
+        "#version 430\nlayout(local_size_x = {}, local_size_y = {}) in;\nlayout(binding = 0) uniform {}{} "
+        "source;\nlayout(binding = 0) writeonly uniform {}{} target;\nvoid main() {{ const ivec2 size = "
+        "ivec2({}, {});\nfor (int row = 0; row < {}; ++row) {{\nivec2 p = ivec2(gl_GlobalInvocationID.x, "
+        "gl_GlobalInvocationID.y * {} + row);\nif (p.x >= size.x || p.y >= size.y) return;\nvec2 c = "
+        "(vec2(p) + 0.5) / vec2(size) * 2 - 1;\n{}vec4 v = {};\n{}}} }}\n",
+        groupWidth, groupHeight, typePrefix(from.stored), sampler, typePrefix(to.stored),
+        to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", from.shape.width, from.shape.height,
+        rowsPerThread, rowsPerThread, typePrefix(from.stored), fetch, conversionOf(from.stored, to.stored));
 }
 
 } // namespace
@@ -95,75 +73,27 @@ bool CopyShader::canWrite(const GlImage& image)
 {
     if (image.internalFormat == GL_RGB10_A2 || image.internalFormat == GL_R11F_G11F_B10F)
         return true;
-    // Stores to an incomplete texture vanish, and OSG's default filters leave integer textures incomplete.
+
     const auto [element, layout] = image.shape.format;
-    return image.internalFormat == internalFormatOf(image.shape.format) && !isInteger(element) &&
-           element != Element::Srgb8 && (layout == Layout::R || layout == Layout::RG || layout == Layout::RGBA);
+    return image.internalFormat == internalFormatOf(image.shape.format) && element != Element::Srgb8 &&
+           (layout == Layout::R || layout == Layout::RG || layout == Layout::RGBA);
 }
 
-CopyShader::CopyShader(const GlImage& from, const GlImage& to)
+CopyShader::CopyShader(const GlImage& from, const GlImage& to) : _program(shaderFor(from, to))
 {
-    const auto [sampler, fetch] = fetchOf(from);
-    const std::string code =
-        fmt::format("#version 430\nlayout(local_size_x = {}, local_size_y = {}) in;\nlayout(location = 0) uniform {}{} "
-                    "source;\nlayout(binding = 0) writeonly uniform {}{} target;\nvoid main() {{ const ivec2 size = "
-                    "ivec2({}, {});\nfor (int row = 0; row < {}; ++row) {{\nivec2 p = ivec2(gl_GlobalInvocationID.x, "
-                    "gl_GlobalInvocationID.y * {} + row);\nif (p.x >= size.x || p.y >= size.y) return;\nvec2 c = "
-                    "(vec2(p) + 0.5) / vec2(size) * 2 - 1;\n{}vec4 v = {};\n{}}} }}\n",
-                    groupWidth, groupHeight, typePrefix(from.stored), sampler, typePrefix(to.stored),
-                    to.target == GL_TEXTURE_RECTANGLE ? "image2DRect" : "image2D", from.shape.width, from.shape.height,
-                    rowsPerThread, rowsPerThread, typePrefix(from.stored), fetch, conversionOf(from.stored, to.stored));
-
-    const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
-    const char* source = code.c_str();
-    glShaderSource(shader, 1, &source, nullptr);
-    glCompileShader(shader);
-    std::array<char, 1024> log{};
-    glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
-    glAttachShader(_program.name(), shader);
-    glLinkProgram(_program.name());
-    glDeleteShader(shader);
-    GLint linked = GL_FALSE;
-    glGetProgramiv(_program.name(), GL_LINK_STATUS, &linked);
-    if (linked == GL_FALSE)
-        fail("GL refuses the shader that stages a texture; OSGCUDA_STAGING=pbo avoids it. {}", log.data());
-
-    // Our own sampler makes any texture complete, and turns depth comparison off.
-    glSamplerParameteri(_sampler.name(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glSamplerParameteri(_sampler.name(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    glSamplerParameteri(_sampler.name(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    glSamplerParameteri(_sampler.name(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    if (const std::optional<std::string> error = _program.error())
+        fail("GL refuses the shader that stages a texture; OSGCUDA_STAGING=pbo avoids it. {}", *error);
 }
 
 void CopyShader::run(const GlImage& from, const GlImage& to) const
 {
-    const auto unit = static_cast<GLuint>(integer(GL_ACTIVE_TEXTURE) - GL_TEXTURE0);
-    const auto program = static_cast<GLuint>(integer(GL_CURRENT_PROGRAM));
-    const auto sampler = static_cast<GLuint>(integer(GL_SAMPLER_BINDING));
-    const std::array<GLint, 6> image{imageUnit(GL_IMAGE_BINDING_NAME),    imageUnit(GL_IMAGE_BINDING_LEVEL),
-                                     imageUnit(GL_IMAGE_BINDING_LAYERED), imageUnit(GL_IMAGE_BINDING_LAYER),
-                                     imageUnit(GL_IMAGE_BINDING_ACCESS),  imageUnit(GL_IMAGE_BINDING_FORMAT)};
-
-    const Binding binding(from.target, from.name);
-    // Kernels see the stored channels, staged or not.
-    const Parameter swizzle(from.target, GL_TEXTURE_SWIZZLE_RGBA, {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA});
-    std::optional<Parameter> plane;
-    if (from.aspect != Aspect::Colour)
-        plane.emplace(from.target, GL_DEPTH_STENCIL_TEXTURE_MODE,
-                      std::array<GLint, 4>{from.aspect == Aspect::Depth ? GL_DEPTH_COMPONENT : GL_STENCIL_INDEX});
-
-    glUseProgram(_program.name());
-    glUniform1i(0, static_cast<GLint>(unit));
-    glBindSampler(unit, _sampler.name());
-    glBindImageTexture(0, to.name, 0, GL_FALSE, to.layer, GL_WRITE_ONLY, to.internalFormat);
-    glDispatchCompute(static_cast<GLuint>((from.shape.width + groupWidth - 1) / groupWidth),
-                      static_cast<GLuint>((from.shape.height - 1) / (groupHeight * rowsPerThread) + 1), 1);
-    glMemoryBarrier(GL_ALL_BARRIER_BITS);
-
-    glBindImageTexture(0, static_cast<GLuint>(image[0]), image[1], static_cast<GLboolean>(image[2]), image[3],
-                       static_cast<GLenum>(image[4]), static_cast<GLenum>(image[5]));
-    glBindSampler(unit, sampler);
-    glUseProgram(program);
+    const PlainTexture source(from);
+    const PlainTexture target(to);
+    Dispatch dispatch(_program);
+    dispatch.addTexture(from, _sampler);
+    dispatch.addImage(to, to.internalFormat);
+    Dispatch::run(static_cast<GLuint>((from.shape.width + groupWidth - 1) / groupWidth),
+                  static_cast<GLuint>((from.shape.height - 1) / (groupHeight * rowsPerThread) + 1), 1);
 }
 
 } // namespace osgCuda::detail::gl

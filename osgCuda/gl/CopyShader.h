@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gl/Gl.h"
+#include "gl/Compute.h"
 
 namespace osgCuda::detail::gl {
 
@@ -19,8 +19,8 @@ public:
     void run(const GlImage& from, const GlImage& to) const;
 
 private:
-    Object _program{Object::Kind::Program};
-    Object _sampler{Object::Kind::Sampler};
+    ComputeProgram _program;
+    PlainSampler _sampler;
 };
 
 } // namespace osgCuda::detail::gl

@@ -73,6 +73,29 @@ std::optional<Format> formatOf(GLenum internalFormat)
     return std::nullopt;
 }
 
+Format carrierOf(Format format)
+{
+    const int channels = storedChannels(format.layout);
+    format.layout = channels == 1 ? Layout::R : channels == 2 ? Layout::RG : Layout::RGBA;
+    switch (format.element) {
+    case Element::Srgb8: return {Element::Unorm8, format.layout};
+    case Element::Snorm8: return {Element::Int8, format.layout};
+    case Element::Snorm16: return {Element::Int16, format.layout};
+    default: return format;
+    }
+}
+
+Format rawFormatOf(Format format)
+{
+    const int bytes = pixelBytes(format);
+    return {bytes == 1   ? Element::Uint8
+            : bytes == 2 ? Element::Uint16
+                         : Element::Uint32,
+            bytes == 16  ? Layout::RGBA
+            : bytes == 8 ? Layout::RG
+                         : Layout::R};
+}
+
 const char* typePrefix(Format format)
 {
     return isUnsignedInteger(format.element) ? "u" : isSignedInteger(format.element) ? "i" : "";

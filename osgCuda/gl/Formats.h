@@ -12,6 +12,12 @@ GLenum internalFormatOf(Format format);
 /// The reverse, which asks GL nothing. None for an unsized, packed or depth format.
 std::optional<Format> formatOf(GLenum internalFormat);
 
+/// The same bytes, in a format that CUDA documents and that a shader can store.
+Format carrierOf(Format format);
+
+/// The same bytes as the widest unsigned integers, in which a shader moves them unchanged.
+Format rawFormatOf(Format format);
+
 /// The letter that GLSL puts before "sampler" or "vec4" for the format.
 const char* typePrefix(Format format);
 

@@ -23,6 +23,7 @@ BindingPoint bindingPoint(GLenum target)
     switch (target) {
     case GL_PIXEL_PACK_BUFFER: return {GL_PIXEL_PACK_BUFFER_BINDING, glBindBuffer};
     case GL_PIXEL_UNPACK_BUFFER: return {GL_PIXEL_UNPACK_BUFFER_BINDING, glBindBuffer};
+    case GL_QUERY_BUFFER: return {GL_QUERY_BUFFER_BINDING, glBindBuffer};
     case GL_READ_FRAMEBUFFER: return {GL_READ_FRAMEBUFFER_BINDING, glBindFramebuffer};
     case GL_DRAW_FRAMEBUFFER: return {GL_DRAW_FRAMEBUFFER_BINDING, glBindFramebuffer};
     case GL_TEXTURE_RECTANGLE: return {GL_TEXTURE_BINDING_RECTANGLE, glBindTexture};
@@ -68,6 +69,14 @@ std::string string(GLenum name)
     return value != nullptr ? reinterpret_cast<const char*>(value) : "none";
 }
 
+std::set<std::string> extensions()
+{
+    std::set<std::string> names;
+    for (GLint i = integer(GL_NUM_EXTENSIONS); i-- > 0;)
+        names.emplace(reinterpret_cast<const char*>(glGetStringi(GL_EXTENSIONS, static_cast<GLuint>(i))));
+    return names;
+}
+
 const void* currentContext()
 {
     const void* egl = eglGetCurrentContext();
@@ -108,6 +117,11 @@ void flush()
     glFlush();
 }
 
+void finish()
+{
+    glFinish();
+}
+
 Object::Object(Kind kind) : _kind(kind)
 {
     switch (kind) {
@@ -121,7 +135,7 @@ Object::Object(Kind kind) : _kind(kind)
 
 Object::~Object()
 {
-    if (contextLost > 0)
+    if (isContextLost())
         return;
     switch (_kind) {
     case Kind::Texture: glDeleteTextures(1, &_name); break;
@@ -142,8 +156,17 @@ ContextLost::~ContextLost()
     --contextLost;
 }
 
-Binding::Binding(GLenum target, GLuint name)
-    : _target(target), _previous(static_cast<GLuint>(integer(bindingPoint(target).query)))
+bool isContextLost()
+{
+    return contextLost > 0;
+}
+
+GLuint boundTo(GLenum target)
+{
+    return static_cast<GLuint>(integer(bindingPoint(target).query));
+}
+
+Binding::Binding(GLenum target, GLuint name) : _target(target), _previous(boundTo(target))
 {
     bindingPoint(target).bind(target, name);
 }

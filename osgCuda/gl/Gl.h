@@ -10,6 +10,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 
 namespace osgCuda::detail::gl {
 
@@ -20,6 +21,7 @@ void loadFunctions();
 std::array<GLint, 4> viewport();
 void clearError();
 void flush();
+void finish();
 GLint integer(GLenum name);
 bool isEnabled(GLenum capability);
 /// 45 for GL 4.5.
@@ -28,6 +30,7 @@ bool isCoreProfile();
 /// Whether the depth that GL stores is z of the normalized device coordinates itself.
 bool clipsZeroToOne();
 std::string string(GLenum name);
+std::set<std::string> extensions();
 /// EGL's or GLX's handle of this thread's context, to tell it from others.
 const void* currentContext();
 
@@ -59,7 +62,12 @@ struct ContextLost
     ~ContextLost();
 };
 
-/// Binds a texture (on the active unit), pixel buffer or framebuffer for a scope.
+bool isContextLost();
+
+/// The name that is bound to one of the targets of a Binding.
+GLuint boundTo(GLenum target);
+
+/// Binds a texture (on the active unit), pixel buffer, query buffer or framebuffer for a scope.
 class Binding
 {
 public:

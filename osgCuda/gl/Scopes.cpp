@@ -2,6 +2,8 @@
 
 #include "gl/Scopes.h"
 
+#include "gl/Textures.h"
+
 namespace osgCuda::detail::gl {
 
 namespace {
@@ -78,6 +80,46 @@ PackedTransfers::~PackedTransfers()
         glPixelStorei(name, value);
     for (const auto& [name, value] : _transfer)
         glPixelTransferf(name, value);
+}
+
+PlainTexture::PlainTexture(const GlImage& image) : _target(image.target), _texture(image.name)
+{
+    const Binding binding(_target, _texture);
+    set(GL_TEXTURE_SWIZZLE_RGBA, {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA});
+    set(GL_TEXTURE_BASE_LEVEL, {0});
+    if (image.aspect != Aspect::Colour) {
+        set(GL_DEPTH_STENCIL_TEXTURE_MODE, {image.aspect == Aspect::Depth ? GL_DEPTH_COMPONENT : GL_STENCIL_INDEX});
+        return;
+    }
+    // Stores vanish if the texture's own filters leave it incomplete, as OSG's defaults do with integers.
+    if (isInteger(image.stored.element))
+        set(GL_TEXTURE_MAG_FILTER, {GL_NEAREST});
+    if (isInteger(image.stored.element) || (get(GL_TEXTURE_MIN_FILTER)[0] > GL_LINEAR && !hasMipmaps(image)))
+        set(GL_TEXTURE_MIN_FILTER, {GL_NEAREST});
+}
+
+PlainTexture::~PlainTexture()
+{
+    if (_changes == 0)
+        return;
+    const Binding binding(_target, _texture);
+    for (std::size_t i = 0; i < _changes; ++i)
+        glTexParameteriv(_target, _previous.at(i).first, _previous.at(i).second.data());
+}
+
+PlainTexture::Value PlainTexture::get(GLenum name) const
+{
+    Value value{};
+    glGetTexParameteriv(_target, name, value.data());
+    return value;
+}
+
+void PlainTexture::set(GLenum name, const Value& value)
+{
+    if (const Value previous = get(name); previous != value) {
+        _previous.at(_changes++) = {name, previous};
+        glTexParameteriv(_target, name, value.data());
+    }
 }
 
 PlainDraw::PlainDraw() : _switches(disturbances())

@@ -39,6 +39,27 @@ private:
     std::vector<std::pair<GLenum, GLfloat>> _transfer;
 };
 
+/// For a scope, lets compute shaders see level 0 of a texture as it is stored, and store to it. Needs GL 4.3.
+class PlainTexture
+{
+public:
+    explicit PlainTexture(const GlImage& image);
+    PlainTexture(const PlainTexture&) = delete;
+    PlainTexture& operator=(const PlainTexture&) = delete;
+    ~PlainTexture();
+
+private:
+    using Value = std::array<GLint, 4>;
+
+    Value get(GLenum name) const;
+    void set(GLenum name, const Value& value);
+
+    GLenum _target;
+    GLuint _texture;
+    std::array<std::pair<GLenum, Value>, 5> _previous{}; ///< Of the parameters that changed.
+    std::size_t _changes = 0;
+};
+
 /// For a triangle that covers the viewport and reads texture units 0 to 2: sets aside all that would drop, move or
 /// change its fragments, but for the tests and the blending. Only the first draw buffer is written.
 class PlainDraw

@@ -3,26 +3,13 @@
 #include "gl/Staging.h"
 
 #include "gl/Formats.h"
-
 #include "gl/Framebuffers.h"
 #include "gl/Scopes.h"
+
 #include <tuple>
 
 namespace osgCuda::detail::gl {
 namespace {
-
-/// The same bytes, in a format that CUDA documents and that a shader can store.
-Format carrierOf(Format format)
-{
-    const int channels = storedChannels(format.layout);
-    format.layout = channels == 1 ? Layout::R : channels == 2 ? Layout::RG : Layout::RGBA;
-    switch (format.element) {
-    case Element::Srgb8: return {Element::Unorm8, format.layout};
-    case Element::Snorm8: return {Element::Int8, format.layout};
-    case Element::Snorm16: return {Element::Int16, format.layout};
-    default: return format;
-    }
-}
 
 GLint layersOf(const GlImage& image)
 {

@@ -10,8 +10,8 @@ using Size2 = std::array<int, 2>;
 /// What planning and generated code must know of a kind of device. Each backend has one.
 struct DeviceTraits
 {
-    /// Kernels and callbacks can be given CUDA's own pointers, arrays, objects and stream.
-    bool hasCudaObjects = true;
+    /// Its memory is the host's, so kernels and callbacks cannot be given CUDA's pointers, arrays, objects or stream.
+    bool isHost = false;
 
     // CUDA's limits hold on every device, so that none runs what a GPU would refuse.
     std::array<std::size_t, 3> maxBlock{1024, 1024, 64};
@@ -25,15 +25,28 @@ struct DeviceTraits
     Size2 filterTile{4, 4};
     int maxTiledMedianRadius = 4;
     int bilateralRows = 8;
+    int separableRows = 16;
     int reductionBlocks = 528;
 };
 
 inline constexpr DeviceTraits gpuTraits;
 
+/// A shader cannot store several pixels at once, so a warp should cover whole rows.
+inline constexpr DeviceTraits glTraits = [] {
+    DeviceTraits traits;
+    traits.pixelTile = {1, 4};
+    traits.pixelBlock = {32, 4};
+    traits.filterTile = {2, 2};
+    traits.maxTiledMedianRadius = 2;
+    traits.bilateralRows = 2;
+    traits.separableRows = 15; // For 32 KiB of shared memory.
+    return traits;
+}();
+
 /// The cpu has few registers and vectorizes across threads, and its compiler takes long over a large tile.
 inline constexpr DeviceTraits cpuTraits = [] {
     DeviceTraits traits;
-    traits.hasCudaObjects = false;
+    traits.isHost = true;
     traits.pixelTile = {1, 1};
     traits.pixelBlock = {64, 4};
     traits.filterTile = {1, 2};

@@ -212,7 +212,7 @@ std::vector<Argument> bindArguments(const Program& program, const Call& call, co
                                     const DeviceTraits& traits)
 {
     const bool precompiled = !call.isCallback() && program.sources[call.source].precompiled;
-    if (call.isCallback() && !traits.hasCudaObjects && !call.pass.callbackRunsOnCpu)
+    if (call.isCallback() && traits.isHost && !call.pass.callbackRunsOnCpu)
         refuse(call.pass.origin,
                "{} needs the cuda or cuda-copy backend; if it also copes with host pointers, say so with runsOnCpu()",
                call.label);
@@ -228,7 +228,7 @@ std::vector<Argument> bindArguments(const Program& program, const Call& call, co
         const std::size_t bytes = argument.type.kind == TypeKind::Pointer ? sizeof(void*) : argument.type.bytes;
         if (precompiled && kernel.hasSignature && bytes != kernel.signature[i].bytes)
             binder.reject("that is {} bytes, but the kernel takes {}", bytes, kernel.signature[i].bytes);
-        if (!traits.hasCudaObjects &&
+        if (traits.isHost &&
             (argument.form == Form::Pointer ||
              (call.isCallback() && argument.operand.is<ResourceId>() && argument.form != Form::Memory)))
             binder.reject("the cpu backend cannot use CUDA's memory or objects");

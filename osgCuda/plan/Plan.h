@@ -43,6 +43,7 @@ struct Launch
     Dim3 grid{1, 1, 1};
     Dim3 block{1, 1, 1};
     bool raw = false; ///< It can reach outside its images, so a parameter can make it fault.
+    std::size_t call = 0;
 };
 
 /// Everything that a frame does, decided in advance for one set of sizes and formats.

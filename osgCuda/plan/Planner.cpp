@@ -49,6 +49,7 @@ std::optional<Plan> Planner::plan(const Compile& compile)
     for (std::size_t i = 0; i < kernels->size(); ++i) {
         const Call& call = _specialized->calls[i];
         Launch& launch = made.launches.emplace_back();
+        launch.call = i;
         launch.arguments = bindArguments(*_specialized, call, (*kernels)[i], _traits);
         launch.raw =
             call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), [](const Argument& a) {

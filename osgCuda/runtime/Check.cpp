@@ -2,6 +2,7 @@
 
 #include "backend/BackendInstance.h"
 #include "backend/Cache.h"
+#include "backend/gl/GlBackend.h"
 #include "gl/Formats.h"
 #include "plan/Planner.h"
 #include "program/FilterSettings.h"
@@ -81,8 +82,9 @@ Checked check(const Setup& setup, const Values& values, const std::vector<std::s
     // It keeps the sources of every round, since the draw's planner will take the same rounds.
     const auto compiled = std::make_shared<Compilation>();
     std::vector<Binary> all;
+    std::vector<Binary> binaries; // Of the last round.
     const std::optional<Plan> plan = planner.plan([&](const Program& program) {
-        std::vector<Binary> binaries;
+        binaries.clear();
         if (!program.sources.empty()) {
             const std::shared_ptr<const Compiler> compiler =
                 inputs.compiler ? inputs.compiler : compilerForChecking(backend);
@@ -98,6 +100,8 @@ Checked check(const Setup& setup, const Values& values, const std::vector<std::s
     });
     compiled->binaries = finished(std::move(all));
     checkParameters(*plan, values.parameters);
+    if (applyEnvironment(backend) == Backend::Gl)
+        checkTranslation(planner.program(), *plan, binaries);
     return {compiled, plan->warnings};
 }
 

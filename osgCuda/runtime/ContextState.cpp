@@ -36,15 +36,9 @@ public:
     void run(osg::State& state, std::vector<Job>& jobs)
     {
         forgetResetDevices();
-        for (Job& job : jobs) {
-            Runner* runner = nullptr;
+        for (Job& job : jobs)
             if (job.status != Status::Repeated && !job.error && needsBackend(*job.snapshot->setup))
-                job.error = errorOf([&] { runner = &runnerFor(*job.snapshot); });
-            if (runner == nullptr)
-                continue;
-            job.backend = runner->backend().id();
-            _handover.add(state, job, *runner);
-        }
+                add(state, job);
         _handover.flush();
     }
 
@@ -62,9 +56,12 @@ public:
     }
 
 private:
+    using OwnedRunner = std::unique_ptr<Runner, RunnerDeleter>;
+
     struct View
     {
-        std::unique_ptr<Runner, RunnerDeleter> runner;
+        OwnedRunner runner;
+        OwnedRunner fallback; ///< Under `auto`, for as long as the gl backend declines the node.
         std::optional<unsigned> releasedSince;
     };
 
@@ -75,8 +72,9 @@ private:
             const auto* backend = std::get_if<0>(&it->second);
             const bool reset = backend != nullptr && (*backend)->device().wasReset();
             for (auto view = _views.begin(); reset && view != _views.end(); ++view)
-                if (view->second.runner && &view->second.runner->backend() == backend->get())
-                    view->second.runner.reset();
+                for (OwnedRunner* runner : {&view->second.runner, &view->second.fallback})
+                    if (*runner && &(*runner)->backend() == backend->get())
+                        runner->reset();
             it = reset ? _backends.erase(it) : std::next(it);
         }
     }
@@ -89,21 +87,42 @@ private:
                setup.settings.backend != Backend::Auto;
     }
 
-    Runner& runnerFor(const Snapshot& snapshot)
+    void add(osg::State& state, Job& job)
     {
-        BackendInstance& backend = backendFor(snapshot.setup->settings);
-        auto& runner = _views[snapshot.view].runner;
-        if (!runner || &runner->backend() != &backend)
-            runner.reset(new Runner(backend));
-        return *runner;
+        View& view = _views[job.snapshot->view];
+        add(state, job, view.runner, false);
+        // A kernel that has faulted gets no second try where nothing checks it.
+        if (!job.error || job.error->kind() != Error::Kind::Input || job.backend != Backend::Gl ||
+            applyEnvironment(job.snapshot->setup->settings.backend) != Backend::Auto)
+            return view.fallback.reset();
+        const Error reason = *std::exchange(job.error, std::nullopt);
+        add(state, job, view.fallback, true);
+        if (!view.fallback)
+            job.error = reason;
+        else if (!job.error && job.status == Status::Ready)
+            job.snapshot->feedback->status.warn(
+                fmt::format("using the {} backend, since {}", backendName(job.backend), reason.what()));
     }
 
-    BackendInstance& backendFor(const Settings& settings)
+    void add(osg::State& state, Job& job, OwnedRunner& runner, bool glDeclined)
     {
-        const auto [found, added] = _backends.try_emplace({settings.backend, settings.device});
+        job.error = errorOf([&] {
+            BackendInstance& backend = backendFor(job.snapshot->setup->settings, glDeclined);
+            if (!runner || &runner->backend() != &backend)
+                runner.reset(new Runner(backend));
+            job.backend = backend.id();
+        });
+        if (!job.error)
+            _handover.add(state, job, *runner);
+    }
+
+    BackendInstance& backendFor(const Settings& settings, bool glDeclined)
+    {
+        const auto [found, added] = _backends.try_emplace({settings.backend, settings.device, glDeclined});
         auto& backend = found->second;
         if (added)
-            if (const auto error = errorOf([&] { backend = startBackend(settings.backend, settings.device); }))
+            if (const auto error =
+                    errorOf([&] { backend = startBackend(settings.backend, settings.device, glDeclined); }))
                 backend = *error;
         if (const Error* error = std::get_if<Error>(&backend))
             throw Error(*error);
@@ -113,7 +132,7 @@ private:
     osg::observer_ptr<osg::State> _state;
     const void* _native;
     /// A failure is kept too, so that it is not tried again every frame.
-    std::map<std::pair<Backend, int>, std::variant<std::unique_ptr<BackendInstance>, Error>> _backends;
+    std::map<std::tuple<Backend, int, bool>, std::variant<std::unique_ptr<BackendInstance>, Error>> _backends;
     std::map<std::weak_ptr<const ViewKey>, View, std::owner_less<>> _views;
     Handover _handover;
 };

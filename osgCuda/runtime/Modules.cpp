@@ -30,4 +30,15 @@ std::optional<std::vector<KernelFacts>> Modules::load(BackendInstance& backend, 
     return kernels;
 }
 
+bool Modules::prepare(const Device& device, const Program& program, const Plan& plan, bool wait) const
+{
+    bool ready = true;
+    for (const Launch& launch : plan.launches)
+        if (const Call& call = program.calls[launch.call]; !call.dropped) {
+            device.admit(call, launch);
+            ready = (call.isCallback() || _modules[call.source]->prepare(program, launch, wait)) && ready;
+        }
+    return ready;
+}
+
 } // namespace osgCuda::detail

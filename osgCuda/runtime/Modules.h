@@ -13,6 +13,9 @@ public:
     std::optional<std::vector<KernelFacts>> load(BackendInstance& backend, const Program& program,
                                                  const std::shared_ptr<const Compilation>& ready, bool wait);
 
+    /// Readies what the plan runs. Returns false while that goes on, which with `wait` it never does. Throws Error.
+    bool prepare(const Device& device, const Program& program, const Plan& plan, bool wait) const;
+
     Module& operator[](std::size_t source) const { return *_modules[source]; }
 
 private:

@@ -119,9 +119,9 @@ Download ResourceStore::download(const Snapshot& snapshot, const std::vector<Pro
             item.type = resource.buffer()->type;
         item.memory = _pool->take(_device, resource.bytes());
         if (_stores[id].placement.last == Storage::Array)
-            _device.download(item.memory.address(), array(id));
+            _device.download(item.memory, array(id));
         else
-            _device.download(item.memory.address(), memory(id));
+            _device.download(item.memory, memory(id));
     }
     for (const Store& store : _stores)
         if (store.resource.name == "scene" && store.resource.image() != nullptr)

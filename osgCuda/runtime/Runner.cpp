@@ -126,10 +126,10 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
 {
     const osg::GraphicsContext* context = state.getGraphicsContext();
     const bool headless = context != nullptr && context->getTraits() != nullptr && context->getTraits()->pbuffer;
-    std::optional<Plan> made = _planner.plan([&](const Program& program) {
-        return _modules.load(_backend, program, _setup->compiled, headless || _setup->settings.waitForCompile);
-    });
-    if (!made)
+    const bool wait = headless || _setup->settings.waitForCompile;
+    std::optional<Plan> made =
+        _planner.plan([&](const Program& program) { return _modules.load(_backend, program, _setup->compiled, wait); });
+    if (!made || !_modules.prepare(_backend.device(), _planner.program(), *made, wait))
         return false;
     for (const std::string& warning : made->warnings)
         snapshot.feedback->status.warn(warning);
@@ -218,6 +218,9 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
         _timer.stop(pass.label);
         if (wait)
             frame.device.wait();
+        if (!pass.isCallback())
+            if (const std::optional<std::string> warning = _modules[pass.source].findings(frame.plan.launches[call]))
+                frame.snapshot.feedback->status.warn(fmt::format("{}: {}", pass.label, *warning));
     });
     frame.device.endRange();
     if (error && error->kind() == Error::Kind::Input)

@@ -24,7 +24,7 @@ TEST_CASE("The device runs its own cubin, and PTX for an older architecture")
         void* argument = &pointer;
         gpu->fill(memory, {});
         gpu->load(binary, source)->launch(0, {{}, {1, 1, 1}, {4, 1, 1}}, 0, &argument);
-        gpu->download(values.data(), memory);
+        gpu->download(borrowed(values.data(), sizeof values), memory);
         gpu->wait();
         CHECK(values == std::array{0, 3, 6, 9});
     }

@@ -231,8 +231,7 @@ TEST_CASE("Random pixels make the round trip exactly, and kernels see what GLSL 
     std::set<std::pair<int, int>> large; // Mesa is slow, and gets the large size once for each size of a pixel.
     for (const Format& format : allFormats())
         for (const auto& [width, height] : sizes)
-            if (width < 100 || backendUnderTest() != osgCuda::Backend::Cpu ||
-                large.emplace(format.channels(), format.bytes).second)
+            if (width < 100 || testsCuda() || large.emplace(format.channels(), format.bytes).second)
                 checkRoundTrip(rig, format, width, height);
     CHECK(messages.all().empty());
 }

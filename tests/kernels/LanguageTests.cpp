@@ -68,20 +68,22 @@ TEST_CASE("Threads and blocks are numbered in three dimensions")
 
 TEST_CASE("Static and dynamic shared memory belong to a block, and barriers order it")
 {
-    const Ints sums = runBody(R"(
+    // Beyond the 48 KiB that CUDA grants unasked, where a backend has so much.
+    const int far = backendUnderTest() == osgCuda::Backend::Gl ? 7000 : 20000;
+    const Ints sums = runBody("const int far = " + std::to_string(far) + R"(;
         __shared__ int fixed[256];
         extern __shared__ int dynamic[];
         fixed[t] = blockIdx.x * 256 + t;
         __syncthreads();
-        dynamic[20000 + t] = fixed[255 - t];
+        dynamic[far + t] = fixed[255 - t];
         for (int step = 128; step > 0; step /= 2) {
             __syncthreads();
             if (t >= step)
                 return;
-            dynamic[20000 + t] += dynamic[20000 + t + step];
+            dynamic[far + t] += dynamic[far + t + step];
         }
-        out[blockIdx.x] = dynamic[20000];)",
-                              40, "block = [256]\ngrid = [40]\nshared_bytes = 90000");
+        out[blockIdx.x] = dynamic[far];)",
+                              40, "block = [256]\ngrid = [40]\nshared_bytes = " + std::to_string(4 * (far + 256)));
     CHECK(sums == tabulate(40, [](int block) { return block * 256 * 256 + 255 * 128; }));
     CHECK(runBody("const int n = __syncthreads_count(t % 3 == 0), a = __syncthreads_and(t < 99), o = "
                   "__syncthreads_or(t == 99); out[t] = 100 * n + 10 * a + o;",

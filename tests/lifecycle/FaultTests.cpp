@@ -4,7 +4,7 @@
 
 TEST_CASE("A write through a null pointer is one error that names the pass, and the viewer goes on", "[.fault]")
 {
-    REQUIRE(backendUnderTest() != osgCuda::Backend::Cpu);
+    REQUIRE(testsCuda());
     const Messages messages;
     const Node node = postProcessing("1 - scene");
     node->setWaitForKernels(true);

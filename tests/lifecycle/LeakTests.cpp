@@ -31,7 +31,7 @@ struct Usage
         // This also keeps the primary context alive, whose end would hide what a viewer leaves in it.
         std::size_t free = 0;
         std::size_t total = 0;
-        if (backendUnderTest() != osgCuda::Backend::Cpu)
+        if (testsCuda())
             REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
         device = static_cast<long>(total - free);
 #endif

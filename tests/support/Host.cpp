@@ -200,6 +200,11 @@ bool eventually(const std::function<bool()>& condition)
     return false;
 }
 
+bool testsCuda()
+{
+    return backendUnderTest() == osgCuda::Backend::Cuda || backendUnderTest() == osgCuda::Backend::CudaCopy;
+}
+
 bool waitsForEveryPass()
 {
     const char* wait = std::getenv("OSGCUDA_WAIT");

@@ -19,6 +19,8 @@ using Bytes = std::vector<unsigned char>;
 /// What OSGCUDA_BACKEND names.
 osgCuda::Backend backendUnderTest();
 
+bool testsCuda();
+
 /// Whether OSGCUDA_WAIT is on.
 bool waitsForEveryPass();
 

@@ -28,7 +28,7 @@ Rig::Rig(int width, int height, osgViewer::Viewer::ThreadingModel threading)
 Rig::Rig(osg::GraphicsContext* context, osgViewer::Viewer::ThreadingModel threading)
 {
 #ifdef HAS_CUDART
-    if (keepsCuda && backendUnderTest() != osgCuda::Backend::Cpu)
+    if (keepsCuda && testsCuda())
         cudaInitDevice(0, 0, 0);
 #endif
     viewer.getCamera()->setGraphicsContext(context);

@@ -91,9 +91,12 @@ public:
         std::copy_n(static_cast<const char*>(from), to.bytes, static_cast<char*>(to.address()));
     }
     void upload(Array& to, const void* from) override { upload(memoryOf(to), from); }
-    void download(void* to, const Memory& from) override { std::memcpy(to, from.address(), from.bytes); }
-    void download(void* to, Array& from) override { download(to, memoryOf(from)); }
-    void copy(const Memory& to, const Memory& from) override { download(to.address(), from); }
+    void download(const Memory& to, const Memory& from) override
+    {
+        std::memcpy(to.address(), from.address(), from.bytes);
+    }
+    void download(const Memory& to, Array& from) override { download(to, memoryOf(from)); }
+    void copy(const Memory& to, const Memory& from) override { download(to, from); }
     void copy(Array& to, const Memory& from) override { copy(memoryOf(to), from); }
     void copy(const Memory& to, Array& from) override { copy(to, memoryOf(from)); }
     void fill(Array& array, const PixelBits& pattern) override { fill(memoryOf(array), pattern); }

@@ -141,13 +141,13 @@ void CudaDevice::upload(Array& to, const void* from)
     check(cuda().cuMemcpy2DAsync(&copy, stream()), "copy an image to the device");
 }
 
-void CudaDevice::download(void* to, Array& from)
+void CudaDevice::download(const Memory& to, Array& from)
 {
     CUDA_MEMCPY2D copy = wholeImage(from.shape());
     copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
     copy.srcArray = from.cudaArray();
     copy.dstMemoryType = CU_MEMORYTYPE_HOST;
-    copy.dstHost = to;
+    copy.dstHost = to.address();
     check(cuda().cuMemcpy2DAsync(&copy, stream()), "copy an image to the host");
 }
 

@@ -24,8 +24,11 @@ public:
 
     void upload(const Memory& to, const void* from) override { copyBytes(to.address(), from, to.bytes); }
     void upload(Array& to, const void* from) override;
-    void download(void* to, const Memory& from) override { copyBytes(to, from.address(), from.bytes); }
-    void download(void* to, Array& from) override;
+    void download(const Memory& to, const Memory& from) override
+    {
+        copyBytes(to.address(), from.address(), from.bytes);
+    }
+    void download(const Memory& to, Array& from) override;
     void copy(const Memory& to, const Memory& from) override { copyBytes(to.address(), from.address(), from.bytes); }
     void copy(Array& to, const Memory& from) override;
     void copy(const Memory& to, Array& from) override;

@@ -1,6 +1,6 @@
 #include "backend/cuda/CudaModule.h"
 
-#include "backend/cuda/Precompiled.h"
+#include "backend/Precompiled.h"
 
 namespace osgCuda::detail {
 namespace {

@@ -48,4 +48,10 @@ std::shared_ptr<const Compiler> makeGpuCompiler()
     return std::make_shared<Nvrtc>(chooseTarget(architecture, Nvrtc::knownArchitectures()));
 }
 
+std::shared_ptr<const Compiler> makePtxCompiler()
+{
+    // Later ones add only what GLSL has no match for.
+    return std::make_shared<Nvrtc>("compute_80");
+}
+
 } // namespace osgCuda::detail

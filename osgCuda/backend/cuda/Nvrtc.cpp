@@ -1,8 +1,8 @@
 #include "backend/cuda/Nvrtc.h"
 
 #include "backend/EmbeddedFiles.h"
+#include "backend/Precompiled.h"
 #include "backend/cuda/Driver.h"
-#include "backend/cuda/Precompiled.h"
 #include "platform/SharedLibrary.h"
 #include "program/Includes.h"
 

@@ -9,13 +9,14 @@ namespace osgCuda {
 
 /// Where kernels run. A backend that is named runs or fails; only Auto falls back.
 enum class Backend {
-    Auto,     ///< What OSGCUDA_BACKEND names, or else the first of the others that works.
+    Auto,     ///< What OSGCUDA_BACKEND names, or else the best of the others that works.
     Cuda,     ///< CUDA on the GL context's own textures.
     CudaCopy, ///< CUDA, with the textures copied through host memory.
-    Cpu       ///< The same kernel source, compiled for the host.
+    Cpu,      ///< The same kernel source, compiled for the host.
+    Gl        ///< The same, as compute shaders in the GL context.
 };
 
-/// "auto", "cuda", "cuda-copy" or "cpu".
+/// "auto", "cuda", "cuda-copy", "cpu" or "gl".
 OSGCUDA_EXPORT const char* backendName(Backend backend);
 
 /// The reverse of backendName(). Throws Error for any other text.

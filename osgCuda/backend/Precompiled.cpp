@@ -1,4 +1,4 @@
-#include "backend/cuda/Precompiled.h"
+#include "backend/Precompiled.h"
 
 #include "base/Errors.h"
 #include "platform/Elf.h"
@@ -62,6 +62,11 @@ std::string symbolFor(const KernelSource& source, const KernelSource::Symbol& wa
 }
 
 } // namespace
+
+bool isPtx(const std::string& code)
+{
+    return code.find('\0') >= code.find_last_not_of('\0');
+}
 
 bool importsEffects(const std::string& code)
 {

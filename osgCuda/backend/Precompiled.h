@@ -4,6 +4,9 @@
 
 namespace osgCuda::detail {
 
+/// It is text, unlike a cubin or fatbin.
+bool isPtx(const std::string& code);
+
 /// Whether PTX or a cubin imports the functions behind printf and assert.
 bool importsEffects(const std::string& code);
 

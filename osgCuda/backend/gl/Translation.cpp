@@ -1,0 +1,116 @@
+#include "backend/gl/Translation.h"
+
+#include "backend/Precompiled.h"
+#include "backend/gl/GlBackend.h"
+#include "base/Errors.h"
+#include "ptx/Parser.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace osgCuda::detail {
+namespace {
+
+ptx::Resource resourceFor(const Program& program, const Argument& argument)
+{
+    using Form = Argument::Form;
+    const Resource& resource = program[argument.operand.resource()];
+    if (argument.form == Form::Memory)
+        return {ptx::Resource::Buffer, resource.name};
+    const Format format = resource.image()->shape.format;
+    if (argument.form == Form::Output || argument.form == Form::Surface)
+        return {ptx::Resource::Surface, resource.name, format};
+    if (argument.form == Form::Input)
+        return {ptx::Resource::Texture, resource.name, format, !isInteger(format.element)};
+    const Sampling& sampling = argument.sampling;
+    return {ptx::Resource::Texture,
+            resource.name,
+            format,
+            sampling.normalizedRead,
+            sampling.linearFilter,
+            sampling.normalizedCoordinates,
+            static_cast<ptx::Resource::Wrap>(sampling.wrap)};
+}
+
+} // namespace
+
+void declineCudaObjects(const Call& call, const Launch& launch)
+{
+    if (call.isCallback())
+        refuse(call.pass.origin, "{}: the gl backend cannot run a callback; use the cuda or cuda-copy backend",
+               call.label);
+    for (const Argument& argument : launch.arguments)
+        if (argument.form == Argument::Form::Pointer)
+            refuse(argument.operand.origin, "{}: the gl backend cannot use '{}', which points to CUDA's memory",
+                   call.label, argument.operand.name);
+}
+
+ptx::Module readPtx(const Binary& binary, const KernelSource& source)
+{
+    if (!isPtx(binary.code))
+        refuse({source.origin.file, 0},
+               "the gl backend cannot run a cubin or fatbin; name its .cu or .ptx, or use the cuda backend");
+    ptx::Module module =
+        ptx::parse(binary.code, source.precompiled ? source.origin.file : source.origin.file + " as PTX");
+    for (std::size_t i = 0; i < binary.kernels.size(); ++i)
+        if (module.functions.count(binary.kernels[i]) == 0 || !module.functions.at(binary.kernels[i]).isKernel)
+            refuseSymbol(source, source.kernels[i]);
+    for (std::size_t i = 0; i < binary.constants.size(); ++i)
+        if (module.variables.count(binary.constants[i]) == 0)
+            refuseSymbol(source, source.constants[i]);
+    return module;
+}
+
+Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel)
+{
+    Translation translation{{launch.block, call.pass.sharedBytes}, {}};
+    std::vector<ptx::Resource>& resources = translation.specialization.resources;
+    auto& known = translation.specialization.arguments;
+    const bool hasMatrix = std::any_of(launch.arguments.begin(), launch.arguments.end(),
+                                       [](const Argument& argument) { return argument.type.kind == TypeKind::Matrix; });
+    for (std::size_t i = 0; i < std::min(kernel.parameters.size(), launch.arguments.size()); ++i) {
+        const ptx::Variable& parameter = kernel.frame[kernel.parameters[i]];
+        known.resize(parameter.offset + parameter.bytes);
+        if (!launch.arguments[i].operand.is<ResourceId>())
+            continue;
+        const ptx::Resource resource = resourceFor(program, launch.arguments[i]);
+        const auto index =
+            static_cast<unsigned>(std::find(resources.begin(), resources.end(), resource) - resources.begin());
+        if (index == resources.size()) {
+            resources.push_back(resource);
+            translation.arguments.push_back(i);
+        }
+        // A pointer or handle is just the first member. Sizes stay open, so that a resize compiles nothing.
+        const auto bytes = bitCast<std::array<std::uint8_t, sizeof(ImageView)>>(
+            ImageView{ptx::baseOf(ptx::FirstResource + index), 0, 0, resource.format, false});
+        const std::size_t end = offsetof(ImageView, zeroToOne) + (hasMatrix ? 0 : 1);
+        for (std::size_t at = 0; at < std::min(parameter.bytes, end); ++at)
+            if (at < offsetof(ImageView, width) || at >= offsetof(ImageView, format))
+                known[parameter.offset + at] = bytes.at(at);
+    }
+    return translation;
+}
+
+ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx::Function& kernel,
+                          const Translation& translation, const ptx::Target& target)
+{
+    try {
+        return ptx::translate(module, kernel, translation.specialization, target);
+    } catch (const Error& error) {
+        refuse(call.pass.origin, "{}: {}", call.label, error.what());
+    }
+}
+
+void checkTranslation(const Program& program, const Plan& plan, const std::vector<Binary>& binaries)
+{
+    for (const Launch& launch : plan.launches)
+        if (const Call& call = program.calls[launch.call]; !call.dropped) {
+            declineCudaObjects(call, launch);
+            const Binary& binary = binaries[call.source];
+            const ptx::Module module = readPtx(binary, program.sources[call.source]);
+            const ptx::Function& kernel = module.functions.at(binary.kernels[call.kernel]);
+            translateCall(call, module, kernel, describeCall(program, call, launch, kernel), {});
+        }
+}
+
+} // namespace osgCuda::detail

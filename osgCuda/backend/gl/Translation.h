@@ -1,0 +1,28 @@
+// From a planned call to what ptx/ takes.
+#pragma once
+
+#include "backend/Compiler.h"
+#include "plan/Plan.h"
+#include "ptx/Translate.h"
+
+namespace osgCuda::detail {
+
+/// Throws Error for a callback or a device pointer.
+void declineCudaObjects(const Call& call, const Launch& launch);
+
+/// Throws Error, also for a cubin or fatbin.
+ptx::Module readPtx(const Binary& binary, const KernelSource& source);
+
+struct Translation
+{
+    ptx::Specialization specialization;
+    std::vector<std::size_t> arguments; ///< For each of its resources, the first that passes it.
+};
+
+Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel);
+
+/// Throws Error, which names the pass.
+ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx::Function& kernel,
+                          const Translation& translation, const ptx::Target& target);
+
+} // namespace osgCuda::detail

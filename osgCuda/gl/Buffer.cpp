@@ -1,0 +1,43 @@
+#include "gl/Glew.h"
+
+#include "gl/Buffer.h"
+
+#include "base/Errors.h"
+
+namespace osgCuda::detail::gl {
+
+Buffer::Buffer(std::size_t bytes, Place place)
+{
+    constexpr GLbitfield shared = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    const Binding binding(GL_PIXEL_PACK_BUFFER, name());
+    const auto size = static_cast<GLsizeiptr>(bytes);
+    glBufferStorage(GL_PIXEL_PACK_BUFFER, size, nullptr,
+                    GL_DYNAMIC_STORAGE_BIT | (place == Place::Host ? shared | GL_CLIENT_STORAGE_BIT : 0));
+    GLint64 granted = 0;
+    glGetNamedBufferParameteri64v(name(), GL_BUFFER_SIZE, &granted);
+    if (place == Place::Host && granted == size)
+        _mapped = glMapNamedBufferRange(name(), 0, size, shared);
+    if (granted != size || (place == Place::Host && _mapped == nullptr)) {
+        clearError();
+        fail("out of memory: cannot allocate {} bytes", bytes);
+    }
+}
+
+void Buffer::write(std::size_t offset, std::size_t bytes, const void* from) const
+{
+    glNamedBufferSubData(name(), static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), from);
+}
+
+void Buffer::fill(std::size_t offset, std::size_t bytes, const PixelBits& pattern) const
+{
+    glClearNamedBufferSubData(name(), GL_RGBA32UI, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes),
+                              GL_RGBA_INTEGER, GL_UNSIGNED_INT, &pattern);
+}
+
+void Buffer::copy(std::size_t offset, std::size_t bytes, const Buffer& from, std::size_t fromOffset) const
+{
+    glCopyNamedBufferSubData(from.name(), name(), static_cast<GLintptr>(fromOffset), static_cast<GLintptr>(offset),
+                             static_cast<GLsizeiptr>(bytes));
+}
+
+} // namespace osgCuda::detail::gl

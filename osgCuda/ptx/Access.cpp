@@ -1,0 +1,209 @@
+#include "ptx/Access.h"
+
+namespace osgCuda::detail::ptx {
+namespace {
+
+/// Nothing for a buffer, whose size is a uniform.
+std::optional<std::size_t> fixedSizeOf(const Writer& out, unsigned region)
+{
+    switch (region) {
+    case SharedRegion: return out.graph.sharedBytes;
+    case LocalRegion: return out.graph.localBytes;
+    case ParameterRegion: return out.specialization.arguments.size();
+    case VariableRegion: return out.module.variableBytes;
+    default: return std::nullopt;
+    }
+}
+
+std::size_t bytesOfVector(const Writer& out, const Operand& values)
+{
+    out.allow({"global", "shared",  "shared::cta", "local", "param", "const", "v2", "v4",
+               "nc",     "ca",      "cg",          "cs",    "lu",    "cv",    "wb", "wt",
+               "weak",   "relaxed", "volatile",    "cta",   "gpu",   "sys"});
+    if (out.at->has("volatile") && !out.at->has("local"))
+        decline(out.module, out.at->location, "volatile memory, since its threads do not run in lockstep");
+    return values.elements().size() * out.at->type().bits / 8;
+}
+
+/// The macros getNxB and setNxB move B bytes of region N, whose elements are as wide as its narrowest access.
+std::string accessorsOf(const Writer& out, unsigned region, unsigned unit, unsigned width)
+{
+    const std::size_t firstArgumentRow = FirstResourceRow + out.specialization.resources.size();
+    std::vector<std::string> elements;
+    std::string stores;
+    for (unsigned part = 0; part < width / unit; ++part) {
+        const std::string index = fmt::format("((i) * {}u + {}u)", width / unit, part);
+        elements.push_back(region == ParameterRegion
+                               ? fmt::format("U[{0}u + {1} / 4u][{1} % 4u]", firstArgumentRow, index)
+                               : fmt::format("m{}[{}]", region, index));
+        stores +=
+            fmt::format(" {} = v.{};", elements.back(), std::string_view("xyzw").substr(part * unit / 4, unit / 4));
+    }
+    elements.resize(elements.size() + 4 - width / 4, "0u");
+    return fmt::format("#define get{0}x{1}(i) uvec4({2})\n#define set{0}x{1}(i){3}\n", region, width,
+                       fmt::join(elements, ", "), stores);
+}
+
+std::string declareBuffer(Writer& out, unsigned region, const Writer::Usage& usage, const char* element)
+{
+    const std::size_t binding = out.shader.buffers.size();
+    out.shader.buffers.push_back(region);
+    const std::string start =
+        fmt::format("layout(std430, binding = {}) {}{}buffer", binding, usage.views.empty() ? "restrict " : "",
+                    !usage.writes                     ? "readonly "
+                    : usage.reads && out.synchronizes ? "coherent "
+                                                      : "");
+    std::string code = fmt::format("{0} B{1} {{ {2} m{1}[]; }};\n", start, region, element);
+    for (const std::string& view : usage.views)
+        code += fmt::format("{0} B{1}{2} {{ {2} m{1}{2}[]; }};\n", start, region, view);
+    return code;
+}
+
+} // namespace
+
+Access::Access(Writer& out, const Operand& address, std::size_t bytes, bool writes)
+    : _out(out), _address(address), _bytes(bytes), _writes(writes), _inWindow(windowOf(*out.at).has_value())
+{
+    if (address.kind != Operand::Address || bytes == 0 || bytes > 16 || (bytes & (bytes - 1)) != 0)
+        out.decline();
+    const std::optional<std::vector<unsigned>> regions = out.origins.regionsOf(*out.at, address);
+    if (!regions)
+        decline(out.module, out.at->location, "a pointer that is read from memory");
+    for (const unsigned region : *regions) {
+        const Resource* resource = out.resourceOf(region);
+        if (resource != nullptr ? resource->kind != Resource::Buffer
+                                : fixedSizeOf(out, region).value_or(0) < bytes || (writes && region == ParameterRegion))
+            continue;
+        _regions.push_back(region);
+        Writer::Usage& usage = out.usage[region];
+        usage.widths.insert(std::max(static_cast<unsigned>(bytes), 4U));
+        (writes ? usage.writes : usage.reads) = true;
+    }
+    const Type type = _inWindow ? u32 : u64;
+    out.line("{{ {} a = {} + {};", glslType(type), out.read(address.items[0], type),
+             out.read(Operand::number(address.bits), type));
+}
+
+std::string Access::indexIn(unsigned region) const
+{
+    const int shift = __builtin_ctzll(_bytes);
+    const char* offset = _inWindow ? "a" : "(uint(a) ^ 0x80000000u)";
+    if (shift == 0 || conditionFor(region).empty())
+        return fmt::format("{} >> {}", offset, shift);
+    // The rotation makes a misaligned index too large.
+    return fmt::format("{0} >> {1} | {0} << {2}", offset, shift, 32 - shift);
+}
+
+std::string Access::conditionFor(unsigned region) const
+{
+    const std::optional<std::size_t> size = fixedSizeOf(_out, region);
+    if (size && _regions.size() == 1 && _out.ranges.isInside(_address, _bytes, _inWindow ? 0 : baseOf(region), *size))
+        return "";
+    const std::string inside =
+        size ? fmt::format("i < {}u", *size / _bytes)
+             : fmt::format("i < U[{}].x / {}u", FirstResourceRow + region - FirstResource, _bytes);
+    return _inWindow ? inside : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
+}
+
+std::size_t Access::site() const
+{
+    static const std::map<unsigned, std::string> own{{SharedRegion, "shared memory"},
+                                                     {LocalRegion, "local memory"},
+                                                     {ParameterRegion, "the arguments"},
+                                                     {VariableRegion, "the file's variables"}};
+    std::vector<std::string> names;
+    names.reserve(_regions.size());
+    for (const unsigned region : _regions)
+        names.push_back(own.count(region) > 0 ? own.at(region) : "'" + _out.resourceOf(region)->name + "'");
+    return _out.site(fmt::format("a {} of {} byte{} is misaligned or outside {}", _writes ? "write" : "read", _bytes,
+                                 _bytes == 1 ? "" : "s",
+                                 names.empty() ? "all memory" : fmt::format("{}", fmt::join(names, " and "))));
+}
+
+void Access::forEachRegion(const std::function<void(unsigned)>& write)
+{
+    if (!_regions.empty())
+        _out.line("uint i = {};", indexIn(_regions[0]));
+    for (const unsigned region : _regions) {
+        const std::string condition = conditionFor(region);
+        if (condition.empty())
+            return write(region);
+        _out.line("if ({}) {{", condition);
+        write(region);
+        _out.line("}} else");
+    }
+    _out.line("{} = {}u;", _writes ? "fault" : "stray", site());
+}
+
+std::string Access::loaded(unsigned region, const std::string& index) const
+{
+    if (_bytes >= 4)
+        return fmt::format("get{}x{}({})", region, _bytes, index);
+    return fmt::format("get{0}x4(({1}) / {2}u) >> i % {2}u * {3}u", region, index, 4 / _bytes, 8 * _bytes);
+}
+
+void Access::load()
+{
+    const std::string condition = _regions.size() == 1 ? conditionFor(_regions[0]) : "";
+    if (condition.empty()) {
+        _out.line("uvec4 v = uvec4(0);");
+        return forEachRegion([&](unsigned region) { _out.line("v = {};", loaded(region, "i")); });
+    }
+    // With no branch, several loads can be in flight together.
+    _out.line("uint i = {}; bool ok = {}; uvec4 v = {};", indexIn(_regions[0]), condition,
+              loaded(_regions[0], "mix(0u, i, ok)"));
+    _out.line("v = mix(uvec4(0), v, bvec4(ok)); stray = mix({}u, stray, ok);", site());
+}
+
+void Access::store()
+{
+    forEachRegion([&](unsigned region) {
+        if (_bytes >= 4)
+            return _out.line("set{}x{}(i)", region, _bytes);
+        const std::string word = fmt::format("m{}[i / {}u]", region, 4 / _bytes);
+        _out.line("uint shift = i % {}u * {}u, others = ~({:#x}u << shift);", 4 / _bytes, 8 * _bytes,
+                  (1U << (8 * _bytes)) - 1);
+        if (region == LocalRegion)
+            _out.line("{0} = {0} & others | v.x << shift;", word);
+        else // Other threads may be writing the word's other bytes.
+            _out.line("atomicAnd({0}, others | v.x << shift); atomicOr({0}, v.x << shift);", word);
+    });
+}
+
+void writeLoad(Writer& out)
+{
+    out.synchronizes = out.synchronizes || out.at->has("relaxed") || out.at->has("cv");
+    Access(out, out.operand(1), bytesOfVector(out, out.operand(0)), false).load();
+    out.unpack(out.operand(0), out.at->type(), "v");
+    out.line("}}");
+}
+
+void writeStore(Writer& out)
+{
+    Access access(out, out.operand(0), bytesOfVector(out, out.operand(1)), true);
+    out.line("uvec4 v = {};", out.pack(out.operand(1), out.at->type().bits));
+    access.store();
+    out.line("}}");
+}
+
+std::string declareMemory(Writer& out)
+{
+    std::string code;
+    for (const auto& [region, usage] : out.usage) {
+        const Resource* resource = out.resourceOf(region);
+        if (resource != nullptr && resource->kind != Resource::Buffer)
+            continue;
+        const unsigned unit = region == ParameterRegion ? 4 : *usage.widths.begin();
+        const char* element = unit == 16 ? "uvec4" : unit == 8 ? "uvec2" : "uint";
+        if (region == SharedRegion || region == LocalRegion)
+            code += fmt::format("{}{} m{}[{}];\n", region == SharedRegion ? "shared " : "", element, region,
+                                alignUp(fixedSizeOf(out, region).value_or(0), unit) / unit);
+        else if (region != ParameterRegion)
+            code += declareBuffer(out, region, usage, element);
+        for (const unsigned width : usage.widths)
+            code += accessorsOf(out, region, unit, width);
+    }
+    return code;
+}
+
+} // namespace osgCuda::detail::ptx

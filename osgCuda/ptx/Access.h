@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ptx/Writer.h"
+
+#include <functional>
+
+namespace osgCuda::detail::ptx {
+
+/// One load, store or atomic, which reaches a region only where it is aligned and inside.
+class Access
+{
+public:
+    /// Opens a GLSL scope, which the caller closes. Throws Error.
+    Access(Writer& out, const Operand& address, std::size_t bytes, bool writes);
+
+    /// Calls `write` for each region that it may reach, to write the code for there. That code has the index `i`, in
+    /// units of the access. Anywhere else the shader reports.
+    void forEachRegion(const std::function<void(unsigned region)>& write);
+    /// Leaves the bytes in the uvec4 `v`.
+    void load();
+    /// Takes them from there.
+    void store();
+
+private:
+    std::string indexIn(unsigned region) const;
+    /// Empty if it always holds.
+    std::string conditionFor(unsigned region) const;
+    std::string loaded(unsigned region, const std::string& index) const;
+    std::size_t site() const;
+
+    Writer& _out;
+    const Operand& _address;
+    std::size_t _bytes;
+    bool _writes;
+    bool _inWindow;
+    std::vector<unsigned> _regions;
+};
+
+} // namespace osgCuda::detail::ptx

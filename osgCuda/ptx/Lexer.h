@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/Errors.h"
+#include "ptx/Module.h"
+
+namespace osgCuda::detail::ptx {
+
+/// The tokens of PTX: words with the dots inside them, directives, strings, and single signs. Its methods throw Error.
+class Lexer
+{
+public:
+    /// The text must outlive it.
+    Lexer(std::string_view text, std::string file);
+
+    /// Empty at the end.
+    std::string_view peek() const { return _token; }
+    int line() const { return _line; }
+
+    std::string_view take();
+    bool accept(std::string_view token);
+    void expect(std::string_view token);
+    void skipPast(std::string_view token);
+
+    bool atNumber() const;
+    /// With its sign.
+    Operand takeNumber();
+    std::size_t takeCount();
+    std::string takeName();
+
+    template <class... Values> [[noreturn]] void reject(fmt::format_string<Values...> cause, Values&&... values) const
+    {
+        refuse({_file, _line}, "the gl backend cannot read this PTX: {}",
+               fmt::format(cause, std::forward<Values>(values)...));
+    }
+
+private:
+    void advance();
+    void skipBlanks();
+
+    std::string_view _rest;
+    std::string_view _token;
+    std::string _file;
+    int _line = 1;
+};
+
+} // namespace osgCuda::detail::ptx

@@ -1,0 +1,184 @@
+#include "ptx/Translate.h"
+
+#include "ptx/Structure.h"
+#include "ptx/Writer.h"
+
+#include <algorithm>
+
+namespace osgCuda::detail::ptx {
+namespace {
+
+constexpr std::size_t mostLocalBytes = 65536;
+
+void writeFence(Writer& out)
+{
+    out.allow({"cta", "gl", "gpu", "sys", "sc", "acq_rel"});
+    out.synchronizes = true;
+    out.line("memoryBarrier();");
+}
+
+void writeInstruction(Writer& out)
+{
+    static const std::map<std::string_view, void (*)(Writer&)> writers{
+        {"ld", writeLoad},
+        {"ldu", writeLoad},
+        {"st", writeStore},
+        {"atom", writeAtomic},
+        {"red", writeAtomic},
+        {"tex", writeTextureRead},
+        {"suld", writeSurfaceAccess},
+        {"sust", writeSurfaceAccess},
+        {"cvt", writeConversion},
+        {"set", writeComparison},
+        {"setp", writeComparison},
+        {"printf", writePrintf},
+        {"membar", writeFence},
+        {"fence", writeFence},
+        {"trap", [](Writer& w) { w.line("fault = {}u;", w.site("the kernel called __trap()")); }},
+        {"assert",
+         [](Writer& w) {
+             w.line("fault = {}u; detail = uint({}) ^ 0x80000000u;", w.site(""), w.read(w.operand(0), u64));
+         }},
+        {"nanosleep", [](Writer&) {}},
+        {"prefetch", [](Writer&) {}}};
+    const auto found = writers.find(out.at->opcode);
+    (found != writers.end() ? found->second : writeArithmetic)(out);
+}
+
+std::string anyIsNamed(const std::vector<std::size_t>& blocks)
+{
+    return fmt::format("next == {}", fmt::join(blocks, " || next == "));
+}
+
+void writeStatement(Writer& out, const Statement& statement)
+{
+    switch (statement.kind) {
+    case Statement::If: return out.line("if ({}) {{", anyIsNamed(statement.blocks));
+    case Statement::EndIf: return out.line("}}");
+    case Statement::Do: out.hasLoops = true; return out.line("do {{");
+    case Statement::While:
+        return out.line("}} while ({}({}));",
+                        statement.meeting == Meeting::None                           ? ""
+                        : statement.meeting == Meeting::Warp && out.hasNativeWarps() ? "0u != ballot"
+                                                                                     : "anyInBlock",
+                        anyIsNamed(statement.blocks));
+    default: break;
+    }
+    const Block& block = out.graph.blocks[statement.blocks[0]];
+    const bool guarded = statement.kind == Statement::Meet && !statement.byAll;
+    for (const Instruction& instruction : block.code) {
+        out.at = &instruction;
+        if (statement.kind == Statement::Meet)
+            writeCollective(out, guarded ? anyIsNamed(statement.blocks) : "true");
+        else
+            writeInstruction(out);
+    }
+    if (guarded)
+        out.line("if ({})", anyIsNamed(statement.blocks));
+    if (block.targets.size() == 2)
+        out.line("next = {} ? {} : {};", out.read(block.condition, pred), block.targets[0], block.targets[1]);
+    else
+        out.line("next = {};", block.targets[0]);
+}
+
+void writeEpilogue(Writer& out)
+{
+    // Mesa's llvmpipe gives a shader a number of turns for all its loops, after which each ends at once and silently.
+    if (out.hasLoops && !out.target.isNvidia)
+        out.line("uint turns = 0u; do turns += turns + 1u; while (turns < U[{}].w); if (turns == 1u) fault = {}u;",
+                 unsigned{GridRow},
+                 out.site("the GL driver has cut a loop short; use another backend for loops this long"));
+    for (const char* event : {"fault", "stray"})
+        out.line("if ({0} != 0u && report.{0}[0] == 0u && atomicCompSwap(report.{0}[0], 0u, {0}) == 0u) {{\n"
+                 "uvec3 t = BLOCK * gl_WorkGroupSize + gl_LocalInvocationID; report.{0}[1] = detail;\n"
+                 "report.{0}[2] = t.x; report.{0}[3] = t.y; report.{0}[4] = t.z; }}",
+                 event);
+}
+
+std::string headerOf(const Writer& out, bool nativeWarps)
+{
+    std::string code = "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\n";
+    for (const std::string& extension : out.extensions)
+        code += fmt::format("#extension {} : require\n", extension);
+    for (const char* part : {"basic", "ballot", "shuffle"})
+        code += nativeWarps ? fmt::format("#extension GL_KHR_shader_subgroup_{} : require\n", part) : "";
+    const bool sharesGlobals = std::any_of(out.usage.begin(), out.usage.end(), [](const auto& entry) {
+        return entry.first >= VariableRegion && entry.second.reads && entry.second.writes;
+    });
+    const Specialization& fixed = out.specialization;
+    return code + fmt::format(R"(layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
+layout(location = 0) uniform uvec4 U[{}];
+layout(std430, binding = 0) coherent buffer Report {{ uint fault[5], stray[5], lock, lines, printed[][64]; }} report;
+#define NVIDIA {}
+#define FUSES_FMA {:d}
+#define NATIVE_WARPS {:d}
+#define THREADS {}u
+#define BLOCK (gl_WorkGroupID + U[{}].xyz)
+#define ORDER_MEMORY {}
+#define THREAD gl_LocalInvocationIndex
+#define LANE (THREAD % 32u)
+#define LANES_OF_WARP (THREADS % 32u == 0u || THREAD < THREADS / 32u * 32u ? ~0u : (1u << THREADS % 32u) - 1u)
+#define EACH_REAL(F) F(float) F(double)
+)",
+                              fixed.block[0], fixed.block[1], fixed.block[2], uniformRows(fixed), out.target.isNvidia,
+                              out.target.fusesFma, nativeWarps, out.threads(), unsigned{FirstBlockRow},
+                              sharesGlobals ? "groupMemoryBarrier();" : "");
+}
+
+void checkLimits(const Writer& out, const std::string& library)
+{
+    const auto limit = [&](std::size_t count, std::size_t most, const char* what) {
+        if (count > most)
+            decline(out.module, out.at->location, "a kernel that needs {} {}, since this GL has {}", count, what, most);
+    };
+    const auto uses = [&](const char* piece) { return library.find(piece) != std::string::npos; };
+    const std::size_t own = (uses("//# tally") ? 384 : 0) + (uses("//# anyInBlock") ? 8 : 0) +
+                            (uses("//# sharedLock") ? 4 : 0) +
+                            (uses("//# publish") && !out.hasNativeWarps() ? 8 * out.threads() : 0);
+    std::size_t buffers = out.shader.buffers.size();
+    for (const auto& [region, usage] : out.usage)
+        buffers += usage.views.size();
+    limit(out.graph.sharedBytes + own, out.target.sharedBytes, "bytes of shared memory");
+    limit(out.graph.localBytes, mostLocalBytes, "bytes of local memory");
+    limit(buffers, out.target.buffers, "buffers, with one for its reports");
+    limit(out.shader.textures.size(), out.target.textures, "textures");
+    limit(out.shader.surfaces.size(), out.target.surfaces, "surfaces");
+}
+
+} // namespace
+
+Shader translate(const Module& module, const Function& kernel, const Specialization& specialization,
+                 const Target& target)
+{
+    if (FirstResource + specialization.resources.size() > RegionLimit)
+        decline(module, kernel.location, "a kernel with more than {} images and buffers", RegionLimit - FirstResource);
+    Graph graph = flatten(module, kernel, specialization);
+    propagateConstants(graph, specialization);
+    const std::optional<std::vector<Statement>> statements = structure(graph);
+    if (!statements)
+        decline(module, kernel.location, "loops that nest this deep");
+
+    Writer out(module, graph, specialization, target);
+    const Instruction whole{"entry", {}, {}, {}, kernel.location};
+    out.at = &whole;
+    out.shader.buffers = {ReportRegion};
+    for (const Statement& statement : *statements)
+        writeStatement(out, statement);
+    out.at = &whole;
+    writeEpilogue(out);
+
+    const std::string declarations = declareMemory(out) + declareImages(out);
+    const std::string library = libraryFor(declarations + out.body);
+    checkLimits(out, library);
+    std::string clearing; // Shared memory starts undefined.
+    for (const char* macro : {"CLEAR_LOCK", "CLEAR_TALLIES", "CLEAR_STAMPS"})
+        clearing += library.find(macro) != std::string::npos ? fmt::format("{} ", macro) : "";
+    out.shader.glsl = fmt::format(
+        "{}{}{}void main() {{\nint next = 0; uint fault = 0u, stray = 0u, detail = 0u; bool missed = false;\n"
+        "{}{}\n{}}}\n",
+        headerOf(out, out.hasNativeWarps() && out.synchronizes), library, declarations, out.declareRegisters(),
+        clearing.empty() ? "" : clearing + "barrier();", out.body);
+    return std::move(out.shader);
+}
+
+} // namespace osgCuda::detail::ptx

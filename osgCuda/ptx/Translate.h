@@ -1,0 +1,116 @@
+// From a PTX kernel to a GLSL compute shader.
+#pragma once
+
+#include "ptx/Regions.h"
+
+#include <osgCuda/kernels/Abi.h>
+
+#include <array>
+#include <set>
+#include <tuple>
+
+namespace osgCuda::detail::ptx {
+
+/// What a GL offers. The defaults are the least of any GL 4.5.
+struct Target
+{
+    std::set<std::string> extensions;
+    bool fusesFma = false;
+    /// It is NVIDIA's, and so has warps of 32, and converts and compares as CUDA does where GLSL leaves that open.
+    bool isNvidia = false;
+    std::size_t sharedBytes = 32768;
+    std::size_t buffers = 8;
+    std::size_t textures = 16;
+    std::size_t surfaces = 8;
+
+    bool has(const std::string& extension) const { return extensions.count(extension) > 0; }
+};
+
+/// A buffer or an image among a kernel's arguments.
+struct Resource
+{
+    enum Kind { Buffer, Texture, Surface };
+    enum Wrap { Clamp, Repeat, Mirror, Border };
+
+    Kind kind = Buffer;
+    std::string name;
+    Format format = {};
+    bool normalizedRead = false;
+    bool linearFilter = false;
+    bool normalizedCoordinates = false;
+    Wrap wrap = Clamp;
+
+    auto tied() const
+    {
+        return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap);
+    }
+    bool operator==(const Resource& other) const { return tied() == other.tied(); }
+};
+
+/// All that is the same in each launch of a shader.
+struct Specialization
+{
+    std::array<unsigned, 3> block{1, 1, 1};
+    std::size_t dynamicSharedBytes = 0;
+    std::vector<Resource> resources = {};                    ///< The regions from FirstResource on.
+    std::vector<std::optional<std::uint8_t>> arguments = {}; ///< The bytes of all parameters, where they are known.
+
+    auto tied() const { return std::tie(block, dynamicSharedBytes, resources, arguments); }
+    bool operator==(const Specialization& other) const { return tied() == other.tied(); }
+};
+
+/// A shader's one uniform, at location 0, is an array of uvec4. After these rows comes one for each resource, with its
+/// bytes or its width and height, and then the arguments.
+enum UniformRow : unsigned { FirstBlockRow, GridRow, FirstResourceRow };
+/// Stands last in the grid's row, where the driver's compiler cannot see it.
+constexpr std::uint32_t opaqueThree = 3;
+
+inline std::size_t uniformRows(const Specialization& specialization)
+{
+    return FirstResourceRow + specialization.resources.size() + alignUp(specialization.arguments.size(), 16) / 16;
+}
+
+/// The start of the report region. The host clears it; a site counts from 1.
+struct Report
+{
+    struct Event
+    {
+        std::uint32_t site;
+        std::uint32_t detail;
+        std::array<std::uint32_t, 3> thread; ///< In the grid.
+    };
+    /// One call of printf.
+    struct Line
+    {
+        std::uint32_t format; ///< Its offset among the variables.
+        std::array<std::uint32_t, 63> arguments;
+    };
+    static constexpr std::size_t maxLines = 4096;
+
+    Event fault;
+    Event strayRead;
+    std::uint32_t lock;
+    std::uint32_t lines; ///< So many were printed. Those that fit follow.
+};
+
+struct Shader
+{
+    /// A place where the shader may report.
+    struct Site
+    {
+        std::size_t location;
+        std::string cause; ///< Empty for an assertion, whose text is at the event's `detail` among the variables.
+    };
+
+    std::string glsl;
+    std::vector<Site> sites;
+    /// The region for each binding point.
+    std::vector<unsigned> buffers, textures, surfaces;
+    bool prints = false;
+};
+
+/// Throws Error, at the user's line, for what GLSL or the target cannot do.
+Shader translate(const Module& module, const Function& kernel, const Specialization& specialization,
+                 const Target& target);
+
+} // namespace osgCuda::detail::ptx

@@ -1,0 +1,110 @@
+// What the parts of the GLSL writer share. A register is a bool, a uint or a uint64_t, with narrower values
+// zero-extended; an instruction casts it to the GLSL type of its own PTX type.
+#pragma once
+
+#include "ptx/Origins.h"
+#include "ptx/Ranges.h"
+
+namespace osgCuda::detail::ptx {
+
+constexpr Type u32{Type::Unsigned, 32};
+constexpr Type s32{Type::Signed, 32};
+constexpr Type u64{Type::Unsigned, 64};
+constexpr Type f32{Type::Float, 32};
+constexpr Type pred{Type::Predicate, 1};
+
+/// Halves are computed as float, and narrow integers as int or uint.
+const char* glslType(Type type);
+
+/// Its methods throw Error.
+class Writer
+{
+public:
+    /// How the shader reaches a region. It is declared last, when this is known.
+    struct Usage
+    {
+        std::set<unsigned> widths;   ///< In bytes.
+        std::set<std::string> views; ///< The other GLSL types that atomics see it as.
+        bool reads = false;
+        bool writes = false;
+    };
+
+    Writer(const Module& ptx, const Graph& kernel, const Specialization& fixed, const Target& gl);
+
+    template <class... Values> void line(fmt::format_string<Values...> text, Values&&... values)
+    {
+        fmt::format_to(std::back_inserter(body), text, std::forward<Values>(values)...);
+        body += '\n';
+    }
+
+    /// Of the instruction at hand.
+    const Operand& operand(std::size_t index) const;
+    /// Declines it if it has any other modifier.
+    void allow(std::initializer_list<std::string_view> modifiers) const;
+    [[noreturn]] void decline() const;
+    /// Numbers a report at its line, from 1.
+    std::size_t site(const std::string& cause);
+
+    /// `lane` is that of a pair of halves.
+    std::string read(const Operand& source, Type type, int lane = 0);
+    void write(const Operand& result, Type type, const std::string& value);
+    /// A uvec4 with the elements of a vector side by side, and the reverse.
+    std::string pack(const Operand& source, unsigned bits);
+    void unpack(const Operand& result, Type type, const std::string& words);
+
+    bool isRead(const Operand& result) const { return result.kind == Operand::Register && _read[result.index]; }
+    std::string declareRegisters() const;
+    /// Null for a region that is no argument's.
+    const Resource* resourceOf(unsigned region) const;
+    std::size_t threads() const;
+    bool hasNativeWarps() const { return target.isNvidia && target.has("GL_KHR_shader_subgroup"); }
+
+    const Module& module;
+    const Graph& graph;
+    const Specialization& specialization;
+    const Target& target;
+    const Origins origins;
+    const Ranges ranges;
+
+    const Instruction* at = nullptr;
+    std::string body;
+    std::map<unsigned, Usage> usage;
+    std::set<std::size_t> wholeFloats; ///< Registers whose only value is an int's, which `iN` holds beside `rN`.
+    bool synchronizes = false;         ///< Threads may read what others wrote.
+    bool hasLoops = false;
+    std::set<std::string> extensions;
+    Shader shader;
+
+private:
+    std::string nameOf(std::size_t index);
+    std::string specialRegister(const std::string& name) const;
+
+    std::vector<bool> _read;
+    std::vector<bool> _used;
+    std::map<std::pair<std::size_t, std::string>, std::size_t> _sites;
+};
+
+/// For the library: -1 is down, 1 up and 0 towards zero.
+const char* roundingOf(const Instruction& instruction);
+
+// Each writes the instruction at hand.
+void writeArithmetic(Writer& out);
+void writeComparison(Writer& out);
+void writeConversion(Writer& out);
+void writeLoad(Writer& out);
+void writeStore(Writer& out);
+void writeAtomic(Writer& out);
+void writePrintf(Writer& out);
+void writeTextureRead(Writer& out);
+void writeSurfaceAccess(Writer& out);
+/// Every thread runs it; `active` is the expression for those that the kernel has brought here.
+void writeCollective(Writer& out, const std::string& active);
+
+// These give the shader its bindings.
+std::string declareMemory(Writer& out);
+std::string declareImages(Writer& out);
+
+/// The functions that `code` calls, and what they need.
+std::string libraryFor(const std::string& code);
+
+} // namespace osgCuda::detail::ptx
