@@ -1,6 +1,7 @@
 #include "backend/HostCopy.h"
 
 #include "base/Counters.h"
+#include "gl/Buffer.h"
 #include "gl/Scopes.h"
 #include "gl/Textures.h"
 
@@ -12,18 +13,30 @@ namespace {
 /// The device's copy of one GL image. All links to that image share it, as they would share a registration.
 struct Mirror
 {
-    Mirror(Device& device, const GlImage& mirrored)
-        : image(mirrored), array(device.createArray(image.shape)),
-          pinned(array->hostPixels() != nullptr ? Memory{} : device.allocateHost(image.shape.bytes()))
+    Mirror(Device& device, const GlImage& mirrored) : image(mirrored), array(device.createArray(image.shape))
     {
+        if (array->hostPixels() == nullptr && gl::version() >= 45)
+            between =
+                borrowed(buffer.emplace(image.shape.bytes(), gl::Buffer::Place::Host).mapped(), image.shape.bytes());
+        else if (array->hostPixels() == nullptr)
+            between = device.allocateHost(image.shape.bytes());
         ++counters().registrations;
     }
 
-    void* hostPixels() const { return pinned ? pinned.address() : array->hostPixels(); }
+    void transfer(bool toGl) const
+    {
+        const gl::PackedTransfers packed(buffer ? buffer->name() : 0);
+        void* pixels = buffer ? nullptr : between ? between.address() : array->hostPixels();
+        if (toGl)
+            gl::upload(image, pixels);
+        else
+            gl::download(image, pixels);
+    }
 
     GlImage image;
     std::unique_ptr<Array> array;
-    Memory pinned; ///< None on the cpu, where GL reads and writes the array itself.
+    std::optional<gl::Buffer> buffer; ///< GL reaches its own mapped memory several times faster than any other.
+    Memory between;                   ///< None on the cpu, where GL reads and writes the array itself.
     Tally tally{counters().liveRegistrations};
 };
 
@@ -50,25 +63,28 @@ public:
 
     void acquire(const std::vector<Link*>& links) override
     {
-        const gl::PackedTransfers packed;
-        for (Mirror* mirror : mirrorsOf(links, &Link::fromGl)) {
-            gl::download(mirror->image, mirror->hostPixels());
-            if (mirror->pinned)
-                _device->upload(*mirror->array, mirror->pinned.address());
-        }
+        const std::vector<Mirror*>& read = mirrorsOf(links, &Link::fromGl);
+        for (const Mirror* mirror : read)
+            mirror->transfer(false);
+        // Also with nothing to read: the last frame's uploads may still need their buffers.
+        if (std::any_of(links.begin(), links.end(),
+                        [](Link* link) { return static_cast<HostLink*>(link)->mirror->buffer.has_value(); }))
+            gl::finish();
+        for (Mirror* mirror : read)
+            if (mirror->between)
+                _device->upload(*mirror->array, mirror->between.address());
     }
 
     void release(const std::vector<Link*>& links) override
     {
         const std::vector<Mirror*>& written = mirrorsOf(links, &Link::toGl);
         for (Mirror* mirror : written)
-            if (mirror->pinned)
-                _device->download(mirror->pinned, *mirror->array);
-        // Also with nothing to bring back: the next frame overwrites the pinned memory.
+            if (mirror->between)
+                _device->download(mirror->between, *mirror->array);
+        // Also with nothing to bring back: the next frame overwrites the memory in between.
         _device->wait();
-        const gl::PackedTransfers packed;
         for (const Mirror* mirror : written)
-            gl::upload(mirror->image, mirror->hostPixels());
+            mirror->transfer(true);
     }
 
 private:
