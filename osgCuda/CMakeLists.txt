@@ -16,7 +16,7 @@ add_custom_command(
     VERBATIM)
 
 set(sources "")
-foreach(folder base platform model program codegen plan files ptx gl backend backend/cpu backend/gl binding runtime scene live io)
+foreach(folder base platform model program codegen plan files gl backend backend/cpu backend/gl binding runtime scene live io)
     file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
     list(APPEND sources ${files})
 endforeach()
@@ -38,13 +38,21 @@ list(FILTER glSources EXCLUDE REGEX "/HeadlessContext.cpp$")
 set_source_files_properties(${glSources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS GLEW_NO_GLU)
 
+# The translator stands apart, since it knows no GL, CUDA or OSG. The benchmark times it alone.
+file(GLOB ptxSources CONFIGURE_DEPENDS ptx/*.cpp)
+add_library(osgCudaPtx STATIC ${ptxSources})
+set_target_properties(osgCudaPtx PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+osgcuda_unite(osgCudaPtx)
+target_include_directories(osgCudaPtx PUBLIC . include ${generatedIncludes})
+target_link_libraries(osgCudaPtx PUBLIC fmt::fmt PRIVATE Boost::headers)
+
 # The unit tests link these objects, to reach what the library hides.
 add_library(osgCudaObjects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/EmbeddedFiles.cpp)
 set_target_properties(osgCudaObjects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 osgcuda_unite(osgCudaObjects)
 target_precompile_headers(osgCudaObjects PRIVATE ${OSGCUDA_COMMON_HEADERS} <fmt/format.h>)
 target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
-target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph fmt::fmt PRIVATE
+target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCudaPtx PRIVATE
     ${GLEW_ARCHIVE} OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX Threads::Threads Boost::context
     Boost::filesystem tomlplusplus::tomlplusplus ${ELF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${GLEW_INCLUDE_DIR})

@@ -136,9 +136,29 @@ private:
     std::string _perPixel;
 };
 
+/// Those that the kernel would load or store.
+std::size_t imagesInMemory(std::vector<const Call*> group, const Call& next, const Target& target,
+                           const std::set<ResourceId>& live)
+{
+    group.push_back(&next);
+    std::set<ResourceId> made;
+    std::set<ResourceId> moved{next.outputs[0].resource()};
+    for (const Call* call : group) {
+        for (const Operand& operand : call->args)
+            if (target.program.imageOf(operand) != nullptr && !call->replaces(operand) &&
+                made.count(operand.resource()) == 0)
+                moved.insert(operand.resource());
+        const ResourceId output = *made.insert(call->outputs[0].resource()).first;
+        if (live.count(output) > 0)
+            moved.insert(output);
+    }
+    return moved.size();
+}
+
 } // namespace
 
-bool canJoin(const std::vector<const Call*>& group, const Call& next, const Target& target)
+bool canJoin(const std::vector<const Call*>& group, const Call& next, const Target& target,
+             const std::set<ResourceId>& live)
 {
     std::size_t operands = next.args.size();
     for (const Call* call : group)
@@ -149,8 +169,10 @@ bool canJoin(const std::vector<const Call*>& group, const Call& next, const Targ
     };
 
     // With one size, every image that the group writes is read at the pixel in hand alone.
-    return group.empty() || (sameSize(target.shapeOf(group[0]->outputs[0]), target.shapeOf(next.outputs[0])) &&
-                             operands <= maxOperands && !standsAlone(group[0]->pass) && !standsAlone(next.pass));
+    return group.empty() ||
+           (sameSize(target.shapeOf(group[0]->outputs[0]), target.shapeOf(next.outputs[0])) &&
+            operands <= maxOperands && imagesInMemory(group, next, target, live) <= target.traits.maxFusedImages &&
+            !standsAlone(group[0]->pass) && !standsAlone(next.pass));
 }
 
 void addPixelKernel(const Target& target, const std::vector<const Call*>& group, const std::set<ResourceId>& live)

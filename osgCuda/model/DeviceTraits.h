@@ -17,6 +17,7 @@ struct DeviceTraits
     std::array<std::size_t, 3> maxBlock{1024, 1024, 64};
     std::array<std::size_t, 3> maxGrid{2147483647, 65535, 65535};
     unsigned warp = 32;
+    std::size_t maxFusedImages = 64; ///< That a kernel of several pixel passes may load and store.
 
     // A tile is the most pixels that one thread makes. These are the fastest of those tried on an H100, where a warp
     // should cover 64 bytes of 8 rows, which is how the GPU lays out an array.
@@ -34,6 +35,7 @@ inline constexpr DeviceTraits gpuTraits;
 /// A shader cannot store several pixels at once, so a warp should cover whole rows.
 inline constexpr DeviceTraits glTraits = [] {
     DeviceTraits traits;
+    traits.maxFusedImages = 8; // The image units of any GL.
     traits.pixelTile = {1, 4};
     traits.pixelBlock = {32, 4};
     traits.filterTile = {2, 2};

@@ -26,7 +26,7 @@ Program specialize(Program program, const ResourceTable<Shape>& shapes, const De
     for (const Call& call : passes) {
         const Pass::Spec::Kind kind = call.pass.kind;
         const bool fuses = kind == Pass::Spec::Kind::Pixel && !call.dropped;
-        if (!call.dropped && !(fuses && canJoin(group, call, target)))
+        if (!call.dropped && !(fuses && canJoin(group, call, target, liveAfter[call.number])))
             closeGroup();
         if (fuses)
             group.push_back(&call);

@@ -3,6 +3,8 @@
 namespace osgCuda::detail::ptx {
 namespace {
 
+constexpr const char* narrowTypes = "GL_NV_gpu_shader5";
+
 /// Nothing for a buffer, whose size is a uniform.
 std::optional<std::size_t> fixedSizeOf(const Writer& out, unsigned region)
 {
@@ -61,6 +63,22 @@ std::string declareBuffer(Writer& out, unsigned region, const Writer::Usage& usa
 
 } // namespace
 
+std::string sizeOf(const Writer& out, unsigned region)
+{
+    if (const std::optional<std::size_t> size = fixedSizeOf(out, region))
+        return fmt::format("{}u", *size);
+    const Resource* resource = out.resourceOf(region);
+    return resource != nullptr && resource->kind == Resource::Buffer
+               ? fmt::format("U[{}].x", FirstResourceRow + region - FirstResource)
+               : "";
+}
+
+bool isSurelyInside(const Writer& out, const Operand& address, std::size_t bytes, unsigned region, bool inWindow)
+{
+    const std::optional<std::size_t> size = fixedSizeOf(out, region);
+    return size && out.ranges.isInside(address, bytes, inWindow ? 0 : baseOf(region), *size);
+}
+
 Access::Access(Writer& out, const Operand& address, std::size_t bytes, bool writes)
     : _out(out), _address(address), _bytes(bytes), _writes(writes), _inWindow(windowOf(*out.at).has_value())
 {
@@ -86,9 +104,11 @@ Access::Access(Writer& out, const Operand& address, std::size_t bytes, bool writ
 
 std::string Access::indexIn(unsigned region) const
 {
+    if (const auto checked = _out.checkedIndices.find(_out.at); checked != _out.checkedIndices.end())
+        return checked->second;
     const int shift = __builtin_ctzll(_bytes);
     const char* offset = _inWindow ? "a" : "(uint(a) ^ 0x80000000u)";
-    if (shift == 0 || conditionFor(region).empty())
+    if (_out.ranges.isAligned(_address, _bytes) || conditionFor(region).empty())
         return fmt::format("{} >> {}", offset, shift);
     // The rotation makes a misaligned index too large.
     return fmt::format("{0} >> {1} | {0} << {2}", offset, shift, 32 - shift);
@@ -96,12 +116,10 @@ std::string Access::indexIn(unsigned region) const
 
 std::string Access::conditionFor(unsigned region) const
 {
-    const std::optional<std::size_t> size = fixedSizeOf(_out, region);
-    if (size && _regions.size() == 1 && _out.ranges.isInside(_address, _bytes, _inWindow ? 0 : baseOf(region), *size))
+    if (_out.checkedIndices.count(_out.at) > 0 ||
+        (_regions.size() == 1 && isSurelyInside(_out, _address, _bytes, region, _inWindow)))
         return "";
-    const std::string inside =
-        size ? fmt::format("i < {}u", *size / _bytes)
-             : fmt::format("i < U[{}].x / {}u", FirstResourceRow + region - FirstResource, _bytes);
+    const std::string inside = fmt::format("i < {} / {}u", sizeOf(_out, region), _bytes);
     return _inWindow ? inside : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
 }
 
@@ -160,6 +178,12 @@ void Access::store()
     forEachRegion([&](unsigned region) {
         if (_bytes >= 4)
             return _out.line("set{}x{}(i)", region, _bytes);
+        if (region >= VariableRegion && _out.target.has(narrowTypes)) {
+            const char* type = _bytes == 1 ? "uint8_t" : "uint16_t";
+            _out.usage[region].views.insert(type);
+            _out.extensions.insert(narrowTypes);
+            return _out.line("m{0}{1}[i] = {1}(v.x);", region, type);
+        }
         const std::string word = fmt::format("m{}[i / {}u]", region, 4 / _bytes);
         _out.line("uint shift = i % {}u * {}u, others = ~({:#x}u << shift);", 4 / _bytes, 8 * _bytes,
                   (1U << (8 * _bytes)) - 1);

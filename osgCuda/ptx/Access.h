@@ -6,6 +6,10 @@
 
 namespace osgCuda::detail::ptx {
 
+/// In bytes, as GLSL. Empty for what is no memory.
+std::string sizeOf(const Writer& out, unsigned region);
+bool isSurelyInside(const Writer& out, const Operand& address, std::size_t bytes, unsigned region, bool inWindow);
+
 /// One load, store or atomic, which reaches a region only where it is aligned and inside.
 class Access
 {

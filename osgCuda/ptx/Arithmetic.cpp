@@ -26,8 +26,8 @@ const std::multimap<std::string_view, Formula> formulas{
     {"abs", {"il", "tt", "{0} < {T}(0) ? -{0} : {0}"}},
     {"min", {"il", "ttt", "min({0}, {1})"}},
     {"max", {"il", "ttt", "max({0}, {1})"}},
-    {"add.sat", {"i", "ttt", "clamp({W}({0}) + {1}, -0x80000000l, 0x7fffffffl)"}},
-    {"sub.sat", {"i", "ttt", "clamp({W}({0}) - {1}, -0x80000000l, 0x7fffffffl)"}},
+    {"add.sat", {"i", "ttt", "max(min({W}({0}) + {1}, 0x7fffffffl), ~0x7fffffffl)"}}, // clamp() crashes Mesa 22.
+    {"sub.sat", {"i", "ttt", "max(min({W}({0}) - {1}, 0x7fffffffl), ~0x7fffffffl)"}},
     {"mul.lo", {"il", "ttt", "{0} * {1}"}},
     {"mad.lo", {"il", "tttt", "{0} * {1} + {2}"}},
     {"mul.wide", {"i", "wtt", "{W}({0}) * {W}({1})"}},
@@ -39,6 +39,7 @@ const std::multimap<std::string_view, Formula> formulas{
     {"mul24.lo", {"i", "ttt", "bitfieldExtract({0}, 0, 24) * bitfieldExtract({1}, 0, 24)"}},
     {"mad24.lo", {"i", "tttt", "bitfieldExtract({0}, 0, 24) * bitfieldExtract({1}, 0, 24) + {2}"}},
     {"sad", {"il", "tttt", "max({0}, {1}) - min({0}, {1}) + {2}"}},
+    {"mul24.hi", {"i", "ttt", "{W}(bitfieldExtract({0}, 0, 24)) * bitfieldExtract({1}, 0, 24) >> 16"}},
     {"div", {"il", "ttt", "{0} / {1}"}},
     {"rem", {"il", "ttt", "{0} - {0} / {1} * {1}"}}, // GLSL's % is undefined for negative numbers.
     {"add.cc", {"il", "ttt", "sumSettingCarry({U}({0}), {U}({1}), 0u)"}},
@@ -153,6 +154,33 @@ bool writeKnownPermutation(Writer& out)
     return true;
 }
 
+/// dp4a and dp2a, whose first source has four bytes or two halves.
+void writeDotProduct(Writer& out)
+{
+    out.allow({"lo", "hi"});
+    if (out.at->types.size() != 2)
+        out.decline();
+    const int count = out.at->opcode == "dp4a" ? 4 : 2;
+    std::string sum = out.read(out.operand(3), u32);
+    for (int i = 0; i < count; ++i)
+        sum += fmt::format(" + uint(bitfieldExtract({}, {}, {})) * uint(bitfieldExtract({}, {}, 8))",
+                           out.read(out.operand(1), out.at->types[0]), i * 32 / count, 32 / count,
+                           out.read(out.operand(2), out.at->types[1]), 8 * (out.at->has("hi") ? i + 2 : i));
+    out.write(out.operand(0), u32, sum);
+}
+
+/// Kernels sample at x + 0.5f, which is then fetched with no conversion there and back.
+void notePixelCentre(Writer& out)
+{
+    const std::vector<Operand>& operands = out.at->operands;
+    if (operands[0].kind == Operand::Register && out.ranges.isSetOnce(operands[0].index) &&
+        operands[1].kind == Operand::Register && out.wholeFloats.count(operands[1].index) > 0 &&
+        operands[2].kind == Operand::Number && operands[2].as(32) == 0x3f000000) {
+        out.floors.insert(operands[0].index);
+        out.line("i{} = i{};", operands[0].index, operands[1].index);
+    }
+}
+
 std::string formulaName(const Instruction& instruction)
 {
     const Type type = instruction.type();
@@ -191,6 +219,9 @@ void writeArithmetic(Writer& out)
     if (opcode == "prmt" && writeKnownPermutation(out))
         return;
 
+    if (opcode == "dp4a" || opcode == "dp2a")
+        return writeDotProduct(out);
+
     Type type = instruction.type();
     if (type.isFloating() && (opcode == "mov" || opcode == "selp" || opcode == "copysign"))
         type.kind = Type::Raw;
@@ -214,6 +245,8 @@ void writeArithmetic(Writer& out)
         out.write(result, u32, fmt::format("halfBits({}) | halfBits({}) << 16", value(0), value(1)));
     else
         out.write(result, typeOf(0), value(0));
+    if (instruction.name() == "add.f32")
+        notePixelCentre(out);
 }
 
 } // namespace osgCuda::detail::ptx

@@ -41,7 +41,7 @@ public:
         const char* extension = !_type.isFloating() ? "GL_NV_shader_atomic_int64"
                                 : _type.bits == 32  ? "GL_NV_shader_atomic_float"
                                                     : "GL_NV_shader_atomic_float64";
-        const char* operands = _operation == "cas" ? "b, c" : "b";
+
         const bool isWord = _type.bits == 32 && _type.isInteger();
         if (region == LocalRegion) {
             _out.line("fault = {}u;", _out.site("an atomic is used on local memory"));
@@ -49,9 +49,13 @@ public:
             _out.line("x = {}({}(m{}[i], uint(b){}));", glslType(_type), _atomic.function, region,
                       _operation == "cas" ? ", c" : "");
         } else if (!isWord && region != SharedRegion && _out.target.has(extension)) {
-            usage.views.insert(glslType(_type));
+            // The extension adds and exchanges longs only as signed ones.
+            const bool isOrdered = _operation == "min" || _operation == "max";
+            const char* view = glslType(_type.isInteger() && !isOrdered ? Type{Type::Signed, 64} : _type);
+            usage.views.insert(view);
             _out.extensions.insert(extension);
-            _out.line("x = {}(m{}{}[i], {});", _atomic.function, region, glslType(_type), operands);
+            _out.line("x = {0}({1}(m{2}{3}[i], {3}(b){4}));", glslType(_type), _atomic.function, region, view,
+                      _operation == "cas" ? ", int64_t(c)" : "");
         } else if (_type.bits == 32) {
             swapUntilUnchanged(region);
         } else if (_operation == "add" && _type.isInteger() && !_resultIsRead) {

@@ -24,7 +24,7 @@ std::string compared(Writer& out, int lane)
                                    : "(isnan({0}) || isnan({1}))";
     if (unordered)
         pattern += " || " + anyNan;
-    else if (type.isFloating() && (name == "ne" || name == "num"))
+    else if (type.isFloating() && (name == "ne" || name == "num" || out.negates))
         pattern += " && !" + anyNan;
     return fmt::format(fmt::runtime("(" + pattern + ")"), out.read(out.operand(1), type, lane),
                        out.read(out.operand(2), type, lane));

@@ -175,6 +175,26 @@ private:
                 reach(block.targets[i]);
     }
 
+    /// For registers that are written elsewhere too: what is known of the arguments must still show, to tell origins.
+    std::vector<Instruction> withArgumentsInPlace(std::vector<Instruction> code)
+    {
+        std::vector<Instruction> result;
+        result.reserve(code.size());
+        for (Instruction& instruction : code) {
+            std::vector<Instruction> moves;
+            const bool loads = instruction.opcode == "ld" && instruction.hasResult() && instruction.type().bits == 64;
+            const std::vector<Operand> targets = loads ? instruction.operands[0].elements() : std::vector<Operand>{};
+            for (std::size_t i = 0; i < targets.size(); ++i)
+                if (const Known value = evaluate(instruction, i, targets.size()))
+                    moves.push_back(
+                        {"mov", {}, instruction.types, {targets[i], Operand::number(*value)}, instruction.location});
+            if (!loads || moves.size() < targets.size())
+                result.push_back(std::move(instruction));
+            result.insert(result.end(), moves.begin(), moves.end());
+        }
+        return result;
+    }
+
     void rewrite(Block& block)
     {
         const auto isConstant = [&](const Operand& leaf) {
@@ -186,6 +206,7 @@ private:
             return !results.empty() && std::all_of(results.begin(), results.end(), isConstant);
         };
         block.code.erase(std::remove_if(block.code.begin(), block.code.end(), isSpent), block.code.end());
+        block.code = withArgumentsInPlace(std::move(block.code));
         for (Instruction& instruction : block.code)
             for (std::size_t i = instruction.hasResult() ? 1 : 0; i < instruction.operands.size(); ++i)
                 forEachLeaf(instruction.operands[i], [&](Operand& leaf) {

@@ -93,6 +93,7 @@ void writeConversion(Writer& out)
     if (instruction.name() == "cvt.rn.f32.s32" && result.kind == Operand::Register &&
         out.ranges.isSetOnce(result.index)) {
         out.wholeFloats.insert(result.index);
+        out.floors.insert(result.index);
         out.line("i{} = x;", result.index);
     }
     out.line("}}");

@@ -154,8 +154,8 @@ void writeTextureRead(Writer& out)
         out.at->operands.size() != 2)
         out.decline();
     const bool wantsFloats = out.at->types[0].isFloating();
-    const auto isWhole = [&](const Operand& c) {
-        return c.kind == Operand::Register && out.wholeFloats.count(c.index) > 0;
+    const auto hasFloor = [&](const Operand& c) {
+        return c.kind == Operand::Register && out.floors.count(c.index) > 0;
     };
 
     out.line("{{ uvec4 v = uvec4(0);");
@@ -167,7 +167,7 @@ void writeTextureRead(Writer& out)
                                      wantsFloats ? "floats" : "integers", texture.name,
                                      wantsFloats ? "integers; for floats, set read = \"normalized\"" : "floats")));
         out.usage[region].reads = true;
-        if (isWhole(coordinates[0]) && isWhole(coordinates[1]) && !texture.linearFilter &&
+        if (hasFloor(coordinates[0]) && hasFloor(coordinates[1]) && !texture.linearFilter &&
             !texture.normalizedCoordinates)
             out.line("v = texel{}(ivec2(i{}, i{}));", region, coordinates[0].index, coordinates[1].index);
         else

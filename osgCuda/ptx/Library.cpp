@@ -74,8 +74,10 @@ double fused(double a, double b, double c) {
 }
 #endif
 //# quotient
-// GLSL's own may be some steps off, which a round of Newton's method mends.
+// GLSL's own may be some steps off, which a round of Newton's method mends. It also multiplies by 1 / b, which must
+// not be subnormal.
 #define QUOTIENT(T) T quotient(T a, T b) { \
+    precise T scale = mix(T(1), T(1.0 / 65536.0), abs(b) > T(1e37)); a *= scale; b *= scale; \
     precise T q = a / b, better = fused(fused(-b, q, a), 1 / b, q); \
     return isnan(better) || isinf(better) || q == 0 ? q : better; }
 EACH_REAL(QUOTIENT)
@@ -95,6 +97,9 @@ EACH_REAL(GREATEST)
 //# saturated
 #define SATURATED(T) T saturated(T a) { return NVIDIA ? clamp(a, T(0), T(1)) : a > 0 ? min(a, T(1)) : T(0); }
 EACH_REAL(SATURATED)
+//# floatOfHalf
+// NVIDIA's compiler goes wrong where it sees a half become a double. U[0].w is a zero that it cannot see through.
+float floatOfHalf(uint bits) { return uintBitsToFloat(floatBitsToUint(unpackHalf2x16(bits).x) | U[0].w); }
 //# halfBits
 uint halfBits(float a) {
     if (NVIDIA)
@@ -120,8 +125,8 @@ double directed(double r, double excess, int direction) {
 //# directedHalf
 float directedHalf(double a, int direction) {
     uint bits = halfBits(float(a));
-    precise double excess = a - double(unpackHalf2x16(bits).x);
-    return unpackHalf2x16(bits + uint(stepOfRounding(bits >= 0x8000u, excess, direction))).x;
+    precise double excess = a - double(floatOfHalf(bits));
+    return floatOfHalf(bits + uint(stepOfRounding(bits >= 0x8000u, excess, direction)));
 }
 //# narrowed
 float narrowed(double a, double error, int direction) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace osgCuda::detail::ptx {
@@ -126,6 +127,7 @@ struct Module
     std::map<std::string, Variable> variables;
     std::size_t variableBytes = 0;
     std::map<std::size_t, std::string> initialValues; ///< By offset. The rest is 0.
+    bool usesVariables = false;                       ///< NVRTC leaves one for each constexpr member, used or not.
 
     std::vector<Location> locations;
     std::map<std::size_t, std::string> files;

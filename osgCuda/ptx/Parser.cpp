@@ -373,6 +373,7 @@ private:
         const bool negated = _in.accept("!");
         Operand operand = lookUp(_in.takeName());
         operand.negated = negated;
+        _module.usesVariables = _module.usesVariables || operand.kind == Operand::Number;
         return operand;
     }
 

@@ -38,7 +38,8 @@ template <class Visit> void forEachRegister(const Instruction& instruction, bool
 } // namespace
 
 Ranges::Ranges(const Graph& graph, const Specialization& specialization)
-    : _block(specialization.block), _writes(graph.registers.size()), _ranges(graph.registers.size())
+    : _block(specialization.block), _writes(graph.registers.size()), _ranges(graph.registers.size()),
+      _ones(graph.registers.size(), 1)
 {
     // Down the dominator tree, a register is `set` where its write is sure to have come first. Any other read counts
     // as a second write, since it may see the initial zero.
@@ -66,6 +67,7 @@ Ranges::Ranges(const Graph& graph, const Specialization& specialization)
         if (!instruction->hasResult() || instruction->operands[0].kind != Operand::Register)
             continue;
         const std::size_t result = instruction->operands[0].index;
+        _ones[result] = isSetOnce(result) ? onesAfter(*instruction) : 1;
         const std::optional<Range> range = isSetOnce(result) ? evaluate(*instruction) : std::nullopt;
         // It must not wrap, in the instruction or in the register.
         const unsigned width = range ? instruction->types[0].bits * (instruction->has("wide") ? 2 : 1) : 0;
@@ -75,18 +77,47 @@ Ranges::Ranges(const Graph& graph, const Specialization& specialization)
     }
 }
 
+Bits Ranges::onesOf(const Operand& leaf) const
+{
+    return leaf.kind == Operand::Register                        ? _ones[leaf.index]
+           : leaf.kind == Operand::Number && leaf.floatBits == 0 ? leaf.bits
+                                                                 : 1;
+}
+
+Bits Ranges::onesAfter(const Instruction& instruction) const
+{
+    const std::vector<Operand>& operands = instruction.operands;
+    const std::string& opcode = instruction.opcode;
+    const auto source = [&](std::size_t i) { return i < operands.size() ? onesOf(operands[i]) : 1; };
+    if (!instruction.type().isInteger())
+        return 1;
+    if ((opcode == "mul" || opcode == "mad") && (instruction.has("lo") || instruction.has("wide")))
+        return source(1) * source(2) | (opcode == "mad" ? source(3) : 0);
+    if (!instruction.modifiers.empty())
+        return 1;
+    if (opcode == "mov" || opcode == "cvt")
+        return source(1);
+    if (opcode == "add" || opcode == "sub" || opcode == "or")
+        return source(1) | source(2);
+    if (opcode == "and")
+        return std::max(source(1) & (0 - source(1)), source(2) & (0 - source(2)));
+    const bool shifts =
+        opcode == "shl" && operands.size() == 3 && operands[2].kind == Operand::Number && operands[2].bits < 64;
+    return shifts ? source(1) << operands[2].bits : 1;
+}
+
 std::optional<Ranges::Range> Ranges::rangeOf(const Operand& leaf, unsigned width) const
 {
     if (leaf.kind == Operand::Register)
         return _ranges[leaf.index];
     if (leaf.kind == Operand::Number && leaf.floatBits == 0) {
         const auto value = static_cast<std::int64_t>(Type{Type::Signed, width}.extend(leaf.bits));
-        return Range{value, value, leaf.bits};
+        return Range{value, value};
     }
     for (std::size_t i = 0; i < 3; ++i)
         if (leaf.name == std::string("%tid.") + "xyz"[i])
-            return Range{0, _block.at(i) - 1, 1};
-    return leaf.name == "%laneid" ? std::optional(Range{0, 31, 1}) : std::nullopt;
+            return Range{0, _block.at(i) - 1};
+    return leaf.name == "%laneid" ? std::optional(Range{0, 31}) : std::nullopt;
 }
 
 std::optional<Ranges::Range> Ranges::evaluate(const Instruction& instruction) const
@@ -110,7 +141,6 @@ std::optional<Ranges::Range> Ranges::evaluate(const Instruction& instruction) co
         if (!a || !b || __builtin_add_overflow(a->low, b->low, &range.low) ||
             __builtin_add_overflow(a->high, b->high, &range.high))
             return std::nullopt;
-        range.ones = a->ones | b->ones;
         return range;
     };
     const auto product = [](const std::optional<Range>& a, const std::optional<Range>& b) -> std::optional<Range> {
@@ -118,7 +148,7 @@ std::optional<Ranges::Range> Ranges::evaluate(const Instruction& instruction) co
         if (!a || !b || !isSmall(*a) || !isSmall(*b))
             return std::nullopt;
         const auto [low, high] = std::minmax({a->low * b->low, a->low * b->high, a->high * b->low, a->high * b->high});
-        return Range{low, high, a->ones * b->ones};
+        return Range{low, high};
     };
 
     const std::optional<Range> a = source(1);
@@ -128,24 +158,24 @@ std::optional<Ranges::Range> Ranges::evaluate(const Instruction& instruction) co
     if (opcode == "add" && plain)
         return sum(a, b);
     if (opcode == "sub" && plain)
-        return sum(a, product(b, Range{-1, -1, 1}));
+        return sum(a, product(b, Range{-1, -1}));
     if (instruction.modifiers == std::vector<std::string>{"lo"} || instruction.has("wide"))
         return opcode == "mul" ? product(a, b) : opcode == "mad" ? sum(product(a, b), source(3)) : std::nullopt;
     if (!plain || !b || b->low != b->high || b->low < 0)
         return std::nullopt;
     if (opcode == "and")
-        return Range{0, a && a->low >= 0 ? std::min(a->high, b->high) : b->high, b->ones};
+        return Range{0, a && a->low >= 0 ? std::min(a->high, b->high) : b->high};
     if (opcode == "shl" && b->low < 30)
-        return product(rangeOf(instruction.operands[1], type.bits), Range{1 << b->low, 1 << b->low, Bits{1} << b->low});
+        return product(rangeOf(instruction.operands[1], type.bits), Range{1 << b->low, 1 << b->low});
     if (opcode == "shr" && b->low < 30 && a)
-        return Range{a->low >> b->low, a->high >> b->low, 1};
+        return Range{a->low >> b->low, a->high >> b->low};
     return std::nullopt;
 }
 
 bool Ranges::isInside(const Operand& address, std::size_t bytes, Bits start, std::size_t size) const
 {
     const std::optional<Range> base = rangeOf(address.items[0], 64);
-    if (!base || base->low < 0 || size < bytes || ((base->ones | address.bits) & (bytes - 1)) != 0)
+    if (!base || base->low < 0 || size < bytes || !isAligned(address, bytes))
         return false;
     const Bits low = static_cast<Bits>(base->low) + address.bits - start;
     const Bits high = static_cast<Bits>(base->high) + address.bits - start;

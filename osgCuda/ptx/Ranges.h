@@ -13,6 +13,10 @@ public:
 
     /// Whether an access of `bytes` is always aligned, and inside the `size` bytes from `start`.
     bool isInside(const Operand& address, std::size_t bytes, Bits start, std::size_t size) const;
+    bool isAligned(const Operand& address, std::size_t bytes) const
+    {
+        return ((onesOf(address.items[0]) | address.bits) & (bytes - 1)) == 0;
+    }
     /// Whether one instruction alone writes the register, before any reads it.
     bool isSetOnce(std::size_t index) const { return _writes[index] == 1; }
 
@@ -21,15 +25,18 @@ private:
     {
         std::int64_t low;
         std::int64_t high;
-        Bits ones; ///< Its lowest bit that is set is the lowest that any value may have.
     };
 
+    /// The lowest bit that is set here is the lowest that any value may have.
+    Bits onesOf(const Operand& leaf) const;
+    Bits onesAfter(const Instruction& instruction) const;
     std::optional<Range> rangeOf(const Operand& leaf, unsigned width) const;
     std::optional<Range> evaluate(const Instruction& instruction) const;
 
     std::array<unsigned, 3> _block;
     std::vector<int> _writes;
     std::vector<std::optional<Range>> _ranges;
+    std::vector<Bits> _ones;
 };
 
 } // namespace osgCuda::detail::ptx

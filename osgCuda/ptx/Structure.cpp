@@ -126,7 +126,7 @@ public:
             const std::size_t pending = open.back().pending;
             open.pop_back();
             open.back().pending += pending;
-            statements.push_back({Statement::EndIf});
+            statements.push_back({Statement::End});
         };
 
         for (std::size_t position = 0; position < order.size(); ++position) {
@@ -141,10 +141,10 @@ public:
                 statements.push_back({Statement::If, part.entries});
             }
             if (part.isLoop) {
-                statements.push_back({Statement::Do});
+                statements.push_back({Statement::Loop, part.entries, part.meeting});
                 if (loops == deepestLoop || !addLevel(part.blocks, part.entries, meets, loops + 1, depth + open.size()))
                     return false;
-                statements.push_back({Statement::While, part.entries, part.meeting});
+                statements.push_back({Statement::End});
             } else {
                 statements.push_back({meets ? Statement::Meet : Statement::Code, part.blocks, part.meeting, byAll});
             }

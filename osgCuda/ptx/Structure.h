@@ -12,9 +12,9 @@ struct Statement
         Code, ///< A block that all threads which get here have named.
         Meet, ///< A block where threads meet. All get here, whether they have named it or not.
         If,   ///< One of `blocks` was named.
-        EndIf,
-        Do,
-        While, ///< One of `blocks` is named again: by this thread, or with a `meeting` by any that meets it inside.
+
+        Loop, ///< While one of `blocks` is named: by this thread, or with a `meeting` by any that meets it inside.
+        End,  ///< Of an If or a Loop.
     };
     Kind kind;
     std::vector<std::size_t> blocks = {};

@@ -54,10 +54,11 @@ void writeStatement(Writer& out, const Statement& statement)
 {
     switch (statement.kind) {
     case Statement::If: return out.line("if ({}) {{", anyIsNamed(statement.blocks));
-    case Statement::EndIf: return out.line("}}");
-    case Statement::Do: out.hasLoops = true; return out.line("do {{");
-    case Statement::While:
-        return out.line("}} while ({}({}));",
+    case Statement::End: return out.line("}}");
+    case Statement::Loop:
+        // With the test at the end, Mesa 22's llvmpipe goes on changing the values of threads that have left.
+        out.hasLoops = true;
+        return out.line("while ({}({})) {{",
                         statement.meeting == Meeting::None                           ? ""
                         : statement.meeting == Meeting::Warp && out.hasNativeWarps() ? "0u != ballot"
                                                                                      : "anyInBlock",
@@ -66,12 +67,11 @@ void writeStatement(Writer& out, const Statement& statement)
     }
     const Block& block = out.graph.blocks[statement.blocks[0]];
     const bool guarded = statement.kind == Statement::Meet && !statement.byAll;
-    for (const Instruction& instruction : block.code) {
-        out.at = &instruction;
-        if (statement.kind == Statement::Meet)
-            writeCollective(out, guarded ? anyIsNamed(statement.blocks) : "true");
-        else
-            writeInstruction(out);
+    if (statement.kind == Statement::Meet) {
+        out.at = &block.code.front();
+        writeCollective(out, guarded ? anyIsNamed(statement.blocks) : "true");
+    } else {
+        writeSpans(out, block.code, writeInstruction);
     }
     if (guarded)
         out.line("if ({})", anyIsNamed(statement.blocks));
@@ -84,14 +84,17 @@ void writeStatement(Writer& out, const Statement& statement)
 void writeEpilogue(Writer& out)
 {
     // Mesa's llvmpipe gives a shader a number of turns for all its loops, after which each ends at once and silently.
+    // So a last loop tells. It takes several turns, since a compiler may peel off the first.
     if (out.hasLoops && !out.target.isNvidia)
-        out.line("uint turns = 0u; do turns += turns + 1u; while (turns < U[{}].w); if (turns == 1u) fault = {}u;",
-                 unsigned{GridRow},
+        out.line("uint turns = 0u; do turns += turns + 1u; while (turns < U[{}].w); if (turns != {}u) fault = {}u;",
+                 unsigned{GridRow}, opaqueBound,
                  out.site("the GL driver has cut a loop short; use another backend for loops this long"));
+    // The report is in the host's memory, where a read by every thread takes milliseconds. NVIDIA reads both sides of
+    // &&.
     for (const char* event : {"fault", "stray"})
-        out.line("if ({0} != 0u && report.{0}[0] == 0u && atomicCompSwap(report.{0}[0], 0u, {0}) == 0u) {{\n"
+        out.line("if ({0} != 0u) {{ if (report.{0}[0] == 0u && atomicCompSwap(report.{0}[0], 0u, {0}) == 0u) {{\n"
                  "uvec3 t = BLOCK * gl_WorkGroupSize + gl_LocalInvocationID; report.{0}[1] = detail;\n"
-                 "report.{0}[2] = t.x; report.{0}[3] = t.y; report.{0}[4] = t.z; }}",
+                 "report.{0}[2] = t.x; report.{0}[3] = t.y; report.{0}[4] = t.z; }} }}",
                  event);
 }
 
@@ -108,7 +111,7 @@ std::string headerOf(const Writer& out, bool nativeWarps)
     const Specialization& fixed = out.specialization;
     return code + fmt::format(R"(layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 layout(location = 0) uniform uvec4 U[{}];
-layout(std430, binding = 0) coherent buffer Report {{ uint fault[5], stray[5], lock, lines, printed[][64]; }} report;
+layout(std430, binding = 0) coherent volatile buffer Report {{ uint fault[5], stray[5], lock, lines, printed[][64]; }} report;
 #define NVIDIA {}
 #define FUSES_FMA {:d}
 #define NATIVE_WARPS {:d}

@@ -63,7 +63,7 @@ struct Specialization
 /// bytes or its width and height, and then the arguments.
 enum UniformRow : unsigned { FirstBlockRow, GridRow, FirstResourceRow };
 /// Stands last in the grid's row, where the driver's compiler cannot see it.
-constexpr std::uint32_t opaqueThree = 3;
+constexpr std::uint32_t opaqueBound = 63;
 
 inline std::size_t uniformRows(const Specialization& specialization)
 {

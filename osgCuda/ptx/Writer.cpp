@@ -22,11 +22,20 @@ Writer::Writer(const Module& ptx, const Graph& kernel, const Specialization& fix
     const auto mark = [&](const Operand& leaf) {
         if (leaf.kind == Operand::Register)
             _read[leaf.index] = true;
+        negates = negates || leaf.negated;
     };
-    for (const Block& block : graph.blocks)
-        for (const Instruction& instruction : block.code)
+    for (const Block& block : graph.blocks) {
+        mark(block.condition);
+        for (const Instruction& instruction : block.code) {
+            negates = negates ||
+                      (instruction.type().kind == Type::Predicate &&
+                       (instruction.opcode == "not" || instruction.opcode == "xor")) ||
+                      (instruction.opcode == "setp" && instruction.hasResult() &&
+                       instruction.operands[0].kind == Operand::List);
             for (std::size_t i = instruction.hasResult() ? 1 : 0; i < instruction.operands.size(); ++i)
                 forEachLeaf(instruction.operands[i], mark);
+        }
+    }
 }
 
 const Operand& Writer::operand(std::size_t index) const
@@ -83,7 +92,7 @@ std::string Writer::declareRegisters() const
         if (const unsigned bits = graph.registers[i].bits; _used[i])
             code += fmt::format("precise {} r{} = {};\n", glslType(bits == 1 ? pred : Type{Type::Raw, bits}), i,
                                 bits == 1 ? "false" : "0u");
-    for (const std::size_t index : wholeFloats)
+    for (const std::size_t index : floors)
         code += fmt::format("int i{} = 0;\n", index);
     return code;
 }
@@ -129,7 +138,7 @@ std::string Writer::read(const Operand& source, Type type, int lane)
         bits = fmt::format("{}({})", glslType({Type::Raw, type.bits}), bits);
 
     if (type.kind == Type::HalfPair || (type.kind == Type::Float && type.bits == 16))
-        return fmt::format("unpackHalf2x16({})[{}]", bits, lane);
+        return fmt::format("floatOfHalf({} >> {})", bits, 16 * lane);
     if (type.kind == Type::Float)
         return fmt::format("{}({})", type.bits == 64 ? "uint64BitsToDouble" : "uintBitsToFloat", bits);
     if (type.kind == Type::Signed)

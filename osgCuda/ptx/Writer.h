@@ -24,7 +24,7 @@ public:
     struct Usage
     {
         std::set<unsigned> widths;   ///< In bytes.
-        std::set<std::string> views; ///< The other GLSL types that atomics see it as.
+        std::set<std::string> views; ///< The other GLSL types that atomics and narrow stores see it as.
         bool reads = false;
         bool writes = false;
     };
@@ -69,9 +69,12 @@ public:
     const Instruction* at = nullptr;
     std::string body;
     std::map<unsigned, Usage> usage;
-    std::set<std::size_t> wholeFloats; ///< Registers whose only value is an int's, which `iN` holds beside `rN`.
-    bool synchronizes = false;         ///< Threads may read what others wrote.
+    std::set<std::size_t> floors;      ///< Float registers whose floor the int `iN` holds beside `rN`.
+    std::set<std::size_t> wholeFloats; ///< Those of them that have no fraction.
+    std::map<const Instruction*, std::string> checkedIndices; ///< Of the accesses that their span has checked.
+    bool synchronizes = false;                                ///< Threads may read what others wrote.
     bool hasLoops = false;
+    bool negates = false; ///< Somewhere the kernel negates a predicate.
     std::set<std::string> extensions;
     Shader shader;
 
@@ -99,6 +102,9 @@ void writeTextureRead(Writer& out);
 void writeSurfaceAccess(Writer& out);
 /// Every thread runs it; `active` is the expression for those that the kernel has brought here.
 void writeCollective(Writer& out, const std::string& active);
+
+/// Writes the code of a block.
+void writeSpans(Writer& out, const std::vector<Instruction>& code, void (*writeInstruction)(Writer&));
 
 // These give the shader its bindings.
 std::string declareMemory(Writer& out);

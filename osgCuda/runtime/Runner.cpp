@@ -129,7 +129,8 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
     const bool wait = headless || _setup->settings.waitForCompile;
     std::optional<Plan> made =
         _planner.plan([&](const Program& program) { return _modules.load(_backend, program, _setup->compiled, wait); });
-    if (!made || !_modules.prepare(_backend.device(), _planner.program(), *made, wait))
+    // What was compiled ahead, as an edit is, must take over with no frame lost.
+    if (!made || !_modules.prepare(_backend.device(), _planner.program(), *made, wait || _setup->compiled))
         return false;
     for (const std::string& warning : made->warnings)
         snapshot.feedback->status.warn(warning);

@@ -94,7 +94,7 @@ public:
     std::unique_ptr<Array> createArray(const Shape& shape) override
     {
         if (const int most = gl::integer(GL_MAX_TEXTURE_SIZE); std::max(shape.width, shape.height) > most)
-            fail("an image of {}x{} is too large for the gl backend, since this GL's textures end at {}", shape.width,
+            fail("out of memory: cannot allocate an image of {}x{}, since this GL's textures end at {}", shape.width,
                  shape.height, most);
         return std::make_unique<OwnedGlArray>(
             shape, std::make_unique<gl::Texture>(shape.width, shape.height,

@@ -38,9 +38,10 @@ GlModule::GlModule(ShaderContext& context, Device& device, const Binary& binary,
         for (std::size_t j = 0; source.precompiled && j < kernel.parameters.size(); ++j)
             facts.signature.emplace_back().bytes = kernel.frame[kernel.parameters[j]].bytes;
     }
-    device.fill(_variables, {});
+    std::string content(_ptx.variableBytes, '\0');
     for (const auto& [offset, bytes] : _ptx.initialValues)
-        device.upload({_variables.allocation, offset, bytes.size()}, bytes.data());
+        content.replace(offset, bytes.size(), bytes);
+    device.upload(_variables, content.data());
     for (const std::string& name : binary.constants)
         _constants.push_back({_variables.allocation, _ptx.variables.at(name).offset, _ptx.variables.at(name).bytes});
 }
@@ -53,6 +54,7 @@ bool GlModule::prepare(const Program& program, const Launch& launch, bool wait)
     Prepared& call = _calls[launch.call];
     if (call.kernel != &kernel || !(call.translation.specialization == translation.specialization)) {
         ptx::Shader shader = translateCall(pass, _ptx, kernel, translation, _context.target);
+
         auto compiled =
             _context.programs.share(shader.glsl, [&] { return std::make_shared<gl::ComputeProgram>(shader.glsl); });
         auto report = std::make_unique<gl::Buffer>(
@@ -74,7 +76,7 @@ void GlModule::setUniforms(Prepared& call, const Launch& launch, void** argument
 {
     const ptx::Specialization& fixed = call.translation.specialization;
     call.uniforms.resize(ptx::uniformRows(fixed) + 1);
-    call.uniforms[ptx::GridRow] = {launch.grid[0], launch.grid[1], launch.grid[2], ptx::opaqueThree};
+    call.uniforms[ptx::GridRow] = {launch.grid[0], launch.grid[1], launch.grid[2], ptx::opaqueBound};
     gl::Dispatch::Row* row = &call.uniforms[ptx::FirstResourceRow];
     for (std::size_t i = 0; i < fixed.resources.size(); ++i, ++row) {
         const void* argument = arguments[call.translation.arguments[i]];

@@ -58,6 +58,10 @@ ptx::Module readPtx(const Binary& binary, const KernelSource& source)
     for (std::size_t i = 0; i < binary.constants.size(); ++i)
         if (module.variables.count(binary.constants[i]) == 0)
             refuseSymbol(source, source.constants[i]);
+    if (!module.usesVariables && binary.constants.empty()) {
+        module.variableBytes = 0;
+        module.initialValues.clear();
+    }
     return module;
 }
 

@@ -166,7 +166,7 @@ inline float __saturatef(float x)
 namespace osgCuda::detail {
 
 /// Keeps the compiler from fusing an operation into a multiply-add, as CUDA promises for these.
-inline float unfused(float x)
+template <class Real> Real unfused(Real x)
 {
     __asm__("" : "+m"(x));
     return x;
@@ -183,6 +183,18 @@ inline float __fsub_rn(float x, float y)
     return __fadd_rn(x, -y);
 }
 inline float __fmul_rn(float x, float y)
+{
+    return osgCuda::detail::unfused(x * y);
+}
+inline double __dadd_rn(double x, double y)
+{
+    return osgCuda::detail::unfused(x) + osgCuda::detail::unfused(y);
+}
+inline double __dsub_rn(double x, double y)
+{
+    return __dadd_rn(x, -y);
+}
+inline double __dmul_rn(double x, double y)
 {
     return osgCuda::detail::unfused(x * y);
 }
