@@ -8,7 +8,7 @@ target_compile_definitions(testSupport PRIVATE SOURCE_FROM_PROGRAM="${sourceFrom
 target_link_libraries(testSupport PUBLIC Catch2::Catch2 osgCuda::OpenSceneGraph osgCuda::GL)
 
 # Each ctest test runs the cases of one file. Tags choose among them: [cuda] needs CUDA and a GPU, [cpu] is about that
-# backend, and [callback] is not for gl.
+# backend, [callback] is not for gl, and [software] must stay off a GPU.
 function(add_cases name program file backend)
     cmake_path(GET file STEM stem)
     set(onCuda OFF)
@@ -21,7 +21,7 @@ function(add_cases name program file backend)
         if(backend STREQUAL cpu)
             set(skipped "~[cuda]")
         elseif(backend STREQUAL gl)
-            set(skipped "~[cuda]~[cpu]~[callback]")
+            set(skipped "~[cuda]~[cpu]~[callback]~[software]")
         endif()
     endif()
     # A kernel first runs on a GPU with the wait that catches a fault, and only if it passes, without, as users run it.
@@ -59,7 +59,7 @@ endfunction()
 # The library's insides.
 set(units model/TexelTests.cpp plan/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
     files/WriterTests.cpp plan/PlannerPropertyTests.cpp
-    backend/CacheTests.cpp backend/BackendChoiceTests.cpp)
+    backend/CacheTests.cpp backend/BackendChoiceTests.cpp ptx/TranslatorTests.cpp)
 if(OSGCUDA_HAS_CUDA)
     list(APPEND units backend/NvrtcTests.cpp)
     set(gpuUnits backend/CudaDeviceTests.cpp)
@@ -90,10 +90,12 @@ set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/Reg
     applications/ShellTests.cpp files/PictureTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
-    set(gpuBehaviours runtime/CudaTests.cpp)
+    set(gpuBehaviours runtime/CudaTests.cpp ptx/InstructionTests.cpp)
+    set(glBehaviours backend/GlTests.cpp ptx/InstructionTests.cpp ptx/RandomKernelTests.cpp)
 endif()
 add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp codegen/FilterReference.cpp
-    support/Framebuffer.cpp scene/Sceneries.cpp lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours} ${gpuBehaviours})
+    support/Framebuffer.cpp scene/Sceneries.cpp ptx/RandomKernel.cpp lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours}
+    ${gpuBehaviours} ${glBehaviours})
 find_package(osgShadow REQUIRED)
 target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL ${OSGSHADOW_LIBRARIES})
 target_include_directories(behaviour_tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}) # For the samples.
@@ -117,15 +119,31 @@ foreach(file IN LISTS behaviours gpuBehaviours)
     add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
 endforeach()
 
-if(OSGCUDA_HAS_CUDA)
+# gl runs wherever GL does: on Mesa in CI, which hands its shaders to a second judge.
+if(glBehaviours)
+    set(captures ${CMAKE_CURRENT_BINARY_DIR}/shaders)
+    file(MAKE_DIRECTORY ${captures})
     list(REMOVE_ITEM behaviours runtime/CallbackTests.cpp)
-    foreach(file IN LISTS behaviours)
+    foreach(file IN LISTS behaviours glBehaviours)
         add_cases(gl behaviour_tests ${file} gl)
+        cmake_path(GET file STEM stem)
+        set_property(TEST gl.${stem} APPEND PROPERTY ENVIRONMENT MESA_SHADER_CAPTURE_PATH=${captures})
+        list(APPEND capturing gl.${stem})
+    endforeach()
+    add_test(NAME gl.glslang COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ptx/check-shaders ${captures})
+    add_test(NAME gl.software COMMAND behaviour_tests "[software]")
+    set_tests_properties(gl.glslang gl.software PROPERTIES SKIP_RETURN_CODE 77 LABELS mesa
+        ENVIRONMENT "OSGCUDA_BACKEND=gl;__EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json")
+    set_tests_properties(gl.glslang PROPERTIES DEPENDS "${capturing}")
+    foreach(seed RANGE 0 1800 200)
+        add_test(NAME cuda.RandomKernelTests.${seed} COMMAND behaviour_tests --filenames-as-tags "[#RandomKernelTests][cuda]")
+        set_tests_properties(cuda.RandomKernelTests.${seed} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
+            ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SEED=${seed}")
     endforeach()
 endif()
 
 # Scripts build these in their own ways; here they are kept compiling, and made known to the linter.
-add_library(builtElsewhere OBJECT fuzz/readers.cpp outside/main.cpp)
+add_library(builtElsewhere OBJECT fuzz/readers.cpp fuzz/ptx.cpp outside/main.cpp)
 target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
 add_subdirectory(gallery)

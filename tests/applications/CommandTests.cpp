@@ -120,7 +120,7 @@ TEST_CASE("A failure at run time ends with status 3, and an interrupted run leav
     CHECK(folder.names().empty());
 }
 
-TEST_CASE("auto falls back to cpu, and says why once")
+TEST_CASE("Without CUDA, auto falls back and says why once")
 {
     const Folder folder;
     const Variable hidden("CUDA_VISIBLE_DEVICES", "");
@@ -128,7 +128,7 @@ TEST_CASE("auto falls back to cpu, and says why once")
     const Ran ran =
         osgcuda({"render", dataFile("invert.osgcuda"), "--size", "8x8", "--frames", "3", "-o", folder / "a.png"});
     CHECK(ran.status == 0);
-    CHECK_THAT(ran.err, has("osgCuda: using the cpu backend, since "));
+    CHECK_THAT(ran.err, has("osgCuda: using the cpu backend, since ") || has("osgCuda: using the gl backend, since "));
     CHECK(std::count(ran.err.begin(), ran.err.end(), '\n') == 1);
 }
 

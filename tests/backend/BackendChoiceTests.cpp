@@ -22,11 +22,13 @@ std::string errorOfChoice(Backend backend, int device, const Machine& machine, c
 
 } // namespace
 
-TEST_CASE("GL on another vendor's device gives cuda-copy, and a message with the renderer and the remedies")
+TEST_CASE("GL on another vendor's device gives gl or else cuda-copy, and a message with the renderer and the remedies")
 {
     Machine laptop = twoGpus({});
     laptop.glVendor = "Intel";
     laptop.glRenderer = "Mesa Intel(R) UHD";
+    CHECK(chooseBackend(Backend::Auto, -1, laptop, works).backend == Backend::Gl);
+    laptop.glDeclined = true;
     const Choice choice = chooseBackend(Backend::Auto, -1, laptop, works);
     CHECK((choice.backend == Backend::CudaCopy && choice.device == 0));
     CHECK_THAT(choice.notice, has("Mesa Intel(R) UHD") && has("__NV_PRIME_RENDER_OFFLOAD=1") && has("libEGL_nvidia"));
@@ -39,11 +41,13 @@ TEST_CASE("When the device is found but registration fails, auto tries once and 
     std::vector<Backend> attempts;
     const Attempt attempt = [&](Backend backend, int) {
         attempts.push_back(backend);
+        if (backend == Backend::Gl)
+            throw Error(Error::Kind::Runtime, "GL is too old");
         if (backend == Backend::Cuda)
             throw Error(Error::Kind::Runtime, "it registers nothing");
     };
     const Choice choice = chooseBackend(Backend::Auto, -1, twoGpus(1), attempt);
-    CHECK(attempts == std::vector{Backend::Cuda, Backend::CudaCopy});
+    CHECK(attempts == std::vector{Backend::Cuda, Backend::Gl, Backend::CudaCopy});
     CHECK(choice.device == 1);
     CHECK(choice.notice == "using the cuda-copy backend, since it registers nothing");
     CHECK_THAT(errorOfChoice(Backend::Cuda, -1, twoGpus(1), attempt), has("it registers nothing"));
@@ -62,11 +66,16 @@ TEST_CASE("The device is the one that renders, and a hidden one is named as such
     CHECK_THAT(chooseBackend(Backend::Auto, -1, hidden, works).notice, has("CUDA_VISIBLE_DEVICES='2,0' hides"));
 }
 
-TEST_CASE("Without CUDA, auto takes cpu and says why, and a named backend fails")
+TEST_CASE("Without CUDA or a GPU, auto takes cpu or else gl and says why, and a named backend fails")
 {
     Machine machine;
+    machine.glRenderer = "llvmpipe (LLVM 15.0.6, 256 bits)";
     machine.gpus.problem = "no driver";
     CHECK(chooseBackend(Backend::Auto, -1, machine, works).notice == "using the cpu backend, since no driver");
+    CHECK(chooseBackend(Backend::Auto, -1, machine, [](Backend backend, int) {
+              if (backend == Backend::Cpu)
+                  throw Error(Error::Kind::Runtime, "no compiler");
+          }).notice == "using the gl backend, since no compiler");
     CHECK(chooseBackend(Backend::Cpu, -1, machine, works).notice.empty());
     CHECK(errorOfChoice(Backend::CudaCopy, -1, machine) == "the cuda-copy backend cannot run: no driver");
     CHECK(errorOfChoice(Backend::Auto, -1, machine, [](Backend, int) {

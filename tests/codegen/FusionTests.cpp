@@ -1,7 +1,6 @@
 #include "support/Rig.h"
 
 #include <osgCuda/Counters>
-#include <osgCuda/PassContext>
 
 #include <cmath>
 
@@ -14,19 +13,22 @@ struct Outcome
     std::uint64_t bytes = 0;
 };
 
-/// With `apart`, a callback stands between all passes, so that none can fuse.
+/// With `apart`, a kernel stands between all passes, so that none can fuse. Its launches do not count.
 Outcome run(osgCuda::Pipeline pipeline, bool apart)
 {
-    for (std::size_t i = pipeline.passes.size(); apart && i > 1; --i)
-        pipeline.passes.insert(pipeline.passes.begin() + static_cast<long>(i - 1),
-                               osgCuda::callback([](osgCuda::PassContext&) {}).runsOnCpu());
+    pipeline.buffers["turns"] = {"int", 1, 0, true, {}, nullptr, {}};
+    const std::size_t gaps = apart ? pipeline.passes.size() - 1 : 0;
+    for (std::size_t i = gaps; i > 0; --i)
+        pipeline.passes.insert(
+            pipeline.passes.begin() + static_cast<long>(i),
+            osgCuda::kernelCode("__global__ void k(int* turns) { ++*turns; }", "k").args({"turns"}).output("turns"));
     const Node node = new osgCuda::KernelNode;
     node->setPipeline(pipeline);
     Rig rig(37, 19);
     rig.add({node});
     const std::uint64_t before = osgCuda::getCounters().launches;
     const Bytes pixels = valuesOf<unsigned char>(*resultsOf(rig, *node, {"out"}, 2).images.at("out"));
-    return {pixels, (osgCuda::getCounters().launches - before) / 2, osgCuda::getCounters().liveBytes};
+    return {pixels, (osgCuda::getCounters().launches - before) / 2 - gaps, osgCuda::getCounters().liveBytes};
 }
 
 osgCuda::Pipeline withInput()

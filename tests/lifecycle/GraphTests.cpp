@@ -21,7 +21,7 @@ std::uint64_t launches()
 
 } // namespace
 
-TEST_CASE("Every callback of a camera runs once and in order, also around osgviewer's screen capture")
+TEST_CASE("Every callback of a camera runs once and in order, also around osgviewer's screen capture", "[callback]")
 {
     struct Capture : osgViewer::ScreenCaptureHandler::CaptureOperation
     {

@@ -30,6 +30,8 @@ TEST_CASE("However the program ends, it does so at once, with status 0 and not a
     const Variable leaks("ASAN_OPTIONS", "detect_leaks=0"); // A context that is open at exit keeps what it has.
     const std::string way = GENERATE("viewer-first", "node-first", "global-node", "cached", "global-viewer", "exit",
                                      "exit-in-pass", "compiling");
+    if (way == "exit-in-pass" && backendUnderTest() == osgCuda::Backend::Gl) // It runs no callback.
+        return;
     INFO(way);
     const auto start = std::chrono::steady_clock::now();
     const Ran ran = run({"exits", way, file});

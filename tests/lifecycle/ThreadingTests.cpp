@@ -82,7 +82,8 @@ TEST_CASE("Frame N has the textures, passes, pipeline and mask of update N")
     CHECK(messages.all() == none);
 }
 
-TEST_CASE("When the last reference goes in mid-draw, the draw ends well and its thread frees the rest, with GL current")
+TEST_CASE("When the last reference goes in mid-draw, the draw ends well and its thread frees the rest, with GL current",
+          "[callback]")
 {
     struct Witness
     {

@@ -66,7 +66,9 @@ TEST_CASE("A saved include, kernel or pipeline takes over without a lost frame, 
     Workshop shop;
     int calls = 0;
     shop.node->setWaitForCompile(true); // For the application's own change alone.
-    shop.node->addPass(osgCuda::callback([&](osgCuda::PassContext&) { ++calls; }).runsOnCpu());
+    const bool runsCallbacks = backendUnderTest() != osgCuda::Backend::Gl;
+    if (runsCallbacks)
+        shop.node->addPass(osgCuda::callback([&](osgCuda::PassContext&) { ++calls; }).runsOnCpu());
     shop.node->setParameter("gain", 7);
     shop.until([](const Rgba& seen) { return seen[1] == 7; });
     shop.node->setWaitForCompile(false);
@@ -83,7 +85,7 @@ TEST_CASE("A saved include, kernel or pipeline takes over without a lost frame, 
     shop.until([](const Rgba& seen) { return seen[0] == 51 && seen[1] == 7; });
     shop.folder.write("a.osgcuda", pipelineWith("2"));
     shop.until([](const Rgba& seen) { return seen[1] == 2; });
-    CHECK(calls == shop.count - 1);
+    CHECK(calls == (runsCallbacks ? shop.count - 1 : 0));
 
     shop.folder.write("a.osgcuda", pipelineWith("3", ", initial = 100"));
     Rgba seen{};

@@ -123,7 +123,7 @@ TEST_CASE("Kernel files and their includes are read again with a new pipeline, a
     CHECK(seen == std::vector<float>{1, 2, 2});
 }
 
-TEST_CASE("A callback keeps its state while a buffer grows")
+TEST_CASE("A callback keeps its state while a buffer grows", "[callback]")
 {
     int calls = 0;
     const osg::ref_ptr<osg::FloatArray> values = new osg::FloatArray;
@@ -171,7 +171,8 @@ TEST_CASE("Results go on arriving once an error has cleared by itself")
     CHECK(eventually([&] { return rig.frames(), !seen.empty(); }));
 }
 
-TEST_CASE("With a slave camera that draws first, a node runs from its callback, or once a frame before it")
+TEST_CASE("With a slave camera that draws first, a node runs from its callback, or once a frame before it",
+          "[callback]")
 {
     const Viewer::ThreadingModel threading = GENERATE(from_range(threadingModels));
     const bool hooked = GENERATE(false, true);

@@ -205,6 +205,12 @@ bool testsCuda()
     return backendUnderTest() == osgCuda::Backend::Cuda || backendUnderTest() == osgCuda::Backend::CudaCopy;
 }
 
+bool requiresGpu()
+{
+    const char* required = std::getenv("OSGCUDA_REQUIRE_GPU");
+    return required != nullptr && std::string(required) == "1";
+}
+
 bool waitsForEveryPass()
 {
     const char* wait = std::getenv("OSGCUDA_WAIT");

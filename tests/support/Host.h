@@ -20,6 +20,8 @@ using Bytes = std::vector<unsigned char>;
 osgCuda::Backend backendUnderTest();
 
 bool testsCuda();
+/// Whether OSGCUDA_REQUIRE_GPU is on.
+bool requiresGpu();
 
 /// Whether OSGCUDA_WAIT is on.
 bool waitsForEveryPass();

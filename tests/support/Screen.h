@@ -49,12 +49,16 @@ public:
 
 private:
     Folder _folder;
-    Process _server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", "-fbdir",
-                     _folder / ""}};
+    // A number of its own, since NVIDIA's EGL opens :0 unasked, and ends its process when that server does.
+    Process _server{{"Xvfb", ":" + std::to_string(getpid()), "-displayfd", "1", "-screen", "0", "1024x768x24",
+                     "-nolisten", "tcp", "-noreset", "-fbdir", _folder / ""}};
     std::optional<Variable> _display;
     Variable _plugins{"OSG_LIBRARY_PATH", pluginPath()};
     // A GPU is not what Xvfb renders with, unless it is named.
-    Variable _vendor{"__GLX_VENDOR_LIBRARY_NAME", backendUnderTest() == osgCuda::Backend::Cuda ? "nvidia" : "mesa"};
+    Variable _vendor{"__GLX_VENDOR_LIBRARY_NAME", backendUnderTest() == osgCuda::Backend::Cuda ||
+                                                          (backendUnderTest() == osgCuda::Backend::Gl && requiresGpu())
+                                                      ? "nvidia"
+                                                      : "mesa"};
     // Mesa leaks a little, and GLX unloads it before a suppression could name it. This reaches only programs that
     // start.
     Variable _leaks{"ASAN_OPTIONS", "detect_leaks=0"};

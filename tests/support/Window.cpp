@@ -1,5 +1,7 @@
 #include "support/Window.h"
 
+#include "support/Host.h"
+
 #include <osgCuda/HeadlessContext>
 
 #define EGL_NO_X11
@@ -34,9 +36,14 @@ Window::Window(Traits* traits, bool embedded) : _embedded(embedded)
     const std::array<EGLint, 5> size{EGL_WIDTH, traits->width, EGL_HEIGHT, traits->height, EGL_NONE};
     _surface = eglCreatePbufferSurface(_display, config, size.data());
 
-    const std::array<EGLint, 7> core{
-        EGL_CONTEXT_MAJOR_VERSION,           3,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    const bool needs45 = backendUnderTest() == osgCuda::Backend::Gl; // NVIDIA gives no more than is asked for.
+    const std::array<EGLint, 7> core{EGL_CONTEXT_MAJOR_VERSION,
+                                     needs45 ? 4 : 3,
+                                     EGL_CONTEXT_MINOR_VERSION,
+                                     needs45 ? 5 : 3,
+                                     EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                     EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                     EGL_NONE};
     const auto* shared = static_cast<const Window*>(traits->sharedContext.get());
     _context = eglCreateContext(_display, config, shared != nullptr ? shared->_context : nullptr,
                                 traits->glContextProfileMask == 1 ? core.data() : nullptr);

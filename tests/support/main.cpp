@@ -21,6 +21,8 @@ std::string obstacle()
     const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(1, 1);
     if (!context->valid() || !context->realize() || !context->makeCurrent())
         return context->getError();
+    if (const std::string renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER)); !testsCuda())
+        return requiresGpu() && renderer.rfind("llvmpipe", 0) == 0 ? "GL renders on " + renderer : "";
     const osgCuda::Diagnosis diagnosis = osgCuda::diagnose();
     return diagnosis.backend.has_value() ? "" : diagnosis.report;
 }
@@ -32,8 +34,7 @@ int run(int argc, char** argv)
     const char* cache = std::getenv("OSGCUDA_TEST_CACHE"); // For several builds to share one.
     setenv("XDG_CACHE_HOME", cache != nullptr ? cache : (programFolder().parent_path() / "test-cache").c_str(), 1);
     if (const std::string why = backendUnderTest() == osgCuda::Backend::Cpu ? "" : obstacle(); !why.empty()) {
-        const char* required = std::getenv("OSGCUDA_REQUIRE_GPU");
-        const bool fails = required != nullptr && std::string(required) == "1";
+        const bool fails = requiresGpu();
         std::cout << (fails ? "Failed, since OSGCUDA_REQUIRE_GPU=1" : "Skipped") << ": these tests need a GPU.\n"
                   << why;
         return fails ? 1 : skipped;
