@@ -83,3 +83,5 @@ void benchScaling();
 void benchSweep();
 void benchInterop();
 void benchDepthStencil();
+void benchKernels();
+void benchTranslation();

@@ -122,27 +122,33 @@ void benchPlane(int width, int height, bool stencil)
     pipeline.buffers["seen"].count = count;
     pipeline.buffers["seen"].persistent = true; // As the baseline's, it is not cleared.
     pipeline.passes = {osgCuda::kernelCode(planeKernel, "gather").args({"in", "seen"}).output("seen")};
-    const osg::ref_ptr<osgCuda::KernelNode> node = new osgCuda::KernelNode;
-    node->setBackend(osgCuda::Backend::Cuda);
-    node->setPipeline(pipeline);
-    if (stencil)
-        node->setStencilTexture("in", target);
-    else
-        node->setTexture("in", target);
-
-    require(isRight(stage.fetch<float>(*node, "seen")), "the node's kernel sees wrong values");
+    const auto nodeOn = [&](osgCuda::Backend backend) {
+        osg::ref_ptr<osgCuda::KernelNode> node = new osgCuda::KernelNode;
+        node->setBackend(backend);
+        node->setPipeline(pipeline);
+        if (stencil)
+            node->setStencilTexture("in", target);
+        else
+            node->setTexture("in", target);
+        require(isRight(stage.fetch<float>(*node, "seen")), "the node's kernel sees wrong values");
+        return node;
+    };
+    const osg::ref_ptr<osg::Node> inGl = nodeOn(osgCuda::Backend::Gl);
+    const osg::ref_ptr<osg::Node> node = nodeOn(osgCuda::Backend::Cuda);
 
     Baseline baseline(stage.state(), *target, stencil);
     const osg::ref_ptr<osg::Node> camera = makeCallbackCamera([&] { baseline.run(); });
     stage.draw(*camera, 1);
     require(isRight(baseline.seen()), "the baseline's kernel sees wrong values");
 
-    const std::vector<Timing> times = stage.race({node, camera}, 30);
+    const std::vector<Timing> times = stage.race({node, camera, inGl}, 30);
     heading((stencil ? "Stencil" : "Depth") + (" of a D24S8 texture to a kernel, " + sizeName(width, height)) +
             ": time of a frame");
     report("KernelNode", times[0], times[0]);
+    report("KernelNode on gl", times[2], times[0]);
     report("glReadPixels into a registered PBO", times[1], times[0]);
     ::target("glReadPixels over KernelNode", times[1].median / times[0].median, Bound::AtLeast, width < 3840 ? 10 : 30);
+    ::target("glReadPixels over gl", times[1].median / times[2].median, Bound::AtLeast, 50);
 }
 
 } // namespace

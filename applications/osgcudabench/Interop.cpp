@@ -85,10 +85,14 @@ void benchOneNode(int width, int height)
     Inverters by(stage);
     const osg::ref_ptr<osgCuda::KernelNode> copying = pair.node();
     copying->setBackend(osgCuda::Backend::CudaCopy);
+    const osg::ref_ptr<osgCuda::KernelNode> inGl = pair.node();
+    inGl->setBackend(osgCuda::Backend::Gl);
     const Rivals quick{makeCallbackCamera(by.interop(*pair.in, *pair.out, false)),
-                       makeCallbackCamera(by.interop(*pair.in, *pair.out, true)), pair.node(),
+                       makeCallbackCamera(by.interop(*pair.in, *pair.out, true)),
+                       pair.node(),
                        makeCallbackCamera(by.pixelBuffers(*pair.in, *pair.out)),
-                       makeCallbackCamera(by.computeShader(*pair.in, *pair.out))};
+                       makeCallbackCamera(by.computeShader(*pair.in, *pair.out)),
+                       inGl};
     const Rivals slow{makeCallbackCamera(by.hostMemory(*pair.in, *pair.out)), copying};
     for (const Rivals* rivals : {&quick, &slow})
         for (const osg::ref_ptr<osg::Node>& rival : *rivals)
@@ -105,16 +109,23 @@ void benchOneNode(int width, int height)
     report("hand-written, PBOs both ways", times[3], best);
     report("hand-written, through host memory", slowTimes[0], best);
     report("KernelNode on cuda-copy", slowTimes[1], best);
+    report("KernelNode on gl", times[5], best);
     report("GLSL compute shader", times[4], best);
     report("GL alone, no processing", stage.race({new osg::Group}, 200)[0], best);
     target("KernelNode over the best hand-written", node.median / best.median, Bound::AtMost, 1.03);
     target("PBOs over KernelNode", times[3].median / node.median, Bound::AtLeast, 2);
     target("host memory over KernelNode", slowTimes[0].median / node.median, Bound::AtLeast, 12);
 
-    const std::vector<Timing> own = timeOnThread(stage, {quick[0], quick[1], quick[2]});
+    target("cuda-copy over host memory by hand", slowTimes[1].median / slowTimes[0].median, Bound::AtMost, 1);
+    target("the best hand-written over gl", best.median / times[5].median, Bound::AtLeast, width < 3840 ? 7 : 5);
+    target("gl over the compute shader", times[5].median / times[4].median, Bound::AtMost, 1.15);
+
+    const std::vector<Timing> own = timeOnThread(stage, {quick[0], quick[1], quick[2], quick[4], inGl});
     heading("One kernel, " + sizeName(width, height) + ": time in the draw callback");
     report("hand-written interop", faster(own[0], own[1]), faster(own[0], own[1]));
     report("KernelNode", own[2], faster(own[0], own[1]));
+    report("GLSL compute shader", own[3], faster(own[0], own[1]));
+    report("KernelNode on gl", own[4], faster(own[0], own[1]));
     target("KernelNode over hand-written", own[2].median / faster(own[0], own[1]).median, Bound::AtMost, 2);
 }
 

@@ -147,14 +147,13 @@ private:
     std::uint64_t _random = 1;
 };
 
-} // namespace
-
-void benchSweep()
+/// Returns the time of a frame.
+Timing sweepOn(osgCuda::Backend backend)
 {
     Stage stage;
     const osg::ref_ptr<Radar> radar = new Radar(makeHarbour(), harbourAntenna(), sizes);
     osgCuda::KernelNode& node = radar->node();
-    node.setBackend(osgCuda::Backend::Cuda);
+    node.setBackend(backend);
     node.setParameter("turns", 6e7); // So that every frame sweeps all bearings.
     stage.show(radar->scope());
     osgCuda::Results results;
@@ -176,16 +175,31 @@ void benchSweep()
 
     node.setResultCallback(Radar::detectionBuffers(), [](const osgCuda::Results&) {});
     const Timing ours = stage.race({&node}, 100)[0];
-    const Timing theirs = stage.race({makeCallbackCamera([&] { plain.sweep(stage.state().getContextID()); })}, 3)[0];
-    heading("A radar sweep of 2048x1024 from four 1024x1024 cameras: time of a frame");
+
+    heading("A radar sweep of 2048x1024 from four 1024x1024 cameras, on " + std::string(osgCuda::backendName(backend)) +
+            ": time of a frame");
     report("KernelNode, with display and detections", ours, ours);
-    report("reading back, and plain C++ on one core", theirs, ours);
-    target("the node's milliseconds", ours.median / 1000, Bound::AtMost, 1);
-    target("plain C++ over the node", theirs.median / ours.median, Bound::AtLeast, 20);
+    if (backend == osgCuda::Backend::Cuda) {
+        const Timing theirs =
+            stage.race({makeCallbackCamera([&] { plain.sweep(stage.state().getContextID()); })}, 1)[0];
+        report("reading back, and plain C++ on one core", theirs, ours);
+        target("the node's milliseconds", ours.median / 1000, Bound::AtMost, 1);
+        target("plain C++ over the node", theirs.median / ours.median, Bound::AtLeast, 20);
+    }
 
     node.setTimingEnabled(true);
     stage.draw(node, 20);
     heading("The passes of that sweep: kernel time in one frame");
     for (const osgCuda::Timings::Pass& pass : node.getTimings().passes)
         report(pass.name, summarize({pass.microseconds}), ours);
+    return ours;
+}
+
+} // namespace
+
+void benchSweep()
+{
+    const Timing inGl = sweepOn(osgCuda::Backend::Gl);
+    const Timing onCuda = sweepOn(osgCuda::Backend::Cuda);
+    target("a sweep on cuda over one on gl", onCuda.median / inGl.median, Bound::AtLeast, 1.3);
 }

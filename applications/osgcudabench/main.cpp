@@ -11,8 +11,10 @@ int run(int argc, char** argv)
 {
     std::vector<std::pair<std::string, void (*)()>> groups;
 #ifdef OSGCUDA_HAS_CUDA
-    groups = {{"interop", benchInterop}, {"cameras", benchCameras}, {"pixel", benchPixel},
-              {"scaling", benchScaling}, {"radar", benchSweep},     {"depth-stencil", benchDepthStencil}};
+    groups = {{"interop", benchInterop}, {"cameras", benchCameras},
+              {"pixel", benchPixel},     {"scaling", benchScaling},
+              {"radar", benchSweep},     {"depth-stencil", benchDepthStencil},
+              {"kernels", benchKernels}, {"translation", benchTranslation}};
 #endif
 #ifdef NPP_LIBRARIES
     groups.emplace_back("filters", benchFilters);
@@ -43,8 +45,9 @@ int run(int argc, char** argv)
         if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), name) == 0)
             continue;
         const std::string why = name + " needs the cuda backend, which cannot run here; see osgcuda doctor";
-        require(zeroCopy || name == "cpu" || wanted.empty(), why);
-        if (zeroCopy || name == "cpu")
+        const bool runs = zeroCopy || name == "cpu" || name == "translation";
+        require(runs || wanted.empty(), why);
+        if (runs)
             bench();
         else
             std::cout << "Skipped: " << why << std::endl;
