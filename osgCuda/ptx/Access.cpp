@@ -102,16 +102,10 @@ Access::Access(Writer& out, const Operand& address, std::size_t bytes, bool writ
              out.read(Operand::number(address.bits), type));
 }
 
-std::string Access::indexIn(unsigned region) const
+std::string Access::index() const
 {
-    if (const auto checked = _out.checkedIndices.find(_out.at); checked != _out.checkedIndices.end())
-        return checked->second;
-    const int shift = __builtin_ctzll(_bytes);
-    const char* offset = _inWindow ? "a" : "(uint(a) ^ 0x80000000u)";
-    if (_out.ranges.isAligned(_address, _bytes) || conditionFor(region).empty())
-        return fmt::format("{} >> {}", offset, shift);
-    // The rotation makes a misaligned index too large.
-    return fmt::format("{0} >> {1} | {0} << {2}", offset, shift, 32 - shift);
+    const auto checked = _out.checkedIndices.find(_out.at);
+    return checked != _out.checkedIndices.end() ? checked->second : fmt::format("uint(a) / {}u", _bytes);
 }
 
 std::string Access::conditionFor(unsigned region) const
@@ -119,7 +113,9 @@ std::string Access::conditionFor(unsigned region) const
     if (_out.checkedIndices.count(_out.at) > 0 ||
         (_regions.size() == 1 && isSurelyInside(_out, _address, _bytes, region, _inWindow)))
         return "";
-    const std::string inside = fmt::format("i < {} / {}u", sizeOf(_out, region), _bytes);
+    std::string inside = fmt::format("uint(a) < ({} & ~{}u)", sizeOf(_out, region), _bytes - 1);
+    if (!_out.ranges.isAligned(_address, _bytes))
+        inside += fmt::format(" && uint(a) % {}u == 0u", _bytes);
     return _inWindow ? inside : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
 }
 
@@ -140,8 +136,7 @@ std::size_t Access::site() const
 
 void Access::forEachRegion(const std::function<void(unsigned)>& write)
 {
-    if (!_regions.empty())
-        _out.line("uint i = {};", indexIn(_regions[0]));
+    _out.line("uint i = {};", index());
     for (const unsigned region : _regions) {
         const std::string condition = conditionFor(region);
         if (condition.empty())
@@ -153,24 +148,15 @@ void Access::forEachRegion(const std::function<void(unsigned)>& write)
     _out.line("{} = {}u;", _writes ? "fault" : "stray", site());
 }
 
-std::string Access::loaded(unsigned region, const std::string& index) const
-{
-    if (_bytes >= 4)
-        return fmt::format("get{}x{}({})", region, _bytes, index);
-    return fmt::format("get{0}x4(({1}) / {2}u) >> i % {2}u * {3}u", region, index, 4 / _bytes, 8 * _bytes);
-}
-
 void Access::load()
 {
-    const std::string condition = _regions.size() == 1 ? conditionFor(_regions[0]) : "";
-    if (condition.empty()) {
-        _out.line("uvec4 v = uvec4(0);");
-        return forEachRegion([&](unsigned region) { _out.line("v = {};", loaded(region, "i")); });
-    }
-    // With no branch, several loads can be in flight together.
-    _out.line("uint i = {}; bool ok = {}; uvec4 v = {};", indexIn(_regions[0]), condition,
-              loaded(_regions[0], "mix(0u, i, ok)"));
-    _out.line("v = mix(uvec4(0), v, bvec4(ok)); stray = mix({}u, stray, ok);", site());
+    _out.line("uvec4 v = uvec4(0);");
+    forEachRegion([&](unsigned region) {
+        if (_bytes >= 4)
+            _out.line("v = get{}x{}(i);", region, _bytes);
+        else
+            _out.line("v = get{0}x4(i / {1}u) >> i % {1}u * {2}u;", region, 4 / _bytes, 8 * _bytes);
+    });
 }
 
 void Access::store()

@@ -26,10 +26,10 @@ public:
     void store();
 
 private:
-    std::string indexIn(unsigned region) const;
+    std::string index() const;
     /// Empty if it always holds.
     std::string conditionFor(unsigned region) const;
-    std::string loaded(unsigned region, const std::string& index) const;
+
     std::size_t site() const;
 
     Writer& _out;

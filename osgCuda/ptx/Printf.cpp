@@ -50,10 +50,10 @@ void writePrintf(Writer& out)
 {
     out.shader.prints = true;
     out.line("{{ uint n = atomicAdd(report.lines, 1u); if (n < {}u) {{", Report::maxLines);
-    out.line("report.printed[n][0] = uint({}) ^ 0x80000000u;", out.read(out.operand(0), u64));
+    out.line("report.printed[n][0] = uint({});", out.read(out.operand(0), u64));
     if (const std::size_t words = out.graph.localBytes / 4; words > 0) {
         out.usage[LocalRegion].widths.insert(4);
-        out.line("uint first = (uint({}) ^ 0x80000000u) / 4u;", out.read(out.operand(1), u64));
+        out.line("uint first = uint({}) / 4u;", out.read(out.operand(1), u64));
         out.line("for (uint i = 0u; i < {}u; ++i) report.printed[n][1u + i] = m{}[min(first + i, {}u)];",
                  std::min(words, Report::Line().arguments.size()), unsigned{LocalRegion}, words - 1);
     }

@@ -25,10 +25,9 @@ constexpr std::uint32_t highWordOf(unsigned region)
     return 0x5a5a0000U + (region << 8U);
 }
 
-/// It lies halfway up the low word, so that a pointer a little before a region still has the region's high word.
 constexpr Bits baseOf(unsigned region)
 {
-    return Bits{highWordOf(region)} << 32U | 0x80000000U;
+    return Bits{highWordOf(region)} << 32U;
 }
 
 /// RegionLimit if it is no address.

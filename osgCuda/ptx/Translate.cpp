@@ -35,10 +35,7 @@ void writeInstruction(Writer& out)
         {"membar", writeFence},
         {"fence", writeFence},
         {"trap", [](Writer& w) { w.line("fault = {}u;", w.site("the kernel called __trap()")); }},
-        {"assert",
-         [](Writer& w) {
-             w.line("fault = {}u; detail = uint({}) ^ 0x80000000u;", w.site(""), w.read(w.operand(0), u64));
-         }},
+        {"assert", [](Writer& w) { w.line("fault = {}u; detail = uint({});", w.site(""), w.read(w.operand(0), u64)); }},
         {"nanosleep", [](Writer&) {}},
         {"prefetch", [](Writer&) {}}};
     const auto found = writers.find(out.at->opcode);

@@ -4,6 +4,7 @@
 #include "backend/gl/Readback.h"
 #include "backend/gl/Storage.h"
 #include "base/Errors.h"
+#include "gl/BufferFill.h"
 #include "gl/Formats.h"
 #include "gl/RawCopy.h"
 #include "gl/Scopes.h"
@@ -147,7 +148,7 @@ public:
     void fill(Array& array, const PixelBits& pattern) override { gl::fill(imageOf(array), pattern); }
     void fill(const Memory& memory, const PixelBits& pattern) override
     {
-        bufferOf(memory).fill(0, patternsIn(memory.bytes) * sizeof pattern, pattern);
+        _fill.run(bufferOf(memory), patternsIn(memory.bytes), pattern);
     }
 
     std::unique_ptr<Stopwatch> makeStopwatch() override { return std::make_unique<GlStopwatch>(); }
@@ -161,6 +162,7 @@ private:
     ShaderContext _context{surveyContext()};
     std::size_t _mostBytes = std::min<std::size_t>(static_cast<unsigned>(gl::integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)),
                                                    ptx::maxRegionBytes);
+    gl::BufferFill _fill;
     gl::RawCopy _copy;
     Readback _readback;
 };
