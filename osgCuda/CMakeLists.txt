@@ -54,7 +54,7 @@ target_precompile_headers(osgCudaObjects PRIVATE ${OSGCUDA_COMMON_HEADERS} <fmt/
 target_include_directories(osgCudaObjects PUBLIC . include ${generatedIncludes})
 target_link_libraries(osgCudaObjects PUBLIC osgCuda::OpenSceneGraph osgCudaPtx PRIVATE
     ${GLEW_ARCHIVE} OpenGL::OpenGL OpenGL::EGL OpenGL::GLX OpenMP::OpenMP_CXX Threads::Threads Boost::context
-    Boost::filesystem tomlplusplus::tomlplusplus ${ELF_LIBRARY} ${CMAKE_DL_LIBS})
+    Boost::filesystem tomlplusplus::tomlplusplus ${ELF_LIBRARY} ${DWARF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(osgCudaObjects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${GLEW_INCLUDE_DIR})
 if(OSGCUDA_HAS_CUDA)
     target_include_directories(osgCudaObjects SYSTEM PUBLIC ${OSGCUDA_TOOLKIT_INCLUDES})

@@ -85,7 +85,7 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     live/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
     applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp
     scene/WholeViewTests.cpp gl/StateTests.cpp)
-set(cpuBehaviours kernels/CheckerTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
+set(cpuBehaviours kernels/CpuStopTests.cpp kernels/CheckTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
     applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp
     applications/ShellTests.cpp files/PictureTests.cpp)
 include(Samples.cmake)
@@ -124,7 +124,7 @@ if(glBehaviours)
     set(captures ${CMAKE_CURRENT_BINARY_DIR}/shaders)
     file(MAKE_DIRECTORY ${captures})
     list(REMOVE_ITEM behaviours runtime/CallbackTests.cpp)
-    foreach(file IN LISTS behaviours glBehaviours)
+    foreach(file IN LISTS behaviours glBehaviours ITEMS kernels/CheckTests.cpp)
         add_cases(gl behaviour_tests ${file} gl)
         cmake_path(GET file STEM stem)
         set_property(TEST gl.${stem} APPEND PROPERTY ENVIRONMENT MESA_SHADER_CAPTURE_PATH=${captures})

@@ -22,6 +22,9 @@ struct Job
     std::string backend = "auto";
     int device = -1;
     bool timings = false;
+    bool unchecked = false;
+    bool strict = false;
+    std::optional<double> timeLimit;
 
     std::vector<std::string> expects; ///< NAME=FILE
     Limits limits;

@@ -155,7 +155,12 @@ osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, bool windowless)
     }
     pipeline.scene.model = model;
     node->setPipeline(std::move(pipeline));
-    for (osgCuda::KernelNode* each : nodesUnder(*node))
+    for (osgCuda::KernelNode* each : nodesUnder(*node)) {
         each->setBackend(backend, job.device);
+        each->setChecked(!job.unchecked);
+        each->setStrict(job.strict);
+        if (job.timeLimit)
+            each->setTimeLimit(*job.timeLimit);
+    }
     return node;
 }

@@ -82,6 +82,18 @@ void addPipelineOptions(CLI::App& command, Job& job)
         ->type_name("N")
         ->transform(inDecimal)
         ->check(CLI::Range(1, INT_MAX).description(""));
+    CLI::Option* unchecked =
+        command.add_flag("--unchecked", job.unchecked, "Run kernels without checks, as programs do");
+    command
+        .add_flag("--strict", job.strict, "Make errors of the checks' warnings, and of NaN or infinity in an output")
+        ->excludes(unchecked);
+    command
+        .add_option("--time-limit", job.timeLimit,
+                    "The seconds that one thread of a kernel may run (default 10; 0 for ever)")
+        ->type_name("S")
+        ->transform(inDecimal)
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->excludes(unchecked);
     addBackendOptions(command, job);
 }
 

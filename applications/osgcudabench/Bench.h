@@ -85,3 +85,4 @@ void benchInterop();
 void benchDepthStencil();
 void benchKernels();
 void benchTranslation();
+void benchChecks();

@@ -1,4 +1,4 @@
-// Ordinary CUDA kernels on gl against cuda, and the time that their translation takes.
+// Ordinary CUDA kernels on gl against cuda and with checks against without, and the time that their translation takes.
 #include "Bench.h"
 
 #include "ptx/Parser.h"
@@ -147,7 +147,15 @@ std::array<Timing, 2> raceKernels(Stage& stage, const std::array<osg::ref_ptr<os
     return {summarize(times[0]), summarize(times[1])};
 }
 
-void benchKernelsAt(int width, int height)
+struct Rival
+{
+    std::string name;
+    osgCuda::Backend backend;
+    bool checked;
+};
+
+/// The first rival over the second.
+void benchKernelsAt(int width, int height, const std::array<Rival, 2>& rivals, double mostMean, double mostOfOne)
 {
     Stage stage;
     const auto in = stage.randomTexture(width, height);
@@ -175,23 +183,23 @@ void benchKernelsAt(int width, int height)
                 stage.makeTexture(width, height, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, stage.read(*in).data());
             nodes.at(i) = makeNode(in, out, {});
             nodes.at(i)->setPipeline(pipeline);
-            nodes.at(i)->setBackend(i == 0 ? osgCuda::Backend::Gl
-
-                                           : osgCuda::Backend::Cuda);
+            nodes.at(i)->setBackend(rivals.at(i).backend);
+            nodes.at(i)->setChecked(rivals.at(i).checked);
             words.at(i) = stage.fetch<unsigned>(*nodes.at(i), "words");
             pixels.at(i) = stage.read(*out);
         }
         require((words[0] == words[1] && std::equal(pixels[0].begin(), pixels[0].end(), pixels[1].begin(),
                                                     [](int a, int b) { return std::abs(a - b) <= 1; })),
-                "gl and cuda differ on " + name);
-        const auto [gl, cuda] = raceKernels(stage, nodes);
-        report(name + " on cuda", cuda, cuda);
-        report(name + " on gl", gl, cuda);
-        product *= gl.median / cuda.median;
-        worst = std::max(worst, gl.median / cuda.median);
+                "the rivals differ on " + name);
+        const auto [first, second] = raceKernels(stage, nodes);
+        report(name + " " + rivals[1].name, second, second);
+        report(name + " " + rivals[0].name, first, second);
+        product *= first.median / second.median;
+        worst = std::max(worst, first.median / second.median);
     }
-    target("the geometric mean of gl over cuda", std::pow(product, 1.0 / 8), Bound::AtMost, 1.25);
-    target("the greatest", worst, Bound::AtMost, 1.8);
+    target("the geometric mean of the ratios", std::pow(product, 1.0 / 8), Bound::AtMost, mostMean);
+    if (std::isfinite(mostOfOne))
+        target("the greatest", worst, Bound::AtMost, mostOfOne);
 }
 
 /// With the bilateral filter unrolled.
@@ -218,8 +226,17 @@ std::string ptxForRadius(int radius)
 void benchKernels()
 {
 
-    benchKernelsAt(1920, 1080);
-    benchKernelsAt(3840, 2160);
+    const std::array rivals{Rival{"on gl", osgCuda::Backend::Gl, false},
+                            Rival{"on cuda", osgCuda::Backend::Cuda, false}};
+    benchKernelsAt(1920, 1080, rivals, 1.25, 1.8);
+    benchKernelsAt(3840, 2160, rivals, 1.25, 1.8);
+}
+
+void benchChecks()
+{
+    benchKernelsAt(
+        128, 64, {Rival{"on cpu, checked", osgCuda::Backend::Cpu, true}, Rival{"on cpu", osgCuda::Backend::Cpu, false}},
+        3, INFINITY);
 }
 
 void benchTranslation()

@@ -125,6 +125,7 @@ Radar::Radar(osg::Node* scene, const osg::Vec3d& antenna, const Sizes& sizes) : 
 void Radar::reloadOnSave()
 {
     _node->setAutoReload(true);
+    _node->setChecked(false); // On the cpu, it has no time to spare.
     addUpdateCallback(new FollowEdits);
 }
 

@@ -6,7 +6,8 @@ namespace osgCuda::detail {
 
 std::string translationUnit(const KernelSource& source)
 {
-    std::string unit = "#include <osgCuda/kernels/Prelude.cuh>\n";
+    std::string unit = source.checked ? "#define OSGCUDA_CPU_CHECKS\n" : "";
+    unit += "#include <osgCuda/kernels/Prelude.cuh>\n";
     for (const auto& [macro, value] : source.defines)
         unit += fmt::format("#define {} {}\n\n", macro, value);
     unit += lineDirective(source.origin) + source.code + "\n";

@@ -46,8 +46,9 @@ public:
     /// Comes before the launches of a plan. Returns false, unless it may `wait`, while there is more to compile.
     virtual bool prepare(const Program& /*program*/, const Launch& /*launch*/, bool /*wait*/) { return true; }
     virtual void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) = 0;
-    /// Throws a fault that the finished launches of a call have recorded, or else returns a new warning of theirs.
-    virtual std::optional<std::string> findings(const Launch& /*launch*/) { return std::nullopt; }
+    /// Throws a fault that the finished launches of a call have recorded, or else returns their warnings: each kind
+    /// once after a prepare().
+    virtual std::vector<std::string> findings(const Launch& /*launch*/) { return {}; }
 };
 
 /// Measures the device's time for the work that is queued between start() and stop(). It can be used again.

@@ -30,6 +30,7 @@ GeneratedKernel::GeneratedKernel(const Target& target, const Call& pass) : _targ
     _call.number = pass.number;
     _call.dropped = pass.dropped;
     _call.generated = true;
+    _call.isOurs = !pass.pass.filter.empty();
 }
 
 std::string GeneratedKernel::parameter(const std::string& type, const Operand& operand)

@@ -51,6 +51,7 @@ void Reloader::restart()
 {
     _fresh = true;
     _trial = nullptr;
+    _fallback.reset();
 }
 
 void Reloader::introduce(osgGA::EventVisitor& visitor)
@@ -106,6 +107,21 @@ void Reloader::begin(const NodeConfig& config, NodeStatus& status)
         });
 }
 
+bool Reloader::retreatFromFault(NodeState& state)
+{
+    NodeStatus& status = state.feedback->status;
+    const std::optional<Error> fault = _fallback ? status.drawError() : std::nullopt;
+    if (!fault || fault->kind() != Error::Kind::Runtime)
+        return false;
+    if (_declared && _fallback->declared)
+        state.config.pipeline = mergeEdit(*_declared, *_fallback->declared, state.config.pipeline);
+    _declared = _fallback->declared;
+    state.builder.adoptPasses(_fallback->builder, _fallback->builder.compiled());
+    _fallback.reset();
+    status.keepAsEditError(*fault);
+    return true;
+}
+
 bool Reloader::poll(KernelNode& node, osgGA::EventVisitor& visitor)
 {
     introduce(visitor);
@@ -125,6 +141,8 @@ bool Reloader::poll(KernelNode& node, osgGA::EventVisitor& visitor)
             });
     }
 
+    if (retreatFromFault(stateOf(node)))
+        return true;
     bool adopted = false;
     const std::optional<Error> error = errorOf([&] {
         if (_watch.isDue()) {
@@ -134,6 +152,10 @@ bool Reloader::poll(KernelNode& node, osgGA::EventVisitor& visitor)
         if (!isDecided())
             return;
         const std::shared_ptr<const Compilation> compiled = _trial->outcome.get().compiled;
+        if (!status.drawError() && !config.loadError)
+            _fallback = {_declared, stateOf(node).builder};
+        else
+            _fallback.reset(); // The error may still be that of the pipeline before.
         if (_trial->model)
             replaceModel(node, pipeline.scene.model, *_trial->model);
         pipeline = merged(pipeline); // Again, since parameters have gone on changing.
@@ -159,5 +181,7 @@ void osgCuda::KernelNode::setAutoReload(bool reload)
         return;
     _state->reloader = reload ? std::make_shared<detail::Reloader>() : nullptr;
     _state->feedback->status.setEditError(std::nullopt);
+    _state->config.settings.reloads = reload;
+    changed();
     setNumChildrenRequiringEventTraversal(getNumChildrenRequiringEventTraversal() + (reload ? 1U : -1U));
 }

@@ -26,7 +26,8 @@ Program specialize(Program program, const ResourceTable<Shape>& shapes, const De
     for (const Call& call : passes) {
         const Pass::Spec::Kind kind = call.pass.kind;
         const bool fuses = kind == Pass::Spec::Kind::Pixel && !call.dropped;
-        if (!call.dropped && !(fuses && canJoin(group, call, target, liveAfter[call.number])))
+        // A strict check looks at what each pass leaves.
+        if (!call.dropped && !(fuses && !program.checks.strict && canJoin(group, call, target, liveAfter[call.number])))
             closeGroup();
         if (fuses)
             group.push_back(&call);

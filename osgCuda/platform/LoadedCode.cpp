@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +18,16 @@ LoadedCode::LoadedCode(const std::string& bytes) : _file(memfd_create("osgcuda-k
         close(_file);
         fail("cannot load the compiled kernel: {}", reason);
     }
+    link_map* map = nullptr;
+    dlinfo(_library, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+    _base = map->l_addr;
+    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(bytes.data());
+    const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(bytes.data() + header->e_phoff);
+    for (const auto* segment = segments; segment != segments + header->e_phnum; ++segment)
+        if (segment->p_type == PT_TLS)
+            _threadBytes = segment->p_memsz;
+        else if (segment->p_type == PT_GNU_RELRO || (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) == 0))
+            _constants.emplace_back(_base + segment->p_vaddr, segment->p_memsz);
 }
 
 LoadedCode::~LoadedCode()
@@ -32,6 +43,13 @@ LoadedCode::~LoadedCode()
 std::string LoadedCode::path() const
 {
     return fmt::format("/proc/self/fd/{}", _file);
+}
+
+LoadedCode::Block LoadedCode::threadData() const
+{
+    void* data = nullptr;
+    dlinfo(_library, RTLD_DI_TLS_DATA, static_cast<void*>(&data));
+    return {reinterpret_cast<std::uintptr_t>(data), _threadBytes};
 }
 
 const void* LoadedCode::find(const char* name) const

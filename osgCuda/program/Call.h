@@ -35,6 +35,7 @@ struct Call
     bool hasEffects = false; ///< It may matter beyond what it writes.
 
     bool generated = false; ///< Our own kernel, which may take an Output just to read it.
+    bool isOurs = false;    ///< It has none of the user's code.
     bool dropped = false;   ///< Checked but not run, since nobody uses what it writes.
 
     // These keep `uses` true.

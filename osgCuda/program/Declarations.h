@@ -12,6 +12,7 @@ struct Environment
     std::vector<std::string> results;
     bool displays = false;  ///< A PostProcessNode: one image must end in a texture.
     std::string shown = {}; ///< That image in place of the pipeline's choice, if there is one of this name.
+    Checks checks = {};
 };
 
 /// Fills the program's images, buffers and parameters: those declared, those bound, and the images that exist only

@@ -75,7 +75,8 @@ KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
 void addSource(Program& program, Call& call, KernelFiles& files)
 {
     const Pass::Spec& pass = call.pass;
-    const KernelSource loaded = loadSource(pass, files);
+    KernelSource loaded = loadSource(pass, files);
+    loaded.checked = program.checks.on && !call.isOurs;
     call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
     KernelSource& source = program.sources[call.source];
     call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));

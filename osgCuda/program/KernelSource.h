@@ -31,11 +31,12 @@ struct KernelSource
     std::vector<Symbol> constants;
     std::vector<std::string> names = {}; ///< What a misspelt identifier in generated code may have meant.
     unsigned long revision = 0;          ///< Of the pipeline. With a new one, the includes may have changed.
+    bool checked = false;                ///< Its compiler is to add checks, if that is how its backend gets them.
 
     bool sameUnit(const KernelSource& o) const
     {
-        return std::tie(code, origin.file, defines, includeDirs) ==
-               std::tie(o.code, o.origin.file, o.defines, o.includeDirs);
+        return std::tie(code, origin.file, defines, includeDirs, checked) ==
+               std::tie(o.code, o.origin.file, o.defines, o.includeDirs, o.checked);
     }
 
     bool operator==(const KernelSource& o) const

@@ -155,6 +155,7 @@ bool hasEffects(const Program& program, const Call& call)
 Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
 {
     Program program;
+    program.checks = environment.checks;
     program.revision = files.revision;
     constexpr std::size_t most = 1024;
     if (pipeline.passes.size() > most)

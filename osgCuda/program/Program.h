@@ -8,6 +8,14 @@
 
 namespace osgCuda::detail {
 
+/// What is checked while kernels run.
+struct Checks
+{
+    bool on = false;
+    bool strict = false;
+    double timeLimit = 10; ///< In seconds, for one thread; 0 for none.
+};
+
 /// A pipeline that has been checked, with its names resolved and its files read. It knows no sizes of textures and
 /// no kernel signatures yet; a Planner adds those. Immutable once made, and so shared between threads.
 struct Program
@@ -31,6 +39,7 @@ struct Program
     std::vector<Result> results;
     std::optional<ResourceId> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
     Format sceneFormat;
+    Checks checks;
     unsigned long revision = 0;
     bool evolves = false; ///< Its result can change from frame to frame with nothing else changing.
 

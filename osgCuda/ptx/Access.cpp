@@ -119,33 +119,23 @@ std::string Access::conditionFor(unsigned region) const
     return _inWindow ? inside : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
 }
 
-std::size_t Access::site() const
-{
-    static const std::map<unsigned, std::string> own{{SharedRegion, "shared memory"},
-                                                     {LocalRegion, "local memory"},
-                                                     {ParameterRegion, "the arguments"},
-                                                     {VariableRegion, "the file's variables"}};
-    std::vector<std::string> names;
-    names.reserve(_regions.size());
-    for (const unsigned region : _regions)
-        names.push_back(own.count(region) > 0 ? own.at(region) : "'" + _out.resourceOf(region)->name + "'");
-    return _out.site(fmt::format("a {} of {} byte{} is misaligned or outside {}", _writes ? "write" : "read", _bytes,
-                                 _bytes == 1 ? "" : "s",
-                                 names.empty() ? "all memory" : fmt::format("{}", fmt::join(names, " and "))));
-}
-
 void Access::forEachRegion(const std::function<void(unsigned)>& write)
 {
     _out.line("uint i = {};", index());
     for (const unsigned region : _regions) {
         const std::string condition = conditionFor(region);
-        if (condition.empty())
-            return write(region);
-        _out.line("if ({}) {{", condition);
+        if (!condition.empty())
+            _out.line("if ({}) {{", condition);
+        if (const Resource* resource = _out.resourceOf(region);
+            _writes && resource != nullptr && resource->reportsWrites)
+            _out.line("written = {}u;", _out.number({Shader::Site::ReportedWrite, {}, {region}}));
         write(region);
+        if (condition.empty())
+            return;
         _out.line("}} else");
     }
-    _out.line("{} = {}u;", _writes ? "fault" : "stray", site());
+    _out.line("{{ {0} = {1}u; {0}At = uint(a); }}", _writes ? "fault" : "stray",
+              _out.number({_writes ? Shader::Site::StrayWrite : Shader::Site::StrayRead, {}, _regions, _bytes}));
 }
 
 void Access::load()
@@ -190,6 +180,13 @@ void writeLoad(Writer& out)
 
 void writeStore(Writer& out)
 {
+    // Regions have other numbers in the next pass.
+    if (out.operand(0).kind == Operand::Address && out.at->type().bits == 64 &&
+        out.origins.regionsOf(*out.at, out.operand(0)) == std::vector<unsigned>{VariableRegion})
+        for (const Operand& value : out.operand(1).elements())
+            if (const auto regions = out.origins.regionsOf(*out.at, Operand::address(value));
+                regions && !regions->empty() && regions->back() >= FirstResource)
+                decline(out.module, out.at->location, "a pointer that is kept in a variable");
     Access access(out, out.operand(0), bytesOfVector(out, out.operand(1)), true);
     out.line("uvec4 v = {};", out.pack(out.operand(1), out.at->type().bits));
     access.store();

@@ -30,8 +30,6 @@ private:
     /// Empty if it always holds.
     std::string conditionFor(unsigned region) const;
 
-    std::size_t site() const;
-
     Writer& _out;
     const Operand& _address;
     std::size_t _bytes;

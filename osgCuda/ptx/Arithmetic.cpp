@@ -80,6 +80,8 @@ const std::multimap<std::string_view, Formula> formulas{
     {"bfind.shiftamt", {"il", "ut", "highestBit({0}) < 0 ? -1 : {N} - 1 - highestBit({0})"}},
     {"brev", {"i", "tt", "bitfieldReverse({0})"}},
     {"brev", {"l", "tt", "packUint2x32(bitfieldReverse(unpackUint2x32({0})).yx)"}},
+    {"bmsk.clamp", {"i", "uuu", "withField(~0u, 0u, {0}, {1})"}},
+    {"bmsk.wrap", {"i", "uuu", "withField(~0u, 0u, {0} & 31u, {1} & 31u)"}},
     {"bfe", {"il", "ttuu", "fieldOf({0}, {1} & 255u, {2} & 255u)"}},
     {"bfi", {"il", "tttuu", "withField({0}, {1}, {2} & 255u, {3} & 255u)"}},
 

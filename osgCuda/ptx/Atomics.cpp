@@ -24,13 +24,23 @@ const std::map<std::string, Atomic> atomics{{"add", {"atomicAdd", "x + b"}},
                                             {"inc", {nullptr, "x >= b ? 0u : x + 1u"}},
                                             {"dec", {nullptr, "x == 0u || x > b ? b : x - 1u"}}};
 
+/// Then each can be two atomics of 32 bits, which would not respect a lock.
+bool onlyAddsLongs(const Writer& out)
+{
+    for (const Block& block : out.graph.blocks)
+        for (const Instruction& each : block.code)
+            if ((each.opcode == "atom" || each.opcode == "red") && each.type().bits == 64 &&
+                (!each.has("add") || each.type().isFloating() || (each.hasResult() && out.isRead(each.operands[0]))))
+                return false;
+    return true;
+}
+
 /// Its code leaves the old value in x.
 class AtomicWriter
 {
 public:
-    AtomicWriter(Writer& out, std::string operation, bool resultIsRead)
-        : _out(out), _type(out.at->type()), _operation(std::move(operation)), _atomic(atomics.at(_operation)),
-          _resultIsRead(resultIsRead)
+    AtomicWriter(Writer& out, std::string operation)
+        : _out(out), _type(out.at->type()), _operation(std::move(operation)), _atomic(atomics.at(_operation))
     {
     }
 
@@ -58,7 +68,7 @@ public:
                       _operation == "cas" ? ", int64_t(c)" : "");
         } else if (_type.bits == 32) {
             swapUntilUnchanged(region);
-        } else if (_operation == "add" && _type.isInteger() && !_resultIsRead) {
+        } else if (onlyAddsLongs(_out)) {
             _out.line("uint low = atomicAdd(m{0}[2u * i], uint(b)); atomicAdd(m{0}[2u * i + 1u], uint(b >> 32) + "
                       "uint(low + uint(b) < low));",
                       region);
@@ -93,7 +103,7 @@ private:
     /// The work stands inside the loop, since a thread that left it could be made to wait for those that still spin.
     void underLock(unsigned region)
     {
-        const char* lock = region == SharedRegion ? "sharedLock" : "report.lock";
+        const char* lock = region == SharedRegion ? "sharedLock" : "report.locks[i % 251u]";
         openRetries();
         _out.line("if (atomicCompSwap({}, 0u, 1u) == 0u) {{ memoryBarrier();", lock);
         _out.line("x = {1}(packUint2x32(uvec2(atomicOr(m{0}[2u * i], 0u), atomicOr(m{0}[2u * i + 1u], 0u))));", region,
@@ -109,7 +119,6 @@ private:
     Type _type;
     std::string _operation;
     Atomic _atomic;
-    bool _resultIsRead;
 };
 
 } // namespace
@@ -136,7 +145,7 @@ void writeAtomic(Writer& out)
     Access access(out, out.operand(first), type.bits / 8, true);
     out.line("{0} x = {0}(0), b = {1}, c = {2};", glslType(type), out.read(value, type),
              operation == "cas" ? out.read(out.operand(first + 2), type) : "x");
-    AtomicWriter writer(out, operation, first == 1 && out.isRead(out.operand(0)));
+    AtomicWriter writer(out, operation);
     access.forEachRegion([&](unsigned region) { writer.write(region); });
     if (first == 1)
         out.write(out.operand(0), type, "x");

@@ -8,7 +8,7 @@ namespace {
 /// on while it was idle may end, but must not come to a later meeting.
 void noteAbsence(Writer& out, const std::string& isCountedOn)
 {
-    out.line("missed = missed || {} && !here;", isCountedOn);
+    out.line("if ({} && !here) missed = true;", isCountedOn);
 }
 
 void writeBlockBarrier(Writer& out, bool byAll)
@@ -111,6 +111,8 @@ void writeWarpOperation(Writer& out, bool byAll)
     out.line("uint members = present & {};", out.read(mask, u32));
     if (!byAll && mask.kind == Operand::Number)
         noteAbsence(out, fmt::format("members != 0u && ({} >> LANE & 1u) != 0u", out.read(mask, u32)));
+    else if (!byAll) // An idle thread may not have the mask.
+        noteAbsence(out, fmt::format("isNamedByAny(here ? {} & ~present & LANES_OF_WARP : 0u)", out.read(mask, u32)));
 
     if (isBarrier)
         out.line("warpBarrier();");

@@ -84,7 +84,7 @@ EACH_REAL(QUOTIENT)
 //# root
 #define ROOT(T) T root(T a) { \
     precise T y = inversesqrt(a), s = a * y, better = fused(fused(-s, s, a), y / 2, s); \
-    return a == 0 || isinf(a) && a > 0 ? a : better; }
+    return a == 0 || isinf(a) && a > 0 ? a : isinf(better) ? s : better; }
 EACH_REAL(ROOT)
 //# powerOfTwo
 float powerOfTwo(float a) { return !NVIDIA && isnan(a) ? a : exp2(a); }
@@ -213,6 +213,14 @@ uint side = 0u;
 void publish(uint value) { side ^= 1u; published[side][THREAD] = value; barrier(); }
 uint valueOfLane(uint lane) { lane += THREAD - LANE; return lane < THREADS ? published[side][lane] : 0u; }
 #endif
+//# isNamedByAny
+bool isNamedByAny(uint mask) {
+    publish(mask);
+    uint named = 0u;
+    for (uint askers = ballot(mask != 0u); askers != 0u; askers &= askers - 1u)
+        named |= valueOfLane(uint(findLSB(askers)));
+    return (named >> LANE & 1u) != 0u;
+}
 //# lanesEqualTo
 uint lanesEqualTo(uint value) {
     publish(value);

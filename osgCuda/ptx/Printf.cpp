@@ -39,8 +39,12 @@ std::string formatOne(const Module& module, std::string field, PrintedValues& va
         return fmt::sprintf(field, values.take<double>());
     if (field.back() == 'p')
         return fmt::format("{:#x}", values.take<Bits>());
-    if (field.back() == 's')
-        return fmt::sprintf(field, literalAt(module, values.take<Bits>() - baseOf(VariableRegion)));
+    if (field.back() == 's') {
+        const Bits address = values.take<Bits>();
+        return fmt::sprintf(field, regionOf(address) == VariableRegion
+                                       ? literalAt(module, address - baseOf(VariableRegion))
+                                       : "(gl prints only literals)");
+    }
     return isLong ? fmt::sprintf(field, values.take<long long>()) : fmt::sprintf(field, values.take<int>());
 }
 

@@ -34,8 +34,11 @@ void writeInstruction(Writer& out)
         {"printf", writePrintf},
         {"membar", writeFence},
         {"fence", writeFence},
-        {"trap", [](Writer& w) { w.line("fault = {}u;", w.site("the kernel called __trap()")); }},
-        {"assert", [](Writer& w) { w.line("fault = {}u; detail = uint({});", w.site(""), w.read(w.operand(0), u64)); }},
+        {"trap", [](Writer& w) { w.line("fault = {}u;", w.site("__trap() was called")); }},
+        {"assert",
+         [](Writer& w) {
+             w.line("fault = {}u; faultAt = uint({});", w.number({Shader::Site::Assertion}), w.read(w.operand(0), u64));
+         }},
         {"nanosleep", [](Writer&) {}},
         {"prefetch", [](Writer&) {}}};
     const auto found = writers.find(out.at->opcode);
@@ -88,9 +91,9 @@ void writeEpilogue(Writer& out)
                  out.site("the GL driver has cut a loop short; use another backend for loops this long"));
     // The report is in the host's memory, where a read by every thread takes milliseconds. NVIDIA reads both sides of
     // &&.
-    for (const char* event : {"fault", "stray"})
+    for (const char* event : {"fault", "stray", "written"})
         out.line("if ({0} != 0u) {{ if (report.{0}[0] == 0u && atomicCompSwap(report.{0}[0], 0u, {0}) == 0u) {{\n"
-                 "uvec3 t = BLOCK * gl_WorkGroupSize + gl_LocalInvocationID; report.{0}[1] = detail;\n"
+                 "uvec3 t = BLOCK * gl_WorkGroupSize + gl_LocalInvocationID; report.{0}[1] = {0}At;\n"
                  "report.{0}[2] = t.x; report.{0}[3] = t.y; report.{0}[4] = t.z; }} }}",
                  event);
 }
@@ -108,7 +111,7 @@ std::string headerOf(const Writer& out, bool nativeWarps)
     const Specialization& fixed = out.specialization;
     return code + fmt::format(R"(layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 layout(location = 0) uniform uvec4 U[{}];
-layout(std430, binding = 0) coherent volatile buffer Report {{ uint fault[5], stray[5], lock, lines, printed[][64]; }} report;
+layout(std430, binding = 0) coherent volatile buffer Report {{ uint fault[5], stray[5], written[5], locks[251], lines, printed[][64]; }} report;
 #define NVIDIA {}
 #define FUSES_FMA {:d}
 #define NATIVE_WARPS {:d}
@@ -161,6 +164,8 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
     Writer out(module, graph, specialization, target);
     const Instruction whole{"entry", {}, {}, {}, kernel.location};
     out.at = &whole;
+    out.shader.sharedBytes = graph.sharedBytes;
+    out.shader.localBytes = graph.localBytes;
     out.shader.buffers = {ReportRegion};
     for (const Statement& statement : *statements)
         writeStatement(out, statement);
@@ -173,11 +178,11 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
     std::string clearing; // Shared memory starts undefined.
     for (const char* macro : {"CLEAR_LOCK", "CLEAR_TALLIES", "CLEAR_STAMPS"})
         clearing += library.find(macro) != std::string::npos ? fmt::format("{} ", macro) : "";
-    out.shader.glsl = fmt::format(
-        "{}{}{}void main() {{\nint next = 0; uint fault = 0u, stray = 0u, detail = 0u; bool missed = false;\n"
-        "{}{}\n{}}}\n",
-        headerOf(out, out.hasNativeWarps() && out.synchronizes), library, declarations, out.declareRegisters(),
-        clearing.empty() ? "" : clearing + "barrier();", out.body);
+    out.shader.glsl = fmt::format("{}{}{}void main() {{\nint next = 0; uint fault = 0u, stray = 0u, faultAt = 0u, "
+                                  "strayAt = 0u, written = 0u, writtenAt = 0u; bool missed = false;\n"
+                                  "{}{}\n{}}}\n",
+                                  headerOf(out, out.hasNativeWarps() && out.synchronizes), library, declarations,
+                                  out.declareRegisters(), clearing.empty() ? "" : clearing + "barrier();", out.body);
     return std::move(out.shader);
 }
 

@@ -39,10 +39,11 @@ struct Resource
     bool linearFilter = false;
     bool normalizedCoordinates = false;
     Wrap wrap = Clamp;
+    bool reportsWrites = false; ///< Of a buffer.
 
     auto tied() const
     {
-        return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap);
+        return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap, reportsWrites);
     }
     bool operator==(const Resource& other) const { return tied() == other.tied(); }
 };
@@ -76,7 +77,7 @@ struct Report
     struct Event
     {
         std::uint32_t site;
-        std::uint32_t detail;
+        std::uint32_t detail;                ///< An offset.
         std::array<std::uint32_t, 3> thread; ///< In the grid.
     };
     /// One call of printf.
@@ -88,8 +89,8 @@ struct Report
     static constexpr std::size_t maxLines = 4096;
 
     Event fault;
-    Event strayRead;
-    std::uint32_t lock;
+    std::array<Event, 2> warnings; ///< A stray read, and a write that its resource reports.
+    std::array<std::uint32_t, 251> locks;
     std::uint32_t lines; ///< So many were printed. Those that fit follow.
 };
 
@@ -98,8 +99,21 @@ struct Shader
     /// A place where the shader may report.
     struct Site
     {
-        std::size_t location;
-        std::string cause; ///< Empty for an assertion, whose text is at the event's `detail` among the variables.
+        enum Kind {
+            Said,      ///< In `cause`.
+            Assertion, ///< Its text is at the event's `detail` among the variables.
+            StrayRead,
+            StrayWrite,
+            ReportedWrite,
+        };
+        Kind kind;
+        std::string cause = {};
+        std::vector<unsigned> regions = {}; ///< That an access may be meant for.
+        std::size_t bytes = 0;              ///< Of that access.
+        std::size_t location = 0;
+
+        auto tied() const { return std::tie(location, kind, cause, regions, bytes); }
+        bool operator<(const Site& other) const { return tied() < other.tied(); }
     };
 
     std::string glsl;
@@ -107,6 +121,8 @@ struct Shader
     /// The region for each binding point.
     std::vector<unsigned> buffers, textures, surfaces;
     bool prints = false;
+    std::size_t sharedBytes = 0;
+    std::size_t localBytes = 0;
 };
 
 /// Throws Error, at the user's line, for what GLSL or the target cannot do.

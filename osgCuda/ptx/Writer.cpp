@@ -57,11 +57,12 @@ void Writer::decline() const
     ptx::decline(module, at->location, "the instruction '{:.80}'", at->name());
 }
 
-std::size_t Writer::site(const std::string& cause)
+std::size_t Writer::number(Shader::Site site)
 {
-    const auto [found, added] = _sites.try_emplace({at->location, cause}, shader.sites.size() + 1);
+    site.location = at->location;
+    const auto [found, added] = _sites.try_emplace(site, shader.sites.size() + 1);
     if (added)
-        shader.sites.push_back({at->location, cause});
+        shader.sites.push_back(std::move(site));
     return found->second;
 }
 
@@ -125,6 +126,9 @@ std::string Writer::read(const Operand& source, Type type, int lane)
     if (source.kind == Operand::Number) {
         const Bits value = source.as(width);
         bits = width == 1 ? (value != 0 ? "true" : "false") : fmt::format("{:#x}u{}", value, width == 64 ? "l" : "");
+        // Mesa folds x * 0 and 0 - x in spite of `precise`.
+        if (type.kind == Type::Float && value == 0 && !target.isNvidia)
+            bits = fmt::format("{}(U[{}].w)", glslType({Type::Raw, width}), unsigned{FirstBlockRow});
     } else if (source.kind == Operand::Register) {
         bits = (source.negated ? "!" : "") + nameOf(source.index);
         width = graph.registers[source.index].bits;

@@ -43,7 +43,8 @@ public:
     void allow(std::initializer_list<std::string_view> modifiers) const;
     [[noreturn]] void decline() const;
     /// Numbers a report at its line, from 1.
-    std::size_t site(const std::string& cause);
+    std::size_t number(Shader::Site site);
+    std::size_t site(const std::string& cause) { return number({Shader::Site::Said, cause}); }
 
     /// `lane` is that of a pair of halves.
     std::string read(const Operand& source, Type type, int lane = 0);
@@ -84,7 +85,7 @@ private:
 
     std::vector<bool> _read;
     std::vector<bool> _used;
-    std::map<std::pair<std::size_t, std::string>, std::size_t> _sites;
+    std::map<Shader::Site, std::size_t> _sites;
 };
 
 /// For the library: -1 is down, 1 up and 0 towards zero.

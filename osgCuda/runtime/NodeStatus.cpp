@@ -54,6 +54,18 @@ void NodeStatus::setEditError(const std::optional<Error>& error)
         announce(error->what());
 }
 
+void NodeStatus::keepAsEditError(const Error& error)
+{
+    const std::lock_guard lock(_mutex);
+    _editError = error;
+}
+
+std::optional<Error> NodeStatus::drawError() const
+{
+    const std::lock_guard lock(_mutex);
+    return _errors.empty() ? std::nullopt : std::optional(_errors.front().second);
+}
+
 void NodeStatus::setLoadError(const std::optional<Error>& error)
 {
     const std::lock_guard lock(_mutex);

@@ -30,10 +30,13 @@ public:
     void setResultsError(const std::optional<Error>& error);
     /// Why the last edit of the node's files was refused, if it was. An error goes to osg::notify.
     void setEditError(const std::optional<Error>& error);
+    /// The same for one that a draw has announced.
+    void keepAsEditError(const Error& error);
     /// Why the node's file was refused. The draws announce it.
     void setLoadError(const std::optional<Error>& error);
     /// One of the last two; or else the oldest error that a live view still has.
     std::optional<Error> error() const;
+    std::optional<Error> drawError() const;
 
     /// Each goes to osg::notify once.
     void warn(const std::string& warning);

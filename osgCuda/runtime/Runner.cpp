@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "program/FilterSettings.h"
 #include "runtime/Feedback.h"
+#include "runtime/Finite.h"
 
 #include <algorithm>
 
@@ -173,7 +174,7 @@ void Runner::publishPlanInputs(const Snapshot& snapshot) const
 
 void Runner::execute(const Snapshot& snapshot)
 {
-    const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels;
+    const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels || _setup->settings.strict;
     const Frame frame{snapshot,
                       _planner.program(),
                       *_plan,
@@ -219,15 +220,27 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
         _timer.stop(pass.label);
         if (wait)
             frame.device.wait();
-        if (!pass.isCallback())
-            if (const std::optional<std::string> warning = _modules[pass.source].findings(frame.plan.launches[call]))
-                frame.snapshot.feedback->status.warn(fmt::format("{}: {}", pass.label, *warning));
+        review(frame, call);
     });
     frame.device.endRange();
     if (error && error->kind() == Error::Kind::Input)
         throw Error(*error);
     if (error)
         throw Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin);
+}
+
+void Runner::review(const Frame& frame, std::size_t call) const
+{
+    const Call& pass = frame.program.calls[call];
+    const bool strict = frame.program.checks.strict;
+    if (!pass.isCallback())
+        for (const std::string& warning : _modules[pass.source].findings(frame.plan.launches[call])) {
+            if (strict)
+                fail("{}", warning);
+            frame.snapshot.feedback->status.warn(fmt::format("{}: {}", pass.label, warning));
+        }
+    if (strict)
+        requireFinite(frame, call);
 }
 
 void Runner::remember(const Error& error)

@@ -39,6 +39,8 @@ private:
     void connect(const Snapshot& snapshot);
     void publishPlanInputs(const Snapshot& snapshot) const;
     void run(const Frame& frame, std::size_t call, bool wait);
+    /// Reports what the checks have found in a call.
+    void review(const Frame& frame, std::size_t call) const;
 
     BackendInstance& _backend;
     std::shared_ptr<const Setup> _setup;

@@ -24,6 +24,10 @@ struct Settings
     bool waitForCompile = false;
     bool waitForKernels = false;
     bool timing = false;
+    std::optional<bool> checked = {}; ///< By default, as `reloads`.
+    bool reloads = false;
+    bool strict = false;
+    double timeLimit = Checks().timeLimit;
 };
 
 /// What changes rarely. A new one makes the draw plan again.

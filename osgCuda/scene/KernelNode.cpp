@@ -227,6 +227,26 @@ void KernelNode::setWaitForKernels(bool wait)
     changed();
 }
 
+void KernelNode::setChecked(bool checked)
+{
+    _state->config.settings.checked = checked;
+    changed();
+}
+
+void KernelNode::setStrict(bool strict)
+{
+    _state->config.settings.strict = strict;
+    changed();
+}
+
+void KernelNode::setTimeLimit(double seconds)
+{
+    if (!(seconds >= 0))
+        refuse({}, "the time limit is {}, and must be 0 or more seconds", seconds);
+    _state->config.settings.timeLimit = seconds;
+    changed();
+}
+
 void KernelNode::setResultCallback(std::vector<std::string> names, std::function<void(const Results&)> callback)
 {
     _state->config.results = callback ? std::move(names) : std::vector<std::string>();

@@ -39,6 +39,14 @@ std::shared_ptr<const void> contentOf(const osg::ref_ptr<const osg::Array>& arra
     return {bytes, bytes->data()};
 }
 
+Checks checksFor(const Settings& settings)
+{
+    const char* named = std::getenv("OSGCUDA_CHECKED");
+    const bool on =
+        named != nullptr && *named != '\0' ? std::string(named) != "0" : settings.checked.value_or(settings.reloads);
+    return {on || settings.strict, settings.strict, settings.timeLimit};
+}
+
 Setup makeSetup(const NodeConfig& config, KernelFiles& files)
 {
     Setup setup{config.loadError, {}, config.settings};
@@ -46,6 +54,7 @@ Setup makeSetup(const NodeConfig& config, KernelFiles& files)
     setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
 
     Environment environment{{}, {}, config.results, config.displays, config.shown};
+    environment.checks = checksFor(config.settings);
     if (config.displays)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
     for (const std::string& name : keysOf(config.images)) {

@@ -24,6 +24,7 @@ public:
 
     void refresh(const NodeConfig& config, NodeStatus& status);
 
+    const std::shared_ptr<const Compilation>& compiled() const { return _compiled; }
     const std::shared_ptr<const Setup>& setup() const { return _setup; }
     const std::shared_ptr<const BoundImages>& images() const { return _images; }
     const std::shared_ptr<const Values>& values() const { return _values; }

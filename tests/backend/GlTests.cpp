@@ -25,38 +25,6 @@ GLint indexed(GLenum name, GLuint index)
 
 } // namespace
 
-// Each of these strays no further than the padding of its own allocation, or the next of the kernel's own variables.
-TEST_CASE("A write outside its memory is an error with its line, and the context lives on")
-{
-    const auto [body, cause] = GENERATE(table<std::string, std::string>(
-        {{"guard[out[2] + 1] = 1;", "a write of 4 bytes is misaligned or outside 'guard'"},
-         {"reinterpret_cast<char*>(guard)[out[0] * 2] = 1;", "a write of 1 byte is misaligned or outside 'guard'"},
-         {"atomicAdd(guard + out[0] - 1, 1);", "outside 'guard'"},
-         {"*reinterpret_cast<int*>(reinterpret_cast<char*>(guard) + out[2]) = 1;", "misaligned"},
-         {"assert(out[0] == 5);", "the assertion 'out[0] == 5' failed"},
-         {"if (out[2]) __trap();", "__trap()"}}));
-    CHECK_THAT(errorOfPipeline(aroundBody(body)), has("test.osgcuda:7: ") && has(cause) && has("thread (0, 0, 0)"));
-    CHECK(outputOf<int>(aroundBody("out[3] = guard[1];")) == std::vector{4, -1, 1, 7});
-}
-
-TEST_CASE("Far strays, and those in shared and local memory, are caught too", "[software]")
-{
-    const auto [body, cause] = GENERATE(table<std::string, std::string>(
-        {{"out[out[1]] = 1;", "outside 'out'"},
-         {"out[(1ll << 30) * out[2]] = 1;", "outside 'out'"},
-         {"__shared__ int s[4]; s[out[0]] = 1; __syncthreads(); out[3] = s[out[2]];", "outside shared memory"},
-         {"int own[4] = {}; own[out[0] * 99] = 1; out[3] = own[out[2]];", "outside local memory"}}));
-    CHECK_THAT(errorOfPipeline(aroundBody(body)), has("test.osgcuda:7: ") && has(cause));
-}
-
-TEST_CASE("A read outside gives 0 and one warning")
-{
-    const Messages messages;
-    CHECK(outputOf<int>(aroundBody("out[3] = 5 + guard[out[2] + 1];"), 3) == std::vector{4, -1, 1, 5});
-    REQUIRE(messages.all().size() == 1);
-    CHECK_THAT(messages.all()[0], has("test.osgcuda:7: a read of 4 bytes") && has("'guard'") && has("it gives 0"));
-}
-
 TEST_CASE("Of several neighbours, only those outside read 0")
 {
     const Messages messages;
@@ -103,12 +71,25 @@ TEST_CASE("Neighbouring threads write bytes and halves, and add longs and double
     CHECK(out == std::vector{0x04030201, 0x00050004, 20, 128});
 }
 
+TEST_CASE("Lanes that meet from two places in the code are an error, whatever their mask")
+{
+    for (const std::string mask : {"3u", "__ballot_sync(3, out[0])"})
+        CHECK_THAT(
+            errorOfPipeline(aroundBody("const unsigned m = " + mask +
+                                           "; if (threadIdx.x) guard[0] = __shfl_xor_sync(m, 5, 1); "
+                                           "else { atomicAdd(out, 1); guard[1] = __shfl_xor_sync(m, out[1], 1) + 9; }",
+                                       "", "block = [2]")),
+            has("skipped an earlier"));
+}
+
 TEST_CASE("What gl cannot run is named with its pass and line")
 {
     const auto [body, cause] = GENERATE(table<std::string, std::string>(
         {{"out[0] = clock();", "a use of '%clock"},
          {"out[0] = *static_cast<volatile int*>(guard);", "volatile memory"},
          {"out[0] = **reinterpret_cast<int**>(guard);", "a pointer that is read from memory"},
+         {"static int* kept; if (out[3]) out[0] = *(out[2] ? kept : out); kept = guard;",
+          "a pointer that is kept in a variable"},
          {"out[0] = __fns(out[1], 0, out[2]);", "the instruction 'fns.b32'"},
          {"*reinterpret_cast<void**>(out) = malloc(4);", "a call of 'malloc'"}}));
     CHECK_THAT(errorOfPipeline(aroundBody(body)),

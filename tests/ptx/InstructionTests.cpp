@@ -44,7 +44,7 @@ Word minus(Word value)
 
 void checkInstructions(const std::vector<Case>& cases)
 {
-    std::string ptx = ".version 7.0\n.target sm_75\n.address_size 64\n.entry k(.param .u64 values) {\n"
+    std::string ptx = ".version 7.6\n.target sm_75\n.address_size 64\n.entry k(.param .u64 values) {\n"
                       ".reg .b16 h<5>; .reg .b32 r<5>; .reg .b64 l<5>, at, part; .reg .pred p<5>;\n"
                       "ld.param.u64 at, [values]; cvta.to.global.u64 at, at;\n";
     std::vector<Word> values;
@@ -139,6 +139,8 @@ TEST_CASE("Bits and shifts")
                        {"bfe.s64 l0, l1, r2, r3", {longOnes, 5, 0}, 0},
                        {"bfi.b32 r0, r1, r2, r3, r4", {0xff, 1, 28, 8}, 0xf0000001},
                        {"bfi.b64 l0, l1, l2, r3, r4", {0, longOnes, 4, 56}, 0xf00000000000000f},
+                       {"bmsk.clamp.b32 r0, r1, r2", {28, 40}, 0xf0000000},
+                       {"bmsk.wrap.b32 r0, r1, r2", {33, 34}, 6},
                        {"mov.b64 l0, {h1, h2, h3, h4}", {1, 2, 3, 4}, 0x0004000300020001},
                        {"mov.b64 {_, r0}, l1", {0x500000007}, 5},
                        {"selp.b16 h0, h1, h2, p3", {1, 2, 0}, 2}});
@@ -202,6 +204,9 @@ TEST_CASE("Float arithmetic rounds as it is told")
                        {"lg2.approx.f32 r0, r1", {0}, top + infinity},
                        {"div.rn.f64 l0, l1, l2", {oneD, bitsOf(3.0)}, 0x3fd5555555555555},
                        {"sqrt.rn.f64 l0, l1", {bitsOf(2.0)}, 0x3ff6a09e667f3bcd},
+                       {"sqrt.rn.f64 l1, l1; setp.gt.f64 p0, l1, l2", {0x7fefffffffffffff, bitsOf(1.3e154)}, 1},
+                       {"mul.rn.f32 r1, r1, 0f00000000; testp.notanumber.f32 p0, r1", {infinity}, 1},
+                       {"sub.rn.f32 r0, 0f00000000, r1", {0}, 0},
                        {"fma.rn.f64 l0, l1, l1, l2", {oneD + 1, longTop + oneD + 2}, bitsOf(0x1p-104)},
                        {"add.rp.f64 l0, l1, l2", {oneD, bitsOf(0x1p-80)}, oneD + 1},
                        {"mul.rp.f64 l0, l1, l1", {oneD + 1}, oneD + 3},

@@ -12,14 +12,16 @@
 namespace osgCuda::detail {
 namespace {
 
-Memory allocateAligned(std::size_t bytes)
+/// What kernels get `pointers` to lies between margins.
+Memory allocateAligned(std::size_t bytes, bool pointers = false)
 {
-    // As cuMemAlloc aligns. The system may grant more than it has, and then kill the process at the first write.
-    constexpr std::size_t alignment = 256;
-
-    void* memory = counters().liveBytes + bytes < physicalMemory()
-                       ? std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment)
-                       : nullptr;
+    constexpr std::size_t alignment = 256; // As cuMemAlloc has.
+    std::shared_ptr<void> memory;
+    // The system may grant more than it has, and then kill the process at the first write.
+    if (counters().liveBytes + bytes < physicalMemory())
+        memory = pointers ? mapWithMargins(bytes, cpuMarginBytes)
+                          : std::shared_ptr<void>(std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment),
+                                                  std::free);
     if (memory == nullptr)
         fail("out of memory: cannot allocate {} bytes", bytes);
     struct Owner
@@ -27,7 +29,7 @@ Memory allocateAligned(std::size_t bytes)
         std::shared_ptr<void> memory;
         std::unique_ptr<Tally> tally;
     };
-    return ownedBy(Owner{{memory, std::free}, std::make_unique<Tally>()}, memory, bytes);
+    return ownedBy(Owner{memory, std::make_unique<Tally>()}, memory.get(), bytes);
 }
 
 class CpuArray final : public Array
@@ -77,13 +79,13 @@ class CpuDevice final : public Device
 public:
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
 
-    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& /*source*/) override
+    std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override
     {
-        return std::make_unique<CpuModule>(binary);
+        return std::make_unique<CpuModule>(binary, source);
     }
     std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
     std::unique_ptr<Stopwatch> makeStopwatch() override { return std::make_unique<CpuStopwatch>(); }
-    Memory allocate(std::size_t bytes) override { return allocateAligned(bytes); }
+    Memory allocate(std::size_t bytes) override { return allocateAligned(bytes, true); }
     Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
 
     void upload(const Memory& to, const void* from) override
@@ -102,7 +104,9 @@ public:
     void fill(Array& array, const PixelBits& pattern) override { fill(memoryOf(array), pattern); }
     void fill(const Memory& memory, const PixelBits& pattern) override
     {
-        std::fill_n(static_cast<PixelBits*>(memory.address()), patternsIn(memory.bytes), pattern);
+        PixelBits* rest =
+            std::fill_n(static_cast<PixelBits*>(memory.address()), memory.bytes / sizeof pattern, pattern);
+        std::memcpy(rest, &pattern, memory.bytes % sizeof pattern);
     }
 
 private:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/Device.h"
-#include "platform/LoadedCode.h"
+#include "backend/cpu/Checker.h"
 
 #include <osgCuda/kernels/cpu/Abi.h>
 
@@ -11,14 +11,18 @@ namespace osgCuda::detail {
 class CpuModule final : public Module
 {
 public:
-    explicit CpuModule(const Binary& binary);
+    CpuModule(const Binary& binary, const KernelSource& source);
 
     KernelFacts facts(std::size_t kernel) const override;
     const Memory& constant(std::size_t index) const override { return _constants[index]; }
+    bool prepare(const Program& program, const Launch& launch, bool wait) override;
     void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
+    std::vector<std::string> findings(const Launch& launch) override;
 
 private:
     LoadedCode _code;
+    std::optional<CheckedCode> _checked;
+    std::map<std::size_t, Checker> _checkers; ///< For each call, if it is checked.
     const CpuKernel* _kernels = nullptr;
     std::vector<Memory> _constants;
     std::vector<std::string> _signatures;

@@ -80,10 +80,21 @@ HostCompiler::HostCompiler()
                 "-Wno-narrowing",
                 "-fdiagnostics-color=never"};
     std::error_code ignored;
-    if (fs::canonical(_program, ignored).filename().string().find("g++") != std::string::npos &&
-        fs::canonical(_program, ignored).filename().string().find("clang") == std::string::npos)
+    const std::string name = fs::canonical(_program, ignored).filename();
+    // The sanitizers call our hooks, and need no runtime of theirs. Each place keeps its own call, and so its line.
+    _checks = {"-g1", "-fsanitize=kernel-address,alignment,object-size,integer-divide-by-zero",
+               "-fsanitize-coverage=trace-pc", "-fno-optimize-sibling-calls"};
+    if (name.find("g++") != std::string::npos && name.find("clang") == std::string::npos) {
         // Errors in our macros are reported at the user's line; and g++ 12 crashes as it splits a thousand parameters.
         _options.insert(_options.end(), {"-ftrack-macro-expansion=0", "-fno-ipa-sra"});
+        _checks.insert(_checks.end(), {"--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0",
+                                       "--param=asan-globals=0", "-fno-crossjumping", "-fno-tree-tail-merge"});
+    } else {
+        _checks.insert(_checks.end(),
+                       {"-gdwarf-aranges", "-fsanitize-coverage=no-prune", "-mllvm", "-inline-threshold=5000", "-mllvm",
+                        "-asan-instrumentation-with-call-threshold=0", "-mllvm", "-asan-stack=0", "-mllvm",
+                        "-asan-globals=0", "-mllvm", "-enable-tail-merge=0"});
+    }
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         _options.insert(_options.end(), {"-mavx2", "-mfma"});
@@ -96,7 +107,8 @@ std::string HostCompiler::identity() const
     std::error_code ignored;
     const fs::path file = fs::canonical(_program, ignored);
     return fmt::format("{}{} {}{}", file.string(), fs::file_size(file, ignored),
-                       fs::last_write_time(file, ignored).time_since_epoch().count(), listed(_options));
+                       fs::last_write_time(file, ignored).time_since_epoch().count(),
+                       listed(_options) + listed(_checks));
 }
 
 Binary HostCompiler::compile(const KernelSource& source) const
@@ -128,12 +140,20 @@ Binary HostCompiler::compile(const KernelSource& source) const
     for (const std::string& includeDir : source.includeDirs)
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
+    if (source.checked)
+        words.insert(words.end(), _checks.begin(), _checks.end());
     if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
         refuseCompile(source, compiled.output,
                       "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
 
     const std::string library = folder.path() / "kernel.so";
-    words = {_program, "-shared", object, "-o", library, "-s", "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
+    words = {_program, "-shared", object, "-o", library, "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
+    if (source.checked)
+        words.insert(words.end(), {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", "-std=c++17", "-O2", "-fPIC",
+                                   "-fvisibility=hidden", "-I", folder.path() / "include",
+                                   folder.write("hooks.cpp", "#include <osgCuda/kernels/cpu/Hooks.h>\n")});
+    else
+        words.emplace_back("-s");
     Binary binary{{},
                   std::vector<std::string>(source.kernels.size()),
                   std::vector<std::string>(source.kernels.size()),

@@ -11,7 +11,7 @@ std::shared_ptr<Device> openGl();
 /// There is nothing to hand over.
 std::unique_ptr<Transport> makeInPlace(const std::shared_ptr<Device>& device);
 
-/// Translates what a plan runs, for a GL that has the usual limits and with no need of one. Throws Error.
+/// Translates every call of a plan, for a GL that has the usual limits and with no need of one. Throws Error.
 void checkTranslation(const Program& program, const Plan& plan, const std::vector<Binary>& binaries);
 
 } // namespace osgCuda::detail

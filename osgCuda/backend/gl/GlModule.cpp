@@ -60,10 +60,12 @@ bool GlModule::prepare(const Program& program, const Launch& launch, bool wait)
         auto report = std::make_unique<gl::Buffer>(
             sizeof(ptx::Report) + sizeof(ptx::Report::Line) * (shader.prints ? ptx::Report::maxLines : 1),
             gl::Buffer::Place::Host);
-        reportIn(*report) = {};
+
         call = {&kernel, {}, std::move(shader), std::move(compiled), std::move(report), {}};
     }
     call.translation = std::move(translation);
+    reportIn(*call.report) = {};
+    call.hasWarned = {};
     if (!wait && call.program->isCompiling())
         return false;
     if (const std::optional<std::string> error = call.program->error())
@@ -135,27 +137,21 @@ void GlModule::print(const Prepared& call) const
         fmt::print("(osgCuda: {} more calls of printf are left out)\n", count - ptx::Report::maxLines);
 }
 
-std::string GlModule::describe(const Prepared& call, const ptx::Report::Event& event) const
-{
-    const ptx::Shader::Site& site = call.shader.sites.at(event.site - 1);
-    const std::string cause =
-        site.cause.empty() ? fmt::format("the assertion '{}' failed", ptx::literalAt(_ptx, event.detail)) : site.cause;
-    return Error(Error::Kind::Runtime, fmt::format("{}, in thread ({}) of the grid", cause, listed(event.thread)),
-                 _ptx.originOf(site.location))
-        .what();
-}
-
-std::optional<std::string> GlModule::findings(const Launch& launch)
+std::vector<std::string> GlModule::findings(const Launch& launch)
 {
     Prepared& call = _calls.at(launch.call);
-    ptx::Report& report = reportIn(*call.report);
-    if (report.fault.site == 0 && (report.strayRead.site == 0 || call.hasWarned))
-        return std::nullopt;
-    gl::finish(); // The rest of the event follows its site.
+    const auto describe = [&](const ptx::Report::Event& event) {
+        gl::finish(); // The rest of the event follows its site.
+        return describeEvent(_ptx, call.translation, call.shader, event);
+    };
+    const ptx::Report& report = reportIn(*call.report);
     if (report.fault.site != 0)
-        fail("{}", describe(call, std::exchange(report, {}).fault));
-    call.hasWarned = true;
-    return describe(call, report.strayRead) + "; it gives 0";
+        fail("{}", describe(report.fault));
+    std::vector<std::string> warnings;
+    for (std::size_t i = 0; i < report.warnings.size(); ++i)
+        if (report.warnings.at(i).site != 0 && !std::exchange(call.hasWarned.at(i), true))
+            warnings.push_back(describe(report.warnings.at(i)));
+    return warnings;
 }
 
 } // namespace osgCuda::detail

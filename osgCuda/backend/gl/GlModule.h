@@ -26,7 +26,7 @@ public:
     const Memory& constant(std::size_t index) const override { return _constants[index]; }
     bool prepare(const Program& program, const Launch& launch, bool wait) override;
     void launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments) override;
-    std::optional<std::string> findings(const Launch& launch) override;
+    std::vector<std::string> findings(const Launch& launch) override;
 
 private:
     struct Prepared
@@ -37,12 +37,11 @@ private:
         std::shared_ptr<gl::ComputeProgram> program;
         std::unique_ptr<gl::Buffer> report;
         std::vector<gl::Dispatch::Row> uniforms;
-        bool hasWarned = false;
+        std::array<bool, 2> hasWarned = {};
     };
 
     void setUniforms(Prepared& call, const Launch& launch, void** arguments) const;
     void print(const Prepared& call) const;
-    std::string describe(const Prepared& call, const ptx::Report::Event& event) const;
 
     ShaderContext& _context;
     ptx::Module _ptx;

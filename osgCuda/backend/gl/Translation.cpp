@@ -4,6 +4,7 @@
 #include "backend/gl/GlBackend.h"
 #include "base/Errors.h"
 #include "ptx/Parser.h"
+#include "ptx/Printf.h"
 
 #include <algorithm>
 #include <cstring>
@@ -11,12 +12,15 @@
 namespace osgCuda::detail {
 namespace {
 
-ptx::Resource resourceFor(const Program& program, const Argument& argument)
+ptx::Resource resourceFor(const Program& program, const Call& call, const Argument& argument)
 {
     using Form = Argument::Form;
     const Resource& resource = program[argument.operand.resource()];
-    if (argument.form == Form::Memory)
-        return {ptx::Resource::Buffer, resource.name};
+    if (argument.form == Form::Memory) {
+        ptx::Resource buffer{ptx::Resource::Buffer, resource.name};
+        buffer.reportsWrites = program.checks.on && !call.writes(resource.id);
+        return buffer;
+    }
     const Format format = resource.image()->shape.format;
     if (argument.form == Form::Output || argument.form == Form::Surface)
         return {ptx::Resource::Surface, resource.name, format};
@@ -67,7 +71,7 @@ ptx::Module readPtx(const Binary& binary, const KernelSource& source)
 
 Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel)
 {
-    Translation translation{{launch.block, call.pass.sharedBytes}, {}};
+    Translation translation{{launch.block, call.pass.sharedBytes}, {}, {}};
     std::vector<ptx::Resource>& resources = translation.specialization.resources;
     auto& known = translation.specialization.arguments;
     const bool hasMatrix = std::any_of(launch.arguments.begin(), launch.arguments.end(),
@@ -77,12 +81,13 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
         known.resize(parameter.offset + parameter.bytes);
         if (!launch.arguments[i].operand.is<ResourceId>())
             continue;
-        const ptx::Resource resource = resourceFor(program, launch.arguments[i]);
+        const ptx::Resource resource = resourceFor(program, call, launch.arguments[i]);
         const auto index =
             static_cast<unsigned>(std::find(resources.begin(), resources.end(), resource) - resources.begin());
         if (index == resources.size()) {
             resources.push_back(resource);
             translation.arguments.push_back(i);
+            translation.bounds.push_back(Bounds::of(program[launch.arguments[i].operand.resource()]));
         }
         // A pointer or handle is just the first member. Sizes stay open, so that a resize compiles nothing.
         const auto bytes = bitCast<std::array<std::uint8_t, sizeof(ImageView)>>(
@@ -93,6 +98,37 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
                 known[parameter.offset + at] = bytes.at(at);
     }
     return translation;
+}
+
+std::string describeEvent(const ptx::Module& module, const Translation& translation, const ptx::Shader& shader,
+                          const ptx::Report::Event& event)
+{
+    using Site = ptx::Shader::Site;
+    const Site& site = shader.sites.at(event.site - 1);
+    std::vector<Bounds> all{{},
+                            {"shared memory", shader.sharedBytes},
+                            {"local memory", shader.localBytes},
+                            {"the arguments", translation.specialization.arguments.size()},
+                            {"the file's variables", module.variableBytes}};
+    all.insert(all.end(), translation.bounds.begin(), translation.bounds.end());
+    Bounds bounds{"all memory"};
+    for (std::size_t i = 0; i < site.regions.size(); ++i)
+        bounds = i == 0 ? all.at(site.regions[0]) : Bounds{bounds.name + " and " + all.at(site.regions[i]).name};
+
+    // Only the low word of an address comes back, and one that is far outside may look right.
+    const auto offset = static_cast<std::int32_t>(event.detail);
+    const bool isKnown = site.regions.size() == 1 && (event.detail + site.bytes > bounds.bytes ||
+                                                      event.detail % std::max<std::size_t>(site.bytes, 1) != 0);
+
+    std::string cause = site.cause;
+    if (site.kind == Site::Assertion)
+        cause = fmt::format("the assertion '{}' failed", ptx::literalAt(module, event.detail));
+    else if (site.kind == Site::ReportedWrite)
+        cause = describeUndeclaredWrite(bounds);
+    else if (site.kind != Site::Said)
+        cause = describeStray(site.kind == Site::StrayWrite, bounds,
+                              isKnown ? std::optional<std::ptrdiff_t>(offset) : std::nullopt);
+    return locateFault(module.originOf(site.location), cause, event.thread);
 }
 
 ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx::Function& kernel,
@@ -107,14 +143,14 @@ ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx
 
 void checkTranslation(const Program& program, const Plan& plan, const std::vector<Binary>& binaries)
 {
-    for (const Launch& launch : plan.launches)
-        if (const Call& call = program.calls[launch.call]; !call.dropped) {
-            declineCudaObjects(call, launch);
-            const Binary& binary = binaries[call.source];
-            const ptx::Module module = readPtx(binary, program.sources[call.source]);
-            const ptx::Function& kernel = module.functions.at(binary.kernels[call.kernel]);
-            translateCall(call, module, kernel, describeCall(program, call, launch, kernel), {});
-        }
+    for (const Launch& launch : plan.launches) {
+        const Call& call = program.calls[launch.call];
+        declineCudaObjects(call, launch);
+        const Binary& binary = binaries[call.source];
+        const ptx::Module module = readPtx(binary, program.sources[call.source]);
+        const ptx::Function& kernel = module.functions.at(binary.kernels[call.kernel]);
+        translateCall(call, module, kernel, describeCall(program, call, launch, kernel), {});
+    }
 }
 
 } // namespace osgCuda::detail

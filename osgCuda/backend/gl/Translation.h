@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/Compiler.h"
+#include "backend/Fault.h"
 #include "plan/Plan.h"
 #include "ptx/Translate.h"
 
@@ -17,9 +18,14 @@ struct Translation
 {
     ptx::Specialization specialization;
     std::vector<std::size_t> arguments; ///< For each of its resources, the first that passes it.
+    std::vector<Bounds> bounds;         ///< For each of them.
 };
 
 Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel);
+
+/// What a shader has reported, with its line and thread.
+std::string describeEvent(const ptx::Module& module, const Translation& translation, const ptx::Shader& shader,
+                          const ptx::Report::Event& event);
 
 /// Throws Error, which names the pass.
 ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx::Function& kernel,

@@ -92,6 +92,13 @@ public:
     /// overlap, but a kernel that faults late then cannot stall GL.
     void setWaitForKernels(bool wait);
 
+    /// Has a kernel's mistakes reported with their line, where the backend can. By default as setAutoReload().
+    void setChecked(bool checked);
+    /// Checks, and makes errors of the warnings and of NaN or infinity in an output. It waits for every pass.
+    void setStrict(bool strict);
+    /// With checks, how long one thread of a kernel may run: by default 10 seconds, and with 0 for ever. Throws Error.
+    void setTimeLimit(double seconds);
+
     /// Brings images and buffers back each frame without stalling it. `callback` gets each frame's, in order, in a
     /// later update traversal. No names, or no callback, ends that. Results that are under way go to whichever
     /// callback is set when they arrive, so flush before you change it. What it throws passes to the caller of frame().

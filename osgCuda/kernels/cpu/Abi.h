@@ -5,7 +5,7 @@
 
 namespace osgCuda::detail {
 
-constexpr unsigned cpuMessageBytes = 512;
+constexpr unsigned cpuMessageBytes = 1024;
 /// The most dynamic shared memory that a GPU offers.
 constexpr unsigned cpuSharedBytes = 227 * 1024;
 
@@ -23,11 +23,69 @@ struct CpuObject
     CpuWrap wrap;
 };
 
+struct CpuRange
+{
+    unsigned long start;
+    unsigned long bytes;
+    bool writable;
+
+    bool holds(unsigned long address, unsigned long size) const
+    {
+        return size <= bytes && address - start <= bytes - size;
+    }
+};
+
+/// What a checked kernel's hooks cannot decide by themselves.
+struct CpuEvent
+{
+    enum Kind { Access, Misaligned, Overrun, Stop, Tick };
+
+    Kind kind;
+    const void* code; ///< Where it comes from.
+    unsigned long address = 0;
+    unsigned long bytes = 0;
+    bool writes = false;
+    const char* cause = nullptr; ///< Of Stop.
+    unsigned long stackTop = 0;
+    unsigned thread[3] = {}; ///< In the grid.
+};
+
+struct CpuChecker
+{
+    void* self;
+    /// Returns false, with a message, to stop the thread. It may give a range for which it need not be asked again.
+    /// `started` is for it to keep a time in, and 0 for a new thread.
+    bool (*judge)(void* self, const CpuEvent& event, CpuRange& range, long long& started, char* message);
+};
+
+/// One run of checked code, on one stack.
+struct CpuWatch
+{
+    const CpuChecker* checker;
+    char* message;
+    unsigned long stackTop;
+    unsigned long stackBytes;
+    void* exit[5];
+};
+
+// Between a checked kernel and its hooks.
+extern "C" {
+/// `afresh` forgets the ranges of an earlier launch. Returns false if the code was stopped.
+bool osgcuda_run_watched(CpuWatch& watch, bool afresh, void (*run)(void*), void* data);
+/// With null, nothing is checked.
+CpuWatch* osgcuda_swap_watch(CpuWatch* watch);
+void osgcuda_check_write(const void* address, unsigned long bytes);
+void osgcuda_begin_thread();
+[[noreturn]] void osgcuda_stop(const char* cause, const void* code);
+void osgcuda_locate_thread(unsigned* inGrid);
+}
+
 struct CpuLaunch
 {
     unsigned grid[3];
     unsigned block[3];
     void** arguments;
+    const CpuChecker* checker;
 };
 
 /// What the threads brought to a barrier or warp operation. Valid until the reader waits again.

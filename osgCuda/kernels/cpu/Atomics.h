@@ -5,6 +5,9 @@ namespace osgCuda::detail {
 
 template <class T, class Change> T atomicUpdate(T* address, Change change)
 {
+#ifdef OSGCUDA_CPU_CHECKS
+    osgcuda_check_write(address, sizeof(T)); // g++ does not check an exchange.
+#endif
     T old;
     __atomic_load(address, &old, __ATOMIC_RELAXED);
     for (T next = change(old);

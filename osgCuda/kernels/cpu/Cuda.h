@@ -6,7 +6,11 @@
 #define OSGCUDA_CPU 1
 
 // The attribute changes nothing here. It tells a kernel from a device function, where the compiler can be asked.
+#ifdef OSGCUDA_CPU_CHECKS
+#define __global__ __attribute__((no_instrument_function, flatten)) // So that a report finds the user's line.
+#else
 #define __global__ __attribute__((no_instrument_function))
+#endif
 #if __has_builtin(__builtin_has_attribute)
 #define OSGCUDA_IS_KERNEL(...) __builtin_has_attribute(__VA_ARGS__, no_instrument_function)
 #else
@@ -47,6 +51,11 @@ int printf(const char*, ...);
 extern "C" [[noreturn]] __attribute__((cold, noinline)) inline void osgcuda_fail_assertion(const char* file, int line,
                                                                                            const char* condition)
 {
+#ifdef OSGCUDA_CPU_CHECKS
+    char cause[osgCuda::detail::cpuMessageBytes / 2];
+    snprintf(cause, sizeof cause, "the assertion '%s' failed", condition);
+    osgCuda::detail::osgcuda_stop(cause, __builtin_return_address(0));
+#endif
     osgCuda::detail::stop("%s:%d: assertion '%s' failed", file, line, condition);
 }
 #define assert(condition) ((condition) ? void() : osgcuda_fail_assertion(__FILE__, __LINE__, #condition))

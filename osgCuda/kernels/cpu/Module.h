@@ -54,6 +54,9 @@ template <class... Values> [[noreturn]] __attribute__((cold, noinline)) void sto
 {
     char cause[cpuMessageBytes - 64];
     snprintf(cause, sizeof cause, format, values...);
+#ifdef OSGCUDA_CPU_CHECKS
+    osgcuda_stop(cause, __builtin_return_address(0));
+#endif
     Failure failure;
     snprintf(failure.message, sizeof failure.message, "the thread for pixel (%u, %u): %s",
              blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, cause);
@@ -125,6 +128,10 @@ template <class T> T asRgba8(T argument)
     return argument;
 }
 
+#ifdef OSGCUDA_CPU_CHECKS
+#include <osgCuda/kernels/cpu/Watched.h>
+#else
+
 /// Threads that never wait may run in any order, so they go along the image's rows, across blocks.
 template <auto Kernel, bool Fast, class... Arguments>
 __attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned end, Arguments... arguments)
@@ -177,6 +184,8 @@ bool runThread(const CpuLaunch& launch, unsigned long long block, unsigned threa
     threadIdx.set(unflatten(thread, launch.block));
     return guarded(launch, message, [&] { withArguments(Kernel, launch.arguments, Kernel); });
 }
+
+#endif
 
 template <auto Kernel> constexpr CpuKernel exportKernel(void (*signature)())
 {

@@ -10,10 +10,18 @@ OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait(bool wholeBlock, 
 OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait_for_host(bool wholeBlock, unsigned mask,
                                                                         unsigned long long value)
 {
+#ifdef OSGCUDA_CPU_CHECKS
+    osgCuda::detail::CpuWatch* watch = osgCuda::detail::osgcuda_swap_watch(nullptr);
+#endif
     const uint3 mine = threadIdx; // The block's other threads run meanwhile.
     const osgCuda::detail::CpuMeeting* meeting =
         osgCuda::detail::hostWait(osgCuda::detail::hostScheduler, wholeBlock, mask, value);
     threadIdx.set(mine);
+#ifdef OSGCUDA_CPU_CHECKS
+    static thread_local osgCuda::detail::CpuMeeting readable;
+    meeting = &(readable = *meeting);
+    osgCuda::detail::osgcuda_swap_watch(watch);
+#endif
     return meeting;
 }
 

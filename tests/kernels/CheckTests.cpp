@@ -1,0 +1,180 @@
+// Wrong kernels, and their reports. Strays stay within the padding of their allocation, unless a case is [software].
+#include "support/Command.h"
+#include "support/Rig.h"
+
+namespace {
+
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+/// One thread runs `body`, in line 12. `n` is 1, and all around are sevens.
+std::string wrong(const std::string& body, const std::string& keys = "block = [1]\ngrid = [1]")
+{
+    return R"([images]
+image = { format = "r32f", size = [3, 1], persistent = true }
+[buffers]
+before = { type = "int", values = [7, 7], persistent = true }
+hits = { type = "int", values = [7, 7], persistent = true }
+given = { type = "int", values = [7, 7] }
+pairs = { type = "float2", count = 1, persistent = true }
+[[pass]]
+code = """struct Two { int a, b; }; __device__ int table[2]; __constant__ int fixed[2] = {1, 2};
+__device__ __noinline__ int deeper(int n, int* p) { return n == 0 ? 0 : deeper(n + 1, p) * *p + n; }
+__global__ void k(int* before, int* hits, int* given, float2* pairs, cudaSurfaceObject_t image, int n) {
+)" + body + R"(
+}"""
+kernel = "k"
+args = ["before", "hits", "given", "pairs", "image", 1]
+output = ["before", "hits", "pairs", "image"]
+)" + keys;
+}
+
+void checkErrors(const Cases& cases)
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages quiet;
+    for (const auto& [body, cause] : cases) {
+        INFO(body);
+        CHECK_THAT(errorOfPipeline(wrong(body)),
+                   has("pass 1 (k): ") && has("test.osgcuda:12: " + cause) && has(", in thread (0, 0, 0) of the grid"));
+    }
+}
+
+Ran render(const std::string& text, Words options)
+{
+    const Folder folder;
+    options.insert(options.begin(), {"render", folder.write("a.osgcuda", text), "--size", "1x1", "--frames", "2", "-o",
+                                     folder / "a.npy"});
+    return osgcuda(options);
+}
+
+} // namespace
+
+TEST_CASE("A write outside or misaligned, a failed assertion and a trap are errors at their line")
+{
+    const std::string third = "a write is outside 'hits', at index 2 of 2";
+    checkErrors({{"hits[n + 1] = 1;", third},
+                 {"for (int i = 0; i <= 2 * n; ++i) hits[i] = i;", third},
+                 {"reinterpret_cast<char*>(hits)[8 * n] = 1;", third},
+                 {"reinterpret_cast<short*>(hits)[4 * n] = 1;", third},
+                 {"reinterpret_cast<long long*>(hits)[n] = 1;", third},
+                 {"reinterpret_cast<Two*>(hits)[n].a = 1;", third},
+                 {"atomicAdd(hits + 2 * n, 1);", third},
+                 {"atomicCAS(hits + 2 * n, 0, 1);", third},
+                 {"atomicAdd(reinterpret_cast<float*>(hits) + 2 * n, 1.0f);", third},
+                 {"pairs[n] = make_float2(1, 1);", "a write is outside 'pairs', at index 1 of 1"},
+                 {"*reinterpret_cast<int*>(reinterpret_cast<char*>(hits) + n) = 1;",
+                  "a write is misaligned or runs past the end of 'hits', at byte 1 of 8"},
+                 {"surf2Dwrite(1.0f, image, 12 * n, 0);", "a surface access "},
+                 {"surf2Dwrite(1.0f, image, 0, -n);", "a surface access "},
+                 {"surf2Dwrite(1.0f, image, n, 0);", "a surface access of 4 bytes "},
+                 {"hits[0] = surf2Dread<int>(image, 0, n);", "a surface access "},
+                 {"hits[0] = tex2D<float>(image, 0, 0);", "a surface object is used as a texture"},
+                 {"assert(n == 5);", "the assertion 'n == 5' failed"},
+                 {"if (n) __trap();", "__trap() was called"}});
+}
+
+TEST_CASE("So are far strays, and those in shared and local memory and in variables", "[software]")
+{
+    checkErrors(
+        {{"hits[-n] = 1;", "a write is outside 'hits', at index -1 of 2"},
+         {"hits[100000 * n] = 1;", "a write is outside 'hits', at index 100000 of 2"},
+         {"hits[(1ll << 44) * n] = 1;", "a write is outside "},
+         {"memset(hits, 0, 9 * n);", "a write is "},
+         {"reinterpret_cast<int*>(n - 1ull)[4] = 1;", "a write is outside all memory"},
+         {"__shared__ int s[4]; s[4 * n] = 1; __syncthreads(); hits[0] = s[n];", "a write is outside shared memory"},
+         {"extern __shared__ int d[]; d[n] = 1; __syncthreads(); hits[0] = d[0];", "a write is outside "},
+         {"int own[4] = {}; own[4 * n] = 1; hits[0] = own[n];", "a write is outside local memory"},
+         {"table[1000 * n] = 1;", "a write is outside the file's variables"}});
+}
+
+TEST_CASE("A report names the thread that strayed")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    CHECK_THAT(errorOfPipeline(wrong("hits[threadIdx.x == 2 && blockIdx.y == 1 && threadIdx.y == 1 ? 2 : 0] = 1;",
+                                     "block = [4, 2]\ngrid = [2, 2]")),
+               has("at index 2 of 2, in thread (") && (has("(2, 3, 0)") || has("(6, 3, 0)")));
+}
+
+TEST_CASE("A read outside gives 0 and one warning, and when strict an error")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages messages;
+    const std::string text = wrong("hits[0] = 5 + given[n + 1];");
+    const osgCuda::Results results = runPipeline(text, {"hits", "before"}, 3);
+    CHECK(valuesOf<int>(*results.buffers.at("hits")) == std::vector{5, 7});
+    CHECK(valuesOf<int>(*results.buffers.at("before")) == std::vector{7, 7});
+    REQUIRE(messages.all().size() == 1);
+    CHECK_THAT(messages.all()[0], has("test.osgcuda:12: a read is outside 'given', at index 2 of 2"));
+    CHECK(render(text, {}).status == 0);
+    CHECK(render(text, {"--strict"}).status == 3);
+}
+
+TEST_CASE("A write to what is no output is one warning, and when strict an error")
+{
+    const std::string text = wrong("if (n) given[0] = 1;");
+    const Ran warned = render(text, {});
+    CHECK(warned.status == 0);
+    CHECK_THAT(warned.err, has("a.osgcuda:12: it writes 'given', which the pass does not list as output"));
+    CHECK(std::count(warned.err.begin(), warned.err.end(), '\n') == 1);
+    CHECK(render(text, {"--strict"}).status == 3);
+    CHECK(render(text, {"--unchecked"}).err.empty());
+    CHECK(render(wrong("if (!n) given[0] = 1;"), {"--strict"}).err.empty());
+}
+
+TEST_CASE("A strict check names the first pass and element with NaN or infinity")
+{
+    const std::string pixels =
+        "[images]\nroot = { format = 'rg16f', size = [3, 2] }\n[[pass]]\npixel = 'make_float2(1, "
+        "sqrtf(pixel.x * pixel.y == 2 ? -1 : 1))'\noutput = 'root'\n[[pass]]\npixel = 'root'\noutput = 'result'";
+    CHECK(render(pixels, {}).err.empty());
+    const Ran ran = render(pixels, {"--strict"});
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.err, has("pass 1 (pixel): it leaves NaN in 'root', at pixel (2, 1)"));
+    CHECK_THAT(render(wrong("pairs->y = 1.0f / (n - 1);"), {"--strict"}).err,
+               has("it leaves infinity in 'pairs', at index 0"));
+}
+
+TEST_CASE("A division by zero, an endless loop and an endless recursion are reported at their line", "[cpu]")
+{
+    for (const auto& [body, cause] :
+         Cases{{"hits[0] = 7 / (n - 1);", "a.osgcuda:12: an integer is divided by zero"},
+               {"hits[0] = 7ull % (n - 1);", "a.osgcuda:12: an integer is divided by zero"},
+               {"while (n) atomicAdd(hits, 1);", "a.osgcuda:12: one thread has run for the time limit of 0.2 s"},
+               {"while (n) __syncthreads();", "a.osgcuda:12: one thread has run for the time limit"},
+               {"hits[0] = deeper(n, hits);", "a.osgcuda:10: the stack overflows"}}) {
+        const Ran ran = render(wrong(body, "block = [64]\ngrid = [3]"), {"--time-limit", "0.2"});
+        INFO(body);
+        CHECK(ran.status == 3);
+        CHECK_THAT(ran.err, has(cause));
+    }
+}
+
+TEST_CASE("An edit that faults is one report, while the last good kernel runs on; mending it resumes")
+{
+    const Messages messages;
+    const Folder folder;
+    const auto save = [&](const std::string& body) {
+        folder.write("k.cu", "__global__ void k(uchar4* out)\n{\n" + body + "\n}\n");
+    };
+    save("out->x = 10;");
+    const Node node = new osgCuda::PostProcessNode;
+    node->loadPipeline(
+        folder.write("a.osgcuda", "[[pass]]\nsource = 'k.cu'\nkernel = 'k'\nargs = ['result']\noutput = 'result'"));
+    node->setAutoReload(true);
+    Rig rig(1, 1);
+    rig.add({node});
+    const auto comesToShow = [&](int red, bool withError) {
+        return eventually([&] {
+            rig.frames();
+            return rig.pixel(0, 0)[0] == red && node->getError().has_value() == withError;
+        });
+    };
+    REQUIRE(comesToShow(10, false));
+    save("out->x = 20; out[1].x = 1;");
+    REQUIRE(comesToShow(10, true));
+    rig.frames(5);
+    CHECK_THAT(errorOf(*node), has("k.cu:3: a write is outside 'result', at index 1 of 1"));
+    save("out->x = 30;");
+    CHECK(comesToShow(30, false));
+    CHECK(messages.all().size() == 1);
+}
