@@ -73,7 +73,7 @@ std::vector<Timing> timeOnThread(Stage& stage, const Rivals& rivals)
     return timings;
 }
 
-const Timing& faster(const Timing& a, const Timing& b)
+Timing faster(const Timing& a, const Timing& b)
 {
     return a.median < b.median ? a : b;
 }
@@ -100,7 +100,7 @@ void benchOneNode(int width, int height)
 
     const std::vector<Timing> times = stage.race(quick, 200);
     const std::vector<Timing> slowTimes = stage.race(slow, 5);
-    const Timing& best = faster(times[0], times[1]);
+    const Timing best = faster(times[0], times[1]);
     const Timing& node = times[2];
     heading("One kernel, " + sizeName(width, height) + ": time of a frame");
     report("hand-written interop, one pixel a thread", times[0], best);

@@ -100,10 +100,12 @@ std::shared_ptr<const Compiler> compilerForChecking(Backend wanted)
     wanted = applyEnvironment(wanted);
     std::shared_ptr<const Compiler> compiler;
     std::optional<Error> error;
-    for (const BackendInfo& info : backends())
-        if ((wanted == Backend::Auto || wanted == info.backend) &&
-            !(error = errorOf([&] { compiler = info.makeCompiler(); })))
+    for (const BackendInfo& info : backends()) {
+        if (wanted == Backend::Auto || wanted == info.backend)
+            error = errorOf([&] { compiler = info.makeCompiler(); });
+        if (compiler)
             return compiler;
+    }
     throw Error(error.value());
 }
 

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr long long largestCount = 1LL << 40U;
 
 /// Calls `read`, and puts the place of the field that named a file before any error in that file.
-template <class Read> auto at(const Field& field, Read read)
+template <class Read> auto at(const Field& field, const Read& read)
 {
     try {
         return read();

@@ -121,12 +121,10 @@ private:
     static std::string format(const toml::table& table)
     {
         std::string readable = format(table, toml::toml_formatter::default_flags & ~toml::format_flags::indentation);
-        try {
-            if (toml::parse(readable) == table)
-                return readable;
-        } catch (const toml::parse_error&) { // The escaped form is right for any text.
-        }
-        return format(table, toml::format_flags::allow_unicode_strings);
+        bool same = false;
+        errorOf([&] { same = toml::parse(readable) == table; });
+        // The escaped form is right for any text.
+        return same ? readable : format(table, toml::format_flags::allow_unicode_strings);
     }
 
     void add(const toml::table& section) { _text.toml += "\n" + format(section) + "\n"; }

@@ -8,6 +8,7 @@
 
 #include <osgViewer/ViewerEventHandlers>
 
+#include <filesystem>
 #include <sstream>
 
 namespace osgCuda {

@@ -9,7 +9,7 @@ constexpr const char* readAtCount = "osgCuda.readAtCount";
 /// Of an array that was read: the last extent of its .npy, if that has several axes.
 constexpr const char* lastExtent = "osgCuda.lastExtent";
 
-template <class Data> osg::ref_ptr<Data> markedAsRead(osg::ref_ptr<Data> data)
+template <class Data> osg::ref_ptr<Data> markedAsRead(const osg::ref_ptr<Data>& data)
 {
     data->setUserValue(readAtCount, data->getModifiedCount());
     return data;
@@ -23,7 +23,7 @@ inline bool isAsRead(const osg::BufferData& data)
 }
 
 /// For what was just read, and is handed on only as const. Draws then use it where it is, and need no copy.
-template <class Data> osg::ref_ptr<const Data> frozen(osg::ref_ptr<Data> data)
+template <class Data> osg::ref_ptr<const Data> frozen(const osg::ref_ptr<Data>& data)
 {
     data->setDataVariance(osg::Object::STATIC);
     return data;

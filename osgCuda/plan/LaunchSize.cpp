@@ -122,8 +122,8 @@ void chooseLaunchSize(Launch& launch, const Program& program, const Call& call, 
         launch.block = dividingBlock(extent, threads, traits.warp);
         const unsigned size = launch.block[0] * launch.block[1];
         // Under a quarter of a warp, in a launch that is large enough for that to cost time.
-        const bool starved =
-            size < std::min(traits.warp / 4, threads) && extent[0] * extent[1] > threads && call.grid.empty();
+        const bool starved = domain != nullptr && size < std::min(traits.warp / 4, threads) &&
+                             extent[0] * extent[1] > threads && call.grid.empty();
         if (starved && toleratesSpareThreads(program, call, launch, extent[0]))
             launch.block = {threads, 1, 1};
         else if (starved && !call.dropped)

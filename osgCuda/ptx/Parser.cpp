@@ -3,6 +3,7 @@
 #include "ptx/Lexer.h"
 #include "ptx/Regions.h"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 

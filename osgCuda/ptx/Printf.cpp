@@ -66,10 +66,11 @@ void writePrintf(Writer& out)
 
 std::string literalAt(const Module& module, std::size_t offset)
 {
-    auto variable = module.initialValues.upper_bound(offset);
-    if (variable == module.initialValues.begin() || offset - (--variable)->first >= variable->second.size())
+    const auto after = module.initialValues.upper_bound(offset);
+    if (after == module.initialValues.begin())
         return "";
-    return &variable->second[offset - variable->first];
+    const auto& [start, bytes] = *std::prev(after);
+    return offset - start < bytes.size() ? &bytes[offset - start] : "";
 }
 
 std::string formatLine(const Module& module, const Report::Line& line)

@@ -94,6 +94,7 @@ Checked check(const Setup& setup, const Values& values, const std::vector<std::s
         compiled->sources.insert(compiled->sources.end(), program.sources.begin(), program.sources.end());
         all.insert(all.end(), binaries.begin(), binaries.end());
         std::vector<KernelFacts> kernels;
+        kernels.reserve(program.calls.size());
         for (const Call& call : program.calls)
             kernels.push_back(factsOf(program, call, binaries));
         return kernels;

@@ -180,7 +180,7 @@ protected:
     {
         // Only a context that is still open at exit leaves anything, and by then GL and CUDA may be gone.
         if (!_runtimes->empty())
-            static_cast<void>(_runtimes.release());
+            std::ignore = _runtimes.release();
     }
 
 private:

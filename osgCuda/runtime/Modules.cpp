@@ -25,6 +25,7 @@ std::optional<std::vector<KernelFacts>> Modules::load(BackendInstance& backend, 
         _modules[i] = backend.device().load(_compilation->binaries.get()[i], sources[i]);
     }
     std::vector<KernelFacts> kernels;
+    kernels.reserve(program.calls.size());
     for (const Call& call : program.calls)
         kernels.push_back(call.isCallback() ? KernelFacts{} : _modules[call.source]->facts(call.kernel));
     return kernels;

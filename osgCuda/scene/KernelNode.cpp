@@ -1,5 +1,6 @@
 #include <osgCuda/KernelNode.h>
 
+#include "base/Errors.h"
 #include "base/Suggestions.h"
 #include "files/PipelineReader.h"
 #include "runtime/Check.h"

@@ -151,7 +151,8 @@ void NodeState::prepareOutputs() const
 {
     for (const Pass& pass : config.pipeline.passes)
         for (const std::string& name : pass.spec().outputs)
-            if (const auto output = config.images.find(name); output != config.images.end() && output->second.texture) {
+            if (const auto output = config.images.find(name);
+                output != config.images.end() && output->second.texture.valid()) {
                 const std::lock_guard lock(output->second.inferred->mutex);
                 reserveMipmaps(*output->second.texture, output->second.inferred->levels);
             }

@@ -70,7 +70,7 @@ private:
 
         bool isStaged(osgUtil::CullVisitor& by) const
         {
-            return kernels.isStaged(by) || (wholeView && wholeView->isStaged(by));
+            return kernels.isStaged(by) || (wholeView.valid() && wholeView->isStaged(by));
         }
     };
 

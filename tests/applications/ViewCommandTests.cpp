@@ -84,14 +84,15 @@ TEST_CASE("In a window, keys adjust parameters, step through images and save a s
 
     // OSG's stats overlay has a line for each pass, in green letters.
     press({"Tab", "s", "s", "s"});
-    CHECK(shows("stats", [](const Bytes& seen) {
+    const auto hasStats = [](const Bytes& seen) {
         int count = 0;
         for (std::size_t y = height * 2 / 3; y < height; ++y)
             for (std::size_t i = 3 * y * width; i < 3 * (y * width + 60); i += 3)
                 count +=
                     seen[i + 1] > 100 && std::abs(seen[i] * 73 - seen[i + 1] * 46) < 600 && seen[i + 2] < 50 ? 1 : 0;
         return count > 3;
-    }));
+    };
+    CHECK(shows("stats", hasStats));
     press({"Escape"});
     CHECK(viewer.wait() == 0);
     CHECK_THAT(viewer.err(), has("work.osgcuda:15: ") && has("did you mean 'scene'?"));

@@ -47,7 +47,8 @@ struct Workshop
     {
         REQUIRE(eventually([&] {
             const Rgba seen = frame();
-            REQUIRE(seen[2] == ++count % 256);
+            ++count;
+            REQUIRE(seen[2] == count % 256);
             return done(seen);
         }));
     }

@@ -84,9 +84,8 @@ const std::map<char, std::vector<std::string>> grammar{
       "reinterpret_cast<unsigned char*>(out + 11)[$U % 4] = $U + t;"}},
     {'J', {"$s", "if ($B) break;", "if ($B) continue;", "if ($B) { $s break; }"}},
     {'T',
-     {"$S", "$S", "$S $S", "$S $S", "board[t] = $U; __syncthreads(); $u ^= board[$U % 64]; __syncthreads();",
-      "board[t] = 0; __syncthreads(); atomicAdd(&board[$U % 64], $U); __syncthreads(); $u += board[t]; "
-      "__syncthreads();",
+     {"$S", "$S", "$S $S", "$S $S", "board[t] = $U; SYNC; $u ^= board[$U % 64]; SYNC;",
+      "board[t] = 0; SYNC; atomicAdd(&board[$U % 64], $U); SYNC; $u += board[t]; SYNC;",
       "$u += __shfl_xor_sync(~0u, $U, $N % 32);", "$u ^= __ballot_sync(~0u, $B);", "$u += __syncthreads_count($B);",
       "for (unsigned i@ = 0; i@ < in[blockIdx.x] % 3; ++i@) { $T }"}}};
 
@@ -127,7 +126,7 @@ private:
 
 std::string randomPrelude()
 {
-    return "#include <cuda_fp16.h>\nusing Long = unsigned long long;\n"
+    return "#include <cuda_fp16.h>\n#define SYNC __syncthreads()\nusing Long = unsigned long long;\n"
            "__device__ unsigned around(const unsigned* p) { return p[0] + (p[1] ^ p[5]); }\n"
            "template <class T> __device__ T tame(T x) { return fabs(x) > T(0x1p-20) && fabs(x) < T(0x1p24) ? x : "
            "T(1.5); }\n";

@@ -44,7 +44,7 @@ template <class T> std::vector<T> valuesOf(const osg::BufferData& data)
 }
 
 /// The message of the Error that `work` throws.
-template <class Work> std::string errorFrom(Work work)
+template <class Work> std::string errorFrom(const Work& work)
 {
     try {
         work();

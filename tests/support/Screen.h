@@ -6,6 +6,7 @@
 #include <osgCuda/Files>
 
 #include <arpa/inet.h>
+#include <unistd.h>
 
 /// Xvfb, with its screen in a file.
 class Screen

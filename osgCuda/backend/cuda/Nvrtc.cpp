@@ -183,6 +183,7 @@ Binary Nvrtc::compile(const KernelSource& source) const
             check(nvrtc().nvrtcAddNameExpression(program, expression.c_str()));
 
     std::vector<std::string> options;
+    options.reserve(source.includeDirs.size() + _options.size());
     for (const std::string& folder : source.includeDirs)
         options.push_back("--include-path=" + folder);
     options.insert(options.end(), _options.begin(), _options.end());

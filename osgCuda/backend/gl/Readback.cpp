@@ -78,7 +78,7 @@ void Readback::add(const Memory& to, const std::function<void(const gl::Buffer&)
     const std::size_t end = patternsIn(to.bytes) * sizeof(PixelBits);
     const auto [found, added] = _buffers.try_emplace(to.allocation, end + sizeof(PixelBits), gl::Buffer::Place::Host);
     const gl::Buffer& buffer = found->second;
-    auto* mark = static_cast<unsigned*>(buffer.mapped()) + end / sizeof(unsigned);
+    auto* mark = reinterpret_cast<unsigned*>(static_cast<char*>(buffer.mapped()) + end);
     if (added)
         *mark = _serial;
     queue(buffer);

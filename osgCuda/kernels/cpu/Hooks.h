@@ -68,7 +68,7 @@ OSGCUDA_HOOKS(4)
 OSGCUDA_HOOKS(8)
 OSGCUDA_HOOKS(16)
 
-    void __asan_loadN_noabort(Address address, Address bytes)
+void __asan_loadN_noabort(Address address, Address bytes)
 {
     check(address, bytes, false);
 }
