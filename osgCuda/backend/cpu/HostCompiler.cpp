@@ -31,6 +31,23 @@ Outcome runCompiler(const std::vector<std::string>& words)
     return outcome;
 }
 
+/// The sanitizers call our hooks, and need no runtime of theirs. Each place keeps its own call, and so its line.
+void addCheckOptions(std::vector<std::string>& words)
+{
+    words.insert(words.end(), {"-g1", "-fsanitize=kernel-address,alignment,object-size,integer-divide-by-zero",
+                               "-fsanitize-coverage=trace-pc", "-fno-optimize-sibling-calls"});
+    // It may be a wrapper, whose name tells nothing.
+    if (runProgram({words.front(), "--version"}).output.find("clang") == std::string::npos) {
+        words.insert(words.end(), {"--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0",
+                                   "--param=asan-globals=0", "-fno-crossjumping", "-fno-tree-tail-merge"});
+        return;
+    }
+    words.insert(words.end(), {"-gdwarf-aranges", "-fsanitize-coverage=no-prune"});
+    for (const char* option : {"-inline-threshold=5000", "-asan-instrumentation-with-call-threshold=0", "-asan-stack=0",
+                               "-asan-globals=0", "-enable-tail-merge=0"})
+        words.insert(words.end(), {"-mllvm", option});
+}
+
 /// The tables through which the library finds kernels and constants; see kernels/cpu/Module.h.
 std::string exportsOf(const KernelSource& source)
 {
@@ -81,20 +98,9 @@ HostCompiler::HostCompiler()
                 "-fdiagnostics-color=never"};
     std::error_code ignored;
     const std::string name = fs::canonical(_program, ignored).filename();
-    // The sanitizers call our hooks, and need no runtime of theirs. Each place keeps its own call, and so its line.
-    _checks = {"-g1", "-fsanitize=kernel-address,alignment,object-size,integer-divide-by-zero",
-               "-fsanitize-coverage=trace-pc", "-fno-optimize-sibling-calls"};
-    if (name.find("g++") != std::string::npos && name.find("clang") == std::string::npos) {
+    if (name.find("g++") != std::string::npos && name.find("clang") == std::string::npos)
         // Errors in our macros are reported at the user's line; and g++ 12 crashes as it splits a thousand parameters.
         _options.insert(_options.end(), {"-ftrack-macro-expansion=0", "-fno-ipa-sra"});
-        _checks.insert(_checks.end(), {"--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0",
-                                       "--param=asan-globals=0", "-fno-crossjumping", "-fno-tree-tail-merge"});
-    } else {
-        _checks.insert(_checks.end(),
-                       {"-gdwarf-aranges", "-fsanitize-coverage=no-prune", "-mllvm", "-inline-threshold=5000", "-mllvm",
-                        "-asan-instrumentation-with-call-threshold=0", "-mllvm", "-asan-stack=0", "-mllvm",
-                        "-asan-globals=0", "-mllvm", "-enable-tail-merge=0"});
-    }
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         _options.insert(_options.end(), {"-mavx2", "-mfma"});
@@ -107,8 +113,7 @@ std::string HostCompiler::identity() const
     std::error_code ignored;
     const fs::path file = fs::canonical(_program, ignored);
     return fmt::format("{}{} {}{}", file.string(), fs::file_size(file, ignored),
-                       fs::last_write_time(file, ignored).time_since_epoch().count(),
-                       listed(_options) + listed(_checks));
+                       fs::last_write_time(file, ignored).time_since_epoch().count(), listed(_options));
 }
 
 Binary HostCompiler::compile(const KernelSource& source) const
@@ -141,7 +146,7 @@ Binary HostCompiler::compile(const KernelSource& source) const
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
     if (source.checked)
-        words.insert(words.end(), _checks.begin(), _checks.end());
+        addCheckOptions(words);
     if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
         refuseCompile(source, compiled.output,
                       "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");

@@ -21,7 +21,6 @@ public:
 private:
     std::filesystem::path _program;
     std::vector<std::string> _options;
-    std::vector<std::string> _checks; ///< The further options for a checked source.
 };
 
 } // namespace osgCuda::detail
