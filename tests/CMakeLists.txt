@@ -59,7 +59,7 @@ endfunction()
 # The library's insides.
 set(units model/TexelTests.cpp plan/PlanTests.cpp files/ReaderTests.cpp files/DataFileTests.cpp
     files/WriterTests.cpp plan/PlannerPropertyTests.cpp
-    backend/CacheTests.cpp backend/BackendChoiceTests.cpp ptx/TranslatorTests.cpp)
+    backend/CacheTests.cpp backend/BackendChoiceTests.cpp ptx/TranslatorTests.cpp live/ProbeTests.cpp)
 if(OSGCUDA_HAS_CUDA)
     list(APPEND units backend/NvrtcTests.cpp)
     set(gpuUnits backend/CudaDeviceTests.cpp)

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "live/Panel.h"
+#include "live/Probe.h"
 #include "scene/NodeState.h"
 
 #include <osgCuda/Files.h>
@@ -77,8 +78,12 @@ public:
                 continue;
             if (event->getEventType() == Event::KEYDOWN)
                 event->setHandled(press(node, *event));
-            if (event->getEventType() == Event::FRAME)
+            if (event->getEventType() == Event::MOVE || event->getEventType() == Event::DRAG)
+                _mouse = osg::Vec2(event->getXnormalized() + 1, event->getYnormalized() + 1) / 2;
+            if (event->getEventType() == Event::FRAME) {
                 noteTimings(node, *view, event->getTime());
+                noteValues(node, event->getTime());
+            }
             _panel->show(linesOf(node, view->getCamera()->getViewport()));
         }
     }
@@ -102,6 +107,7 @@ private:
         case Event::KEY_Right: turn(node, stride); break;
         case Event::KEY_Page_Up: showNext(node, -1); break;
         case Event::KEY_Page_Down: showNext(node, 1); break;
+        case 'n': showAs(node, _scaled = !_scaled); break;
         case 'p': saveScreenshot(node); break;
         case 'r': node.reset(); break;
         default: return false;
@@ -136,7 +142,7 @@ private:
     }
 
     /// The pipeline's own choice comes first.
-    static void showNext(KernelNode& node, int step)
+    void showNext(KernelNode& node, int step)
     {
         NodeState& state = stateOf(node);
         std::vector<std::string> names{""};
@@ -149,7 +155,39 @@ private:
         const auto now =
             static_cast<std::size_t>(std::find(names.begin(), names.end(), state.config.shown) - names.begin());
         state.config.shown = names[stepped(now % names.size(), step, names.size())];
-        node.setTimingEnabled(state.config.settings.timing); // Any setter makes the node read its configuration again.
+        state.config.shownAs.clear();
+        _probe.reset();
+        _scaled = false;
+        _framesToSkip = 4; // Their results may still be of the image before.
+        refresh(node);
+    }
+
+    /// Any setter makes the node read its configuration again.
+    static void refresh(KernelNode& node) { node.setTimingEnabled(stateOf(node).config.settings.timing); }
+
+    void showAs(KernelNode& node, bool scaled) const
+    {
+        NodeConfig& config = stateOf(node).config;
+        const std::string code = _probe ? _probe->displayCode(config.shown, scaled) : "";
+        if (std::exchange(config.shownAs, code) != code)
+            refresh(node);
+    }
+
+    void noteValues(KernelNode& node, double time)
+    {
+        NodeState& state = stateOf(node);
+
+        if (_framesToSkip > 0) {
+            --_framesToSkip;
+            state.probed = nullptr;
+        }
+        if (!state.probed || state.config.shown.empty() || (_probe && std::abs(time - _probeTaken) < 0.5))
+            return;
+        const bool isFirst = !_probe;
+        _probe.emplace(*std::exchange(state.probed, nullptr));
+        _probeTaken = time;
+        if (isFirst)
+            showAs(node, false);
     }
 
     void saveScreenshot(const KernelNode& node) const
@@ -217,6 +255,10 @@ private:
         lines.push_back({fmt::format("Showing {}, on {}", shown.empty() ? "the result" : shown,
                                      backendName(node.getActiveBackend())),
                          plain});
+        if (_probe) {
+            lines.push_back({"  At " + _probe->valueAt(_mouse), plain});
+            lines.push_back({fmt::format("  From {}{}", _probe->range(), _scaled ? "; scaled" : ""), plain});
+        }
         std::size_t index = 0;
         for (const auto& [name, lane] : knobsOf(node.getPipeline())) {
             const Pipeline::Parameter& parameter = node.getPipeline().parameters.at(name);
@@ -231,7 +273,7 @@ private:
         for (const Timings::Pass& pass : _timings.passes)
             lines.push_back({fmt::format("  {:28}{:7.0f} us", pass.name, pass.microseconds), plain});
         for (const char* keys : {"Up, Down: choose    Left, Right: adjust (Shift: finely)",
-                                 "PgUp, PgDn: image   P: screenshot   R: reset   Tab: close"})
+                                 "PgUp, PgDn: image  N: scale  P: screenshot  R: reset  Tab"})
             lines.push_back({keys, faint});
         if (const std::lock_guard lock(_notice->mutex); !_notice->text.empty())
             lines.push_back({_notice->text, chosen});
@@ -244,6 +286,11 @@ private:
     std::size_t _knob = 0;
     Timings _timings;
     double _timingsTaken = 0;
+    std::optional<Probe> _probe;
+    double _probeTaken = 0;
+    int _framesToSkip = 0;
+    bool _scaled = false;
+    osg::Vec2 _mouse{0.5F, 0.5F};
     std::map<std::string, std::string> _labels; ///< Of the stats overlay's lines, by their attributes.
 };
 

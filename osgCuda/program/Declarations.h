@@ -13,6 +13,7 @@ struct Environment
     bool displays = false;  ///< A PostProcessNode: one image must end in a texture.
     std::string shown = {}; ///< That image in place of the pipeline's choice, if there is one of this name.
     Checks checks = {};
+    std::string shownAs = {}; ///< A pixel pass that shows it, or empty.
 };
 
 /// Fills the program's images, buffers and parameters: those declared, those bound, and the images that exist only

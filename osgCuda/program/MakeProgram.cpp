@@ -101,13 +101,14 @@ Operand shownImage(const Program& program, const Pipeline& pipeline, const std::
     return shown;
 }
 
-void chooseDisplay(Program& program, const Operand& shown, const Pipeline& pipeline, KernelFiles& files)
+void chooseDisplay(Program& program, const Operand& shown, const std::string& code, const Pipeline& pipeline,
+                   KernelFiles& files)
 {
     const Lifetime lifetime = program[shown.resource()].lifetime;
     const bool bound = lifetime == Lifetime::Imported;
-    if (bound && shown.name == "scene")
+    if (bound && shown.name == "scene" && code.empty())
         return;
-    if (lifetime == Lifetime::Transient) {
+    if (lifetime == Lifetime::Transient && code.empty()) {
         program.display = shown.resource();
         return;
     }
@@ -115,7 +116,10 @@ void chooseDisplay(Program& program, const Operand& shown, const Pipeline& pipel
     // A copy, of what is in another texture or must outlive this one: OSG may release it at any time.
     ImageDescription copy;
     Pass pass = filter("resize", pipeline.origin).input(shown.name);
-    if (bound) {
+    if (!code.empty()) {
+        copy.format = Format{};
+        pass = osgCuda::pixel(code, pipeline.origin);
+    } else if (bound) {
         copy.format =
             Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
         pass = osgCuda::pixel(shown.name == "stencil" ? "stencil / 255" : shown.name, pipeline.origin);
@@ -167,8 +171,13 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
     declareNames(program, pipeline, environment);
     for (const Pass& pass : pipeline.passes)
         addCall(program, pass.spec(), files);
-    if (environment.displays)
-        chooseDisplay(program, shownImage(program, pipeline, environment.shown), pipeline, files);
+    if (environment.displays) {
+        const Operand shown = shownImage(program, pipeline, environment.shown);
+        const bool isProbed = shown.name == environment.shown;
+        if (isProbed)
+            program.results.push_back({probeResult, shown.resource()});
+        chooseDisplay(program, shown, isProbed ? environment.shownAs : "", pipeline, files);
+    }
 
     for (Call& call : program.calls) {
         for (const Operand& arg : call.args)

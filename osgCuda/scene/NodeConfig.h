@@ -36,6 +36,7 @@ struct NodeConfig
     bool blends = false;
     std::optional<Pipeline::Scene::Scope> scope; ///< That the application set, which a new pipeline takes on.
     std::string shown;                           ///< The image that the inspector shows in place of the result.
+    std::string shownAs;                         ///< A pixel pass for that, or empty.
 };
 
 } // namespace osgCuda::detail

@@ -39,6 +39,7 @@ public:
     SnapshotBuilder builder;
     std::unique_ptr<DrawHook> drawHook;
     std::shared_ptr<Editor> reloader;
+    osg::ref_ptr<const osg::Image> probed; ///< The newest of the image that the inspector shows, until it takes that.
     std::optional<unsigned> deliveryFrame; ///< In which a delivery of results was put off, until it is made.
     bool updating = false;                 ///< The node is counted among those that want the update traversal.
     const std::shared_ptr<Feedback> feedback = std::make_shared<Feedback>();

@@ -53,10 +53,15 @@ private:
 void deliverResults(KernelNode& node, bool wait)
 {
     const osg::ref_ptr<KernelNode> alive = node.referenceCount() > 0 ? &node : nullptr;
-    const NodeState& state = stateOf(node);
-    while (const std::optional<Results> results = state.feedback->results.next(wait))
-        if (const auto callback = state.config.resultCallback) // A copy, since it may replace itself.
+    NodeState& state = stateOf(node);
+    while (std::optional<Results> results = state.feedback->results.next(wait)) {
+        if (auto probed = results->images.extract(probeResult))
+            state.probed = probed.mapped();
+        // A copy, since it may replace itself.
+        if (const auto callback = state.config.resultCallback;
+            callback && !(results->images.empty() && results->buffers.empty()))
             callback(*results);
+    }
 }
 
 void deliverResultsInUpdate(KernelNode& node, osg::NodeVisitor& visitor)

@@ -55,6 +55,7 @@ Setup makeSetup(const NodeConfig& config, KernelFiles& files)
 
     Environment environment{{}, {}, config.results, config.displays, config.shown};
     environment.checks = checksFor(config.settings);
+    environment.shownAs = config.shownAs;
     if (config.displays)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
     for (const std::string& name : keysOf(config.images)) {

@@ -118,3 +118,26 @@ TEST_CASE("view says so if there is no display")
     CHECK(ran.status == 3);
     CHECK_THAT(ran.err, has("is DISPLAY set?"));
 }
+
+TEST_CASE("A chosen float image shows NaN and infinity in their colours, and can be scaled to its range")
+{
+    const Screen screen;
+    const Folder folder;
+    const std::string file =
+        folder.write("a.osgcuda", "[images]\nlevels = { format = 'r32f' }\n[[pass]]\noutput = 'levels'\npixel = "
+                                  "'pixel.x < 100 ? sqrtf(-1 - pixel.x) : pixel.x < 200 ? 1 / float(pixel.x / 200) : "
+                                  "pixel.x < 300 ? 10 : pixel.x < 400 ? 14 : 30'\n"
+                                  "[[pass]]\npixel = '0.2f'\noutput = 'result'");
+    Process viewer({"osgcuda", "view", file, "--size", "640x360"});
+    const auto hasBands = [](int middle) {
+        return [=](const Bytes& seen) {
+            const auto at = [&](long x) { return Bytes(seen.begin() + 3 * x, seen.begin() + 3 * x + 3); };
+            return at(50) == Bytes{255, 0, 255} && at(150) == Bytes{0, 255, 255} && at(350) == Bytes(3, middle);
+        };
+    };
+    REQUIRE(screen.shows("values-start", width, height, isColour(51, 51, 51)));
+    press({"Next", "Next"}); // After the depth.
+    REQUIRE(screen.shows("values", width, height, hasBands(255)));
+    press({"n"});
+    CHECK(screen.shows("values-scaled", width, height, hasBands(51)));
+}

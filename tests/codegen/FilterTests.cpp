@@ -374,3 +374,16 @@ TEST_CASE("A value on the edge of two bins counts in the upper one, and its neig
                 std::vector<unsigned>(10, 2));
     }
 }
+
+TEST_CASE("NaN is left out of a minimum, maximum and histogram, and spoils a mean")
+{
+    const osgCuda::Results results = runPipeline(
+        "[images]\nin = { format = 'r32f', size = [3, 1] }\n[buffers]\nbins = { type = 'uint', count = 2 }\n"
+        "[[pass]]\npixel = 'pixel.x == 0 ? sqrtf(pixel.x - 1) : pixel.x * 0.375f'\noutput = 'in'\n"
+        "[[pass]]\nfilter = 'statistics'\ninput = 'in'\noutput = 'figures'\n"
+        "[[pass]]\nfilter = 'histogram'\ninput = 'in'\noutput = 'bins'",
+        {"figures", "bins"});
+    const std::vector<double> figures = valuesOf<double>(*results.buffers.at("figures"));
+    CHECK((figures[0] == 0.375 && figures[1] == 0.75 && std::isnan(figures[2]) && std::isnan(figures[3])));
+    CHECK(valuesOf<unsigned>(*results.buffers.at("bins")) == std::vector<unsigned>{1, 1});
+}
