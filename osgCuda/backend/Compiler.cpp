@@ -7,6 +7,7 @@ namespace osgCuda::detail {
 std::string translationUnit(const KernelSource& source)
 {
     std::string unit = source.checked ? "#define OSGCUDA_CPU_CHECKS\n" : "";
+    unit += source.thorough ? "#define OSGCUDA_CPU_THOROUGH\n" : "";
     unit += "#include <osgCuda/kernels/Prelude.cuh>\n";
     for (const auto& [macro, value] : source.defines)
         unit += fmt::format("#define {} {}\n\n", macro, value);

@@ -79,6 +79,10 @@ void addSource(Program& program, Call& call, KernelFiles& files)
     loaded.checked = program.checks.on && !call.isOurs;
     call.source = findOrAdd(program.sources, loaded, [&](const KernelSource& s) { return s.sameUnit(loaded); });
     KernelSource& source = program.sources[call.source];
+    const auto isBuffer = [&](const Operand& arg) { return program.bufferOf(arg) != nullptr; };
+    source.thorough =
+        source.thorough ||
+        (source.checked && (program.checks.thorough || std::any_of(call.args.begin(), call.args.end(), isBuffer)));
     call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));
     for (const auto& [variable, name] : pass.constants) {
         const Operand buffer = program.resolve(name, originOf(pass, "constants"));

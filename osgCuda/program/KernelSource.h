@@ -32,6 +32,7 @@ struct KernelSource
     std::vector<std::string> names = {}; ///< What a misspelt identifier in generated code may have meant.
     unsigned long revision = 0;          ///< Of the pipeline. With a new one, the includes may have changed.
     bool checked = false;                ///< Its compiler is to add checks, if that is how its backend gets them.
+    bool thorough = false;               ///< Also the slow ones, which a kernel without pointers can mostly do without.
 
     bool sameUnit(const KernelSource& o) const
     {
@@ -41,7 +42,8 @@ struct KernelSource
 
     bool operator==(const KernelSource& o) const
     {
-        return sameUnit(o) && kernels == o.kernels && constants == o.constants && revision == o.revision;
+        return sameUnit(o) && kernels == o.kernels && constants == o.constants && revision == o.revision &&
+               thorough == o.thorough;
     }
 };
 

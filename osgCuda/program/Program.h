@@ -13,6 +13,7 @@ struct Checks
 {
     bool on = false;
     bool strict = false;
+    bool thorough = false; ///< See KernelSource.
     double timeLimit = 10; ///< In seconds, for one thread; 0 for none.
 };
 

@@ -27,7 +27,7 @@ struct Settings
     std::optional<bool> checked = {}; ///< By default, as `reloads`.
     bool reloads = false;
     bool strict = false;
-    double timeLimit = Checks().timeLimit;
+    std::optional<double> timeLimit = {};
 };
 
 /// What changes rarely. A new one makes the draw plan again.

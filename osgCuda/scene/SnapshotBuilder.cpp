@@ -44,7 +44,8 @@ Checks checksFor(const Settings& settings)
     const char* named = std::getenv("OSGCUDA_CHECKED");
     const bool on =
         named != nullptr && *named != '\0' ? std::string(named) != "0" : settings.checked.value_or(settings.reloads);
-    return {on || settings.strict, settings.strict, settings.timeLimit};
+    return {on || settings.strict, settings.strict, settings.strict || settings.timeLimit > 0.0,
+            settings.timeLimit.value_or(Checks().timeLimit)};
 }
 
 Setup makeSetup(const NodeConfig& config, KernelFiles& files)

@@ -136,7 +136,7 @@ TEST_CASE("A chosen float image shows NaN and infinity in their colours, and can
         };
     };
     REQUIRE(screen.shows("values-start", width, height, isColour(51, 51, 51)));
-    press({"Next", "Next"}); // After the depth.
+    press({"Next"});
     REQUIRE(screen.shows("values", width, height, hasBands(255)));
     press({"n"});
     CHECK(screen.shows("values-scaled", width, height, hasBands(51)));

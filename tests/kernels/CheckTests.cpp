@@ -178,3 +178,15 @@ TEST_CASE("An edit that faults is one report, while the last good kernel runs on
     CHECK(comesToShow(30, false));
     CHECK(messages.all().size() == 1);
 }
+
+TEST_CASE("A kernel without pointers has its divisions and arrays checked, and its time on request", "[cpu]")
+{
+    const auto pixels = [](const std::string& code) { return "[[pass]]\npixel = '" + code + "'\noutput = 'result'"; };
+    CHECK_THAT(render(pixels("1.0f * (7 / pixel.x)"), {}).err,
+               has("a.osgcuda:2: an integer is divided by zero, in thread (0, 0, 0)"));
+    CHECK_THAT(render(pixels("float a[3] = {}; a[3 + pixel.x] = 1; return a[pixel.y];"), {}).err,
+               has("a.osgcuda:2: a write is outside local memory"));
+    CHECK_THAT(
+        render(pixels("float x = 0; while (x < 2) x = sinf(x + pixel.x); return x;"), {"--time-limit", "0.1"}).err,
+        has("the time limit of 0.1 s"));
+}

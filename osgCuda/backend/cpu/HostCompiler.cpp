@@ -3,6 +3,7 @@
 #include "backend/EmbeddedFiles.h"
 #include "base/Errors.h"
 #include "base/ReadFile.h"
+#include "model/Types.h"
 #include "platform/Elf.h"
 #include "platform/Files.h"
 #include "platform/Process.h"
@@ -32,10 +33,11 @@ Outcome runCompiler(const std::vector<std::string>& words)
 }
 
 /// The sanitizers call our hooks, and need no runtime of theirs. Each place keeps its own call, and so its line.
-void addCheckOptions(std::vector<std::string>& words)
+void addCheckOptions(std::vector<std::string>& words, bool thorough)
 {
-    words.insert(words.end(), {"-g1", "-fsanitize=kernel-address,alignment,object-size,integer-divide-by-zero",
-                               "-fsanitize-coverage=trace-pc", "-fno-optimize-sibling-calls"});
+    words.insert(words.end(), {"-g1", "-fsanitize=object-size,integer-divide-by-zero", "-fno-optimize-sibling-calls"});
+    if (thorough)
+        words.insert(words.end(), {"-fsanitize=kernel-address,alignment", "-fsanitize-coverage=trace-pc"});
     // It may be a wrapper, whose name tells nothing.
     if (runProgram({words.front(), "--version"}).output.find("clang") == std::string::npos) {
         words.insert(words.end(), {"--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0",
@@ -46,6 +48,15 @@ void addCheckOptions(std::vector<std::string>& words)
     for (const char* option : {"-inline-threshold=5000", "-asan-instrumentation-with-call-threshold=0", "-asan-stack=0",
                                "-asan-globals=0", "-enable-tail-merge=0"})
         words.insert(words.end(), {"-mllvm", option});
+}
+
+bool takesPointers(const Binary& binary)
+{
+    for (const std::string& signature : binary.signatures)
+        for (const Type& parameter : parseSignature(signature))
+            if (parameter.kind == TypeKind::Pointer)
+                return true;
+    return false;
 }
 
 /// The tables through which the library finds kernels and constants; see kernels/cpu/Module.h.
@@ -146,7 +157,7 @@ Binary HostCompiler::compile(const KernelSource& source) const
         words.insert(words.end(), {"-I", includeDir[0] == '-' ? "./" + includeDir : includeDir});
     words.insert(words.end(), _options.begin(), _options.end());
     if (source.checked)
-        addCheckOptions(words);
+        addCheckOptions(words, source.thorough);
     if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
         refuseCompile(source, compiled.output,
                       "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
@@ -165,7 +176,9 @@ Binary HostCompiler::compile(const KernelSource& source) const
                   std::vector<std::string>(source.constants.size())};
     const std::set<std::string> effects{"printf", "puts", "putchar", "osgcuda_fail_assertion"};
     const std::string signature = "_Z17osgcuda_signatureILi";
+    bool hasArena = false;
     for (const ElfSymbol& symbol : symbolsOf(readFile(object, {}))) {
+        hasArena = hasArena || (!symbol.defined && symbol.threadLocal);
         if (symbol.name.rfind(signature, 0) == 0)
             binary.signatures.at(std::stoul(symbol.name.substr(signature.size()))) = symbol.name;
         else if (effects.count(symbol.name.substr(0, symbol.name.find('.'))) > 0) // A clone has a suffix.
@@ -174,6 +187,11 @@ Binary HostCompiler::compile(const KernelSource& source) const
             words.push_back("-Wl,--defsym," + symbol.name + "=osgcuda_shared_arena");
         else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.
             words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
+    }
+    if (source.checked && !source.thorough && (takesPointers(binary) || hasArena)) {
+        KernelSource thorough = source;
+        thorough.thorough = true;
+        return compile(thorough);
     }
     if (const Outcome linked = runCompiler(words); !linked.succeeded)
         refuseUndefined(source, linked.output);

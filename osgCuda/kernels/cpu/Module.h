@@ -92,10 +92,24 @@ template <class... Types, class Use> void withArguments(void (*)(Types...), void
     unpack<Types...>(arguments, use, SequenceOf<sizeof...(Types)>{});
 }
 
+#ifdef OSGCUDA_CPU_CHECKS
+extern "C" void osgcuda_locate_thread(unsigned* inGrid)
+{
+    inGrid[0] = blockIdx.x * blockDim.x + threadIdx.x;
+    inGrid[1] = blockIdx.y * blockDim.y + threadIdx.y;
+    inGrid[2] = blockIdx.z * blockDim.z + threadIdx.z;
+}
+#endif
+
 template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run run)
 {
     gridDim.set({launch.grid[0], launch.grid[1], launch.grid[2]});
     blockDim.set({launch.block[0], launch.block[1], launch.block[2]});
+#ifdef OSGCUDA_CPU_CHECKS
+    CpuWatch watch{launch.checker, message, reinterpret_cast<unsigned long>(__builtin_frame_address(0)), 0};
+    return osgcuda_run_watched(
+        watch, true, [](void* data) { (*static_cast<Run*>(data))(); }, &run);
+#else
     try {
         run();
         return true;
@@ -103,6 +117,7 @@ template <class Run> bool guarded(const CpuLaunch& launch, char* message, Run ru
         memcpy(message, failure.message, cpuMessageBytes);
         return false;
     }
+#endif
 }
 
 /// A column and a row that every Input and Output of the launch has. Where they are the thread's own, and the compiler
@@ -128,7 +143,7 @@ template <class T> T asRgba8(T argument)
     return argument;
 }
 
-#ifdef OSGCUDA_CPU_CHECKS
+#ifdef OSGCUDA_CPU_THOROUGH
 #include <osgCuda/kernels/cpu/Watched.h>
 #else
 

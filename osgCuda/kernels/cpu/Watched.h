@@ -1,11 +1,4 @@
-// The part of Module.h that runs a kernel under the hooks of Hooks.h.
-
-extern "C" void osgcuda_locate_thread(unsigned* inGrid)
-{
-    inGrid[0] = blockIdx.x * blockDim.x + threadIdx.x;
-    inGrid[1] = blockIdx.y * blockDim.y + threadIdx.y;
-    inGrid[2] = blockIdx.z * blockDim.z + threadIdx.z;
-}
+// The part of Module.h that runs a kernel whose every access and step the hooks of Hooks.h see.
 
 /// Calls `run` with the kernel's arguments, which it first copies to where the kernel may read them.
 template <auto Kernel, class Run>
