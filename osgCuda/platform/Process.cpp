@@ -4,14 +4,13 @@
 #include "base/ReadFile.h"
 #include "platform/Files.h"
 
-// A full fork of a process that holds a GPU is slow, and runs its drivers' handlers. Boost does not see glibc's vfork.
-#define BOOST_POSIX_HAS_VFORK 1
-#include <boost/process/args.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/posix.hpp>
 #include <boost/process/search_path.hpp>
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <fstream>
 
 namespace osgCuda::detail {
@@ -30,14 +29,14 @@ Outcome runProgram(const std::vector<std::string>& words)
 {
     // An application that ignores SIGCHLD, or reaps all children, takes the status away. So a shell notes it down.
     const TemporaryFolder folder("osgcuda-run-");
-    std::vector<std::string> arguments{"-c", R"(LC_ALL=C "$@" </dev/null >"$0/output" 2>&1; echo $? >"$0/status")",
-                                       folder.path()};
+    std::vector<std::string> arguments{
+        "sh", "-c", R"(LC_ALL=C "$@" </dev/null >"$0/output" 2>&1; echo $? >"$0/status")", folder.path()};
     arguments.insert(arguments.end(), words.begin(), words.end());
-    boost::process::child shell(boost::process::exe = "/bin/sh", boost::process::args = arguments,
-                                boost::process::posix::use_vfork);
-    std::error_code ignored; // Whatever went wrong shows as a missing status.
-    shell.wait(ignored);
-    shell.detach();
+    std::vector<char*> pointers(arguments.size() + 1);
+    std::transform(arguments.begin(), arguments.end(), pointers.begin(), [](std::string& word) { return word.data(); });
+    // A fork of a process that holds a GPU is slow, and runs its drivers' handlers. Failure shows as a missing status.
+    if (pid_t shell = 0; posix_spawn(&shell, "/bin/sh", nullptr, nullptr, pointers.data(), environ) == 0)
+        TEMP_FAILURE_RETRY(waitpid(shell, nullptr, 0));
 
     int status = -1;
     std::ifstream(folder.path() / "status") >> status;

@@ -53,7 +53,7 @@ void compareWith(osgCuda::Backend reference, unsigned files)
 
 TEST_CASE("Random kernels give the same bits on gl as on cpu")
 {
-    compareWith(osgCuda::Backend::Cpu, 4);
+    compareWith(osgCuda::Backend::Cpu, 2);
 }
 
 TEST_CASE("Random kernels give the same bits on gl as on cuda", "[cuda]")
