@@ -114,6 +114,8 @@ add_dependencies(behaviour_tests osgcudaCommand osgcudaradar exits glew)
 foreach(file IN LISTS behaviours cpuBehaviours)
     add_cases(cpu behaviour_tests ${file} cpu)
 endforeach()
+# Its suppression in lsan.supp names a frame that the fast unwinder does not reach.
+set_property(TEST cpu.PictureTests APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0)
 foreach(file IN LISTS behaviours gpuBehaviours)
     add_cases(cuda behaviour_tests ${file} cuda)
     add_cases(cuda-copy behaviour_tests ${file} cuda-copy)
