@@ -124,6 +124,7 @@ private:
         const auto& [name, lane] = knobs[_knob];
         const Pipeline::Parameter& parameter = node.getPipeline().parameters.at(name);
         std::vector<double> numbers;
+        numbers.reserve(parameter.value.size());
         for (std::size_t i = 0; i < parameter.value.size(); ++i)
             numbers.push_back(parameter.value[i]);
         const double range = parameter.max - parameter.min;

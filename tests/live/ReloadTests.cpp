@@ -45,12 +45,13 @@ struct Workshop
     /// Every frame on the way must be processed, and go on counting.
     void until(const std::function<bool(const Rgba&)>& done)
     {
-        REQUIRE(eventually([&] {
+        const auto next = [&] {
             const Rgba seen = frame();
             ++count;
             REQUIRE(seen[2] == count % 256);
             return done(seen);
-        }));
+        };
+        REQUIRE(eventually(next));
     }
 
     Messages messages;
