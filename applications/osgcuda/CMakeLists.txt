@@ -1,4 +1,4 @@
-add_executable(osgcudaCommand main.cpp Job.cpp Load.cpp Render.cpp Session.cpp Compare.cpp View.cpp MemoryCap.cpp)
+add_executable(osgcudaCommand main.cpp Job.cpp Load.cpp Render.cpp Session.cpp Compare.cpp View.cpp LastWords.cpp)
 add_executable(osgCuda::osgcuda ALIAS osgcudaCommand)
 set_target_properties(osgcudaCommand PROPERTIES OUTPUT_NAME osgcuda EXPORT_NAME osgcuda)
 target_compile_definitions(osgcudaCommand PRIVATE OSGCUDA_VERSION="${PROJECT_VERSION}")

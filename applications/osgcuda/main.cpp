@@ -1,5 +1,5 @@
 #include "Job.h"
-#include "MemoryCap.h"
+#include "LastWords.h"
 #include "OutputFiles.h"
 
 #include <osgCuda/HeadlessContext>
@@ -201,7 +201,7 @@ int main(int argc, char** argv)
 {
     const osg::ref_ptr<Messages> messages = new Messages;
     osg::setNotifyHandler(messages);
-    const MemoryCap cap;
+    const LastWords lastWords;
     ExitStatus status = RuntimeFailure;
     try {
         status = run(argc, argv);
@@ -218,7 +218,7 @@ int main(int argc, char** argv)
         std::cerr << "osgcuda: " << error.what() << '\n';
     }
     if (status == RuntimeFailure)
-        MemoryCap::mention();
+        LastWords::mentionCap();
     // A reader that has gone, as `head` does, is no failure.
     if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && !OutputFiles::wasInterrupted()) {
         std::perror("osgcuda: cannot write the standard output");

@@ -86,3 +86,4 @@ void benchDepthStencil();
 void benchKernels();
 void benchTranslation();
 void benchChecks();
+void benchCpuChecks();

@@ -235,6 +235,14 @@ void benchKernels()
 void benchChecks()
 {
     benchKernelsAt(
+        1920, 1080,
+        {Rival{"on cuda, checked", osgCuda::Backend::Cuda, true}, Rival{"on cuda", osgCuda::Backend::Cuda, false}}, 1.3,
+        INFINITY);
+}
+
+void benchCpuChecks()
+{
+    benchKernelsAt(
         128, 64, {Rival{"on cpu, checked", osgCuda::Backend::Cpu, true}, Rival{"on cpu", osgCuda::Backend::Cpu, false}},
         3, INFINITY);
 }

@@ -15,7 +15,7 @@ int run(int argc, char** argv)
               {"pixel", benchPixel},     {"scaling", benchScaling},
               {"radar", benchSweep},     {"depth-stencil", benchDepthStencil},
               {"kernels", benchKernels}, {"translation", benchTranslation},
-              {"checks", benchChecks}};
+              {"checks", benchChecks},   {"cpu-checks", benchCpuChecks}};
 #endif
 #ifdef NPP_LIBRARIES
     groups.emplace_back("filters", benchFilters);
@@ -46,7 +46,7 @@ int run(int argc, char** argv)
         if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), name) == 0)
             continue;
         const std::string why = name + " needs the cuda backend, which cannot run here; see osgcuda doctor";
-        const bool runs = zeroCopy || name == "cpu" || name == "translation" || name == "checks";
+        const bool runs = zeroCopy || name == "cpu" || name == "translation" || name == "cpu-checks";
         require(runs || wanted.empty(), why);
         if (runs)
             bench();

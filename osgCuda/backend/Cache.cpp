@@ -96,7 +96,7 @@ void store(const fs::path& file, const Binary& binary)
 
 Binary compileCached(const Compiler& compiler, const KernelSource& source)
 {
-    if (source.precompiled)
+    if (source.precompiled || compiler.delegates())
         return compiler.compile(source);
     const fs::path folder = cacheFolder();
     // Entries are code that this process will run, so nobody else may be able to write them.

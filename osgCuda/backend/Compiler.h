@@ -6,14 +6,20 @@
 
 namespace osgCuda::detail {
 
+namespace ptx {
+struct CheckedPtx;
+}
+
 /// A compiled KernelSource. The lists follow the source's.
 struct Binary
 {
-    std::string code;                    ///< A cubin, PTX or shared library.
-    std::vector<std::string> kernels;    ///< Symbols.
-    std::vector<std::string> signatures; ///< For parseSignature(); none for precompiled code.
-    std::vector<std::string> constants;  ///< Symbols.
-    bool hasEffects = false;             ///< It calls what printf and assert become.
+    std::string code;                                   ///< A cubin, PTX or shared library.
+    std::vector<std::string> kernels;                   ///< Symbols.
+    std::vector<std::string> signatures;                ///< For parseSignature(); none for precompiled code.
+    std::vector<std::string> constants;                 ///< Symbols.
+    bool hasEffects = false;                            ///< It calls what printf and assert become.
+    std::shared_ptr<const ptx::CheckedPtx> checks = {}; ///< That a GPU's code has.
+    std::string unchecked = {};                         ///< What lacks the checks that its source asks for.
 };
 
 /// The kernels of a program, which may still be compiling on another thread. Nothing waits for that when it is dropped.
@@ -40,6 +46,9 @@ public:
 
     /// Everything but the source that decides the result: the compiler's version, target and options.
     virtual std::string identity() const = 0;
+
+    /// Whether it only calls others, through the cache.
+    virtual bool delegates() const { return false; }
 
     /// Throws Error, with the user's file and line.
     virtual Binary compile(const KernelSource& source) const = 0;

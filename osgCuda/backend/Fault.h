@@ -2,6 +2,8 @@
 #pragma once
 
 #include "program/Program.h"
+#include "ptx/Module.h"
+#include "ptx/Report.h"
 
 #include <array>
 
@@ -21,6 +23,16 @@ struct Bounds
 std::string describeStray(bool writes, const Bounds& bounds, std::optional<std::ptrdiff_t> offset);
 
 std::string describeUndeclaredWrite(const Bounds& bounds);
+
+std::string describeTimeLimit(double seconds);
+
+/// `bounds` are those of the site's regions.
+std::string describeEvent(const ptx::Module& module, const ptx::Site& site, const ptx::Report::Event& event,
+                          const std::vector<Bounds>& bounds, double timeLimit);
+
+/// Throws the fault of a report, or else returns those of its warnings that `hasWarned` does not yet mark.
+std::vector<std::string> findingsIn(const ptx::Report& report, std::array<bool, 2>& hasWarned,
+                                    const std::function<std::string(const ptx::Report::Event&)>& describe);
 
 /// "k.cu:3: CAUSE, in thread (7, 0, 0) of the grid"
 std::string locateFault(const Origin& origin, const std::string& cause, const std::array<unsigned, 3>& thread);

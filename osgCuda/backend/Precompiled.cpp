@@ -68,6 +68,11 @@ bool isPtx(const std::string& code)
     return code.find('\0') >= code.find_last_not_of('\0');
 }
 
+std::string nameOfPtx(const KernelSource& source)
+{
+    return source.precompiled ? source.origin.file : source.origin.file + " as PTX";
+}
+
 bool importsEffects(const std::string& code)
 {
     return code.find("vprintf") != std::string::npos || code.find("__assertfail") != std::string::npos;

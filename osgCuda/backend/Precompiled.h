@@ -6,6 +6,8 @@ namespace osgCuda::detail {
 
 /// It is text, unlike a cubin or fatbin.
 bool isPtx(const std::string& code);
+/// For messages about its lines.
+std::string nameOfPtx(const KernelSource& source);
 
 /// Whether PTX or a cubin imports the functions behind printf and assert.
 bool importsEffects(const std::string& code);

@@ -17,6 +17,7 @@ struct KernelFacts
     bool hasEffects = false; ///< Its file prints or asserts.
     unsigned maxThreads = 1024;
     std::size_t maxSharedBytes = cpuSharedBytes; ///< Dynamic.
+    std::string unchecked;                       ///< What its file lacks checks for.
 };
 
 using Dim3 = std::array<unsigned, 3>;

@@ -1,5 +1,7 @@
 #include "platform/Parallel.h"
 
+#include "platform/Crash.h"
+
 #include <sched.h>
 
 #include <atomic>
@@ -39,6 +41,7 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
     {
         if (std::this_thread::get_id() != caller)
             unpinThread();
+        ensureSignalStack();
         for (std::size_t i = next++; i < count; i = next++) {
             try {
                 work(i);

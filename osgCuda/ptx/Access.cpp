@@ -116,7 +116,9 @@ std::string Access::conditionFor(unsigned region) const
     std::string inside = fmt::format("uint(a) < ({} & ~{}u)", sizeOf(_out, region), _bytes - 1);
     if (!_out.ranges.isAligned(_address, _bytes))
         inside += fmt::format(" && uint(a) % {}u == 0u", _bytes);
-    return _inWindow ? inside : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
+    return _inWindow || (_regions.size() == 1 && _out.specialization.wrapsAround)
+               ? inside
+               : fmt::format("uint(a >> 32) == {:#x}u && {}", highWordOf(region), inside);
 }
 
 void Access::forEachRegion(const std::function<void(unsigned)>& write)
@@ -128,18 +130,26 @@ void Access::forEachRegion(const std::function<void(unsigned)>& write)
             _out.line("if ({}) {{", condition);
         if (const Resource* resource = _out.resourceOf(region);
             _writes && resource != nullptr && resource->reportsWrites)
-            _out.line("written = {}u;", _out.number({Shader::Site::ReportedWrite, {}, {region}}));
+            _out.line("written = {}u;", _out.number({Site::ReportedWrite, {}, {region}}));
         write(region);
         if (condition.empty())
             return;
         _out.line("}} else");
     }
     _out.line("{{ {0} = {1}u; {0}At = uint(a); }}", _writes ? "fault" : "stray",
-              _out.number({_writes ? Shader::Site::StrayWrite : Shader::Site::StrayRead, {}, _regions, _bytes}));
+              _out.number({_writes ? Site::StrayWrite : Site::StrayRead, {}, _regions, _bytes}));
 }
 
 void Access::load()
 {
+    // With no branch, loads can overlap.
+    if (const std::string condition = _regions.size() == 1 ? conditionFor(_regions[0]) : "";
+        !condition.empty() && _bytes >= 4) {
+        _out.line("bool inside = {}; uint mask = -uint(inside), i = {} & mask; uvec4 v = get{}x{}(i) & mask;",
+                  condition, index(), _regions[0], _bytes);
+        return _out.line("if (!inside) {{ stray = {}u; strayAt = uint(a); }}",
+                         _out.number({Site::StrayRead, {}, _regions, _bytes}));
+    }
     _out.line("uvec4 v = uvec4(0);");
     forEachRegion([&](unsigned region) {
         if (_bytes >= 4)

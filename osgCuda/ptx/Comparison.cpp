@@ -22,7 +22,12 @@ std::string compared(Writer& out, int lane)
     const std::string anyNan = out.operand(2).kind == Operand::Number && out.operand(2).bits == 0
                                    ? "isnan({0})"
                                    : "(isnan({0}) || isnan({1}))";
-    if (unordered)
+    // NVIDIA branches for each isnan(). The opposite relation is compared with a zero that it cannot see through.
+    static const std::map<std::string, const char*> opposites{
+        {"lt", ">="}, {"le", ">"}, {"gt", "<="}, {"ge", "<"}, {"ne", "=="}};
+    if (unordered && out.target.isNvidia && opposites.count(name) > 0)
+        pattern = fmt::format("uint({{0}} {} {{1}}) == U[{}].w", opposites.at(name), unsigned{FirstBlockRow});
+    else if (unordered)
         pattern += " || " + anyNan;
     else if (type.isFloating() && (name == "ne" || name == "num" || out.negates))
         pattern += " && !" + anyNan;

@@ -56,11 +56,17 @@ private:
     {
         _callers.push_back(&function);
         stack = alignUp(stack, 16);
-        Activation activation{function, _graph.registers.size(), stack + function.frameBytes};
+        // A kernel's parameters take no room in local memory.
+        const std::size_t count = function.parameters.size();
+        const std::size_t skipped = _callers.size() > 1             ? 0
+                                    : count < function.frame.size() ? function.frame[count].offset / 16 * 16
+                                                                    : function.frameBytes;
+        Activation activation{function, _graph.registers.size(), stack + function.frameBytes - skipped};
         _graph.registers.insert(_graph.registers.end(), function.registers.begin(), function.registers.end());
         _graph.localBytes = std::max(_graph.localBytes, activation.frameEnd);
         for (const Variable& variable : function.frame)
-            activation.addresses.push_back(stack + variable.offset);
+            activation.addresses.push_back(stack + variable.offset -
+                                           (activation.addresses.size() < count ? 0 : skipped));
         std::copy(arguments.begin(), arguments.end(), activation.addresses.begin());
 
         std::map<std::size_t, std::size_t> labels;
@@ -74,11 +80,26 @@ private:
         for (std::size_t i = 0; i <= function.code.size(); ++i) {
             if (const auto label = labels.find(i); label != labels.end())
                 fallInto(label->second);
-            if (i < function.code.size())
-                add(rebased(function.code[i], activation), activation, labels, after);
+            if (i == function.code.size())
+                break;
+            const Instruction& instruction = function.code[i];
+            if (instruction.opcode == "bra" && instruction.operands[0].index <= i && _specialization.timeLimit > 0)
+                leaveIfOverdue(instruction.location);
+            add(rebased(instruction, activation), activation, labels, after);
         }
         fallInto(after);
         _callers.pop_back();
+    }
+
+    void leaveIfOverdue(std::size_t location)
+    {
+        const Operand overdue = Operand::reg(_graph.registers.size());
+        _graph.registers.push_back({Type::Predicate, 1});
+        append({"overdue", {}, {}, {overdue}, location});
+        const std::size_t rest = addBlock();
+        _graph.blocks[_current].targets = {Graph::exit, rest};
+        _graph.blocks[_current].condition = overdue;
+        _current = rest;
     }
 
     void add(Instruction instruction, const Activation& activation, const std::map<std::size_t, std::size_t>& labels,

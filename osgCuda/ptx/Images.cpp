@@ -31,11 +31,7 @@ template <class Write> void forEachImage(Writer& out, const Operand& address, Re
         write(region, *image);
         out.line("}} else");
     }
-    out.line(
-        "fault = {}u;",
-        out.site(kind == Resource::Surface
-                     ? "a texture object is used as a surface; list the image as output, or pass it as surface:NAME"
-                     : "a surface object is used as a texture; pass the image as texture:NAME, and write another"));
+    out.line("fault = {}u;", out.number(Site::wrongObject(kind == Resource::Surface)));
 }
 
 const std::vector<Operand>& coordinatesOf(const Writer& out, const Operand& address)
@@ -131,15 +127,14 @@ void accessSurface(Writer& out, unsigned region, const Resource& surface, int by
 
     out.line("ivec2 last = {} * ivec2({}, 1) - ivec2({}, 1);", sizeOfImage(region), pixel, bytes);
     out.line("if ((p.x & {}) != 0) fault = {}u;", bytes - 1,
-             out.site(fmt::format("a surface access of {} bytes is misaligned; x counts bytes, not pixels", bytes)));
+             out.number(Site::misalignedInSurface(static_cast<std::size_t>(bytes))));
     out.line("else {{");
     if (out.at->has("clamp"))
         out.line("p = max(min(p, last & ivec2(-{}, -1)), 0);", bytes);
     out.line("if (last.x >= 0 && all(lessThanEqual(uvec2(p), uvec2(last)))) {{");
     moveSurfaceBytes(out, region, pixel, bytes, writes);
     if (out.at->has("trap"))
-        out.line("}} else {{ fault = {}u;",
-                 out.site(fmt::format("a surface access is outside the image '{}'", surface.name)));
+        out.line("}} else {{ fault = {}u;", out.number({Site::OutsideImage, {}, {region}}));
     out.line("}} }}");
 }
 

@@ -50,7 +50,8 @@ template <class Number, class... Base> bool readAll(std::string_view word, Numbe
 
 } // namespace
 
-Lexer::Lexer(std::string_view text, std::string file) : _rest(text.substr(0, text.find('\0'))), _file(std::move(file))
+Lexer::Lexer(std::string_view text, std::string file)
+    : _start(text.data()), _rest(text.substr(0, text.find('\0'))), _file(std::move(file))
 {
     advance();
 }
@@ -87,6 +88,7 @@ std::string_view Lexer::take()
     const std::string_view token = _token;
     if (token.empty())
         reject("it ends too early");
+    _takenEnd = position() + token.size();
     advance();
     return token;
 }

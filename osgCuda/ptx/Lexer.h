@@ -15,6 +15,9 @@ public:
     /// Empty at the end.
     std::string_view peek() const { return _token; }
     int line() const { return _line; }
+    /// Offsets in the text: of the next token, and past the last one that was taken.
+    std::size_t position() const { return static_cast<std::size_t>(_token.data() - _start); }
+    std::size_t takenEnd() const { return _takenEnd; }
 
     std::string_view take();
     bool accept(std::string_view token);
@@ -29,14 +32,15 @@ public:
 
     template <class... Values> [[noreturn]] void reject(fmt::format_string<Values...> cause, Values&&... values) const
     {
-        refuse({_file, _line}, "the gl backend cannot read this PTX: {}",
-               fmt::format(cause, std::forward<Values>(values)...));
+        refuse({_file, _line}, "this PTX is not understood: {}", fmt::format(cause, std::forward<Values>(values)...));
     }
 
 private:
     void advance();
     void skipBlanks();
 
+    const char* _start;
+    std::size_t _takenEnd = 0;
     std::string_view _rest;
     std::string_view _token;
     std::string _file;

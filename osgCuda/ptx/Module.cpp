@@ -52,6 +52,18 @@ bool Instruction::hasResult() const
            opcode != "nanosleep";
 }
 
+const Operand* Instruction::address() const
+{
+    const auto found = std::find_if(operands.begin(), operands.end(),
+                                    [](const Operand& each) { return each.kind == Operand::Address; });
+    return found != operands.end() ? &*found : nullptr;
+}
+
+std::size_t Instruction::bytesMoved() const
+{
+    return operands.size() < 2 ? 0 : operands[hasResult() ? 0 : 1].elements().size() * type().bits / 8;
+}
+
 std::string Instruction::name() const
 {
     std::string text = opcode;

@@ -49,7 +49,7 @@ struct Operand
     Bits bits = 0;
     unsigned floatBits = 0; ///< Of a number that was written as a float.
     bool negated = false;
-    std::string name = {};
+    std::string name = {}; ///< Of all that is written by name; a variable is a Number, its address.
     std::vector<Operand> items = {};
 
     static Operand number(Bits bits) { return {Number, 0, bits}; }
@@ -79,12 +79,18 @@ struct Instruction
     std::vector<Operand> operands;
     std::size_t location = 0;
     std::optional<Operand> guard = {};
+    std::size_t begin = 0, end = 0; ///< In the text.
+    std::size_t run = 0;            ///< The same for those with no label, brace or declaration between them.
 
     bool has(std::string_view modifier) const;
     /// The last, which is that of the sources.
     Type type() const { return types.empty() ? Type{} : types.back(); }
     /// Whether the first operand is written.
     bool hasResult() const;
+    /// Null if it has none.
+    const Operand* address() const;
+    /// By a load, store or atomic. 0 if its type is not covered.
+    std::size_t bytesMoved() const;
     /// "add.rn.f32"
     std::string name() const;
 };
@@ -95,6 +101,7 @@ struct Variable
     std::size_t alignment = 1;
     std::size_t offset = 0;
     bool isParameter = false;
+    bool isConstant = false;
 };
 
 struct Function
@@ -107,6 +114,7 @@ struct Function
     std::vector<Instruction> code;
     bool isKernel = false;
     std::size_t maxThreads = 1024;
+    std::size_t begin = 0, end = 0; ///< Of the text within its braces.
     std::size_t location = 0;
 };
 
@@ -119,7 +127,8 @@ struct Module
         std::optional<std::size_t> caller = {}; ///< An earlier location, where this one was inlined.
     };
 
-    std::string name; ///< Of the PTX, for messages.
+    std::string name;          ///< Of the PTX, for messages.
+    std::size_t headerEnd = 0; ///< In the text, where declarations can start.
     std::map<std::string, Function> functions;
     std::vector<Variable> shared;
 

@@ -16,6 +16,15 @@ std::size_t firstCarrier(const Instruction& instruction)
     return carriers.count(instruction.opcode) > 0 && !instruction.type().isFloating() ? 1 : instruction.operands.size();
 }
 
+std::vector<unsigned> regionsIn(Bits set)
+{
+    std::vector<unsigned> regions;
+    for (unsigned region = 0; region < RegionLimit; ++region)
+        if ((set >> region & 1U) != 0)
+            regions.push_back(region);
+    return regions;
+}
+
 } // namespace
 
 Origins::Origins(const Graph& graph) : _sets(graph.registers.size() + 1)
@@ -78,13 +87,12 @@ std::optional<std::vector<unsigned>> Origins::regionsOf(const Instruction& instr
     Set set = instruction.has("const") ? Set{1} << VariableRegion : setOf(address.items[0]);
     if (instruction.has("global"))
         set &= ~Set{0} << VariableRegion;
-    if (set == outOfMemory)
-        return std::nullopt;
-    std::vector<unsigned> regions;
-    for (unsigned region = 0; region < RegionLimit; ++region)
-        if ((set >> region & 1U) != 0)
-            regions.push_back(region);
-    return regions;
+    return set == outOfMemory ? std::nullopt : std::optional(regionsIn(set));
+}
+
+std::optional<std::vector<unsigned>> Origins::allRegionsOf(const Operand& leaf) const
+{
+    return (setOf(leaf) & outOfMemory) != 0 ? std::nullopt : std::optional(regionsIn(setOf(leaf)));
 }
 
 } // namespace osgCuda::detail::ptx

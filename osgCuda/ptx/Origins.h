@@ -13,6 +13,8 @@ public:
     /// The regions that an instruction's address or handle may lead to. Nothing if it comes only out of a buffer or
     /// variable, where another launch may have left it.
     std::optional<std::vector<unsigned>> regionsOf(const Instruction& instruction, const Operand& address) const;
+    /// The same in any state space, and nothing if it may come out of memory at all.
+    std::optional<std::vector<unsigned>> allRegionsOf(const Operand& leaf) const;
 
 private:
     using Set = Bits; ///< A bit for each region, and one for "out of memory that outlasts the launch".

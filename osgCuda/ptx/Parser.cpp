@@ -57,6 +57,8 @@ private:
             _module.files[file] = value.substr(1, value.size() - 2);
         while (_in.accept(","))
             _in.take();
+        if (directive != ".file")
+            _module.headerEnd = _in.takenEnd();
     }
 
     /// The directives between a state space and a name.
@@ -128,6 +130,7 @@ private:
                 variable.bytes = std::max(variable.bytes, initial.size());
                 // A copy into a constant moves whole words.
                 variable.alignment = std::max<std::size_t>(variable.alignment, 4);
+                variable.isConstant = space == ".const";
                 variable = _module.variables[name] = placed(variable, _module.variableBytes);
                 _scopes[_scope].names[name] = Operand::number(baseOf(VariableRegion) + variable.offset);
                 if (!initial.empty())
@@ -189,7 +192,9 @@ private:
                 for (_function.maxThreads = _in.takeCount(); _in.accept(",");)
                     _function.maxThreads *= _in.takeCount();
         if (_in.take() == "{") {
+            _function.begin = _in.takenEnd();
             parseBody();
+            _function.end = _in.takenEnd() - 1;
             _module.functions[name] = std::move(_function);
         }
         _scopes.resize(1);
@@ -200,6 +205,8 @@ private:
     {
         std::vector<std::size_t> scopeOf; // For each instruction.
         for (std::size_t depth = 1; depth > 0; scopeOf.resize(_function.code.size(), _scope)) {
+            const std::size_t count = _function.code.size();
+            const bool locates = _in.peek() == ".loc";
             if (_in.accept("{")) {
                 if (++depth > deepestScope)
                     _in.reject("its braces nest more than {} deep", deepestScope);
@@ -213,6 +220,7 @@ private:
             } else {
                 parseStatement();
             }
+            _run += _function.code.size() == count && !locates ? 1 : 0;
         }
         // A label may come after its branch.
         for (std::size_t i = 0; i < scopeOf.size(); ++i)
@@ -285,6 +293,8 @@ private:
     {
         Instruction instruction;
         instruction.location = _location ? *_location : locate({{}, _in.line()});
+        instruction.begin = _in.position();
+        instruction.run = _run;
         if (_in.accept("@"))
             instruction.guard = parseLeaf();
         const std::string word = _in.takeName();
@@ -302,6 +312,7 @@ private:
                 instruction.modifiers.push_back(std::move(part));
         }
         instruction.operands = parseOperands(";", 0);
+        instruction.end = _in.takenEnd();
         if (instruction.opcode == "brx" && instruction.operands.size() == 2 && !instruction.guard)
             expandBranchTable(instruction);
         else
@@ -331,6 +342,9 @@ private:
             _function.code.push_back({"bra", {}, {}, {targets[i]}, branch.location, chosen});
         }
         _function.code.push_back({"bra", {}, {}, {targets.back()}, branch.location});
+        for (auto it = _function.code.end() - static_cast<std::ptrdiff_t>(2 * targets.size() - 1);
+             it != _function.code.end(); ++it)
+            std::tie(it->begin, it->end, it->run) = std::tuple(branch.begin, branch.end, ++_run);
     }
 
     std::vector<Operand> parseOperands(std::string_view end, int depth)
@@ -372,7 +386,9 @@ private:
         if (_in.atNumber())
             return _in.takeNumber();
         const bool negated = _in.accept("!");
-        Operand operand = lookUp(_in.takeName());
+        std::string name = _in.takeName();
+        Operand operand = lookUp(name);
+        operand.name = std::move(name);
         operand.negated = negated;
         _module.usesVariables = _module.usesVariables || operand.kind == Operand::Number;
         return operand;
@@ -399,6 +415,7 @@ private:
     Function _function;
     std::vector<Scope> _scopes{1}; ///< The module's, and those of the function at hand.
     std::size_t _scope = 0;
+    std::size_t _run = 0;
     std::map<Place, std::size_t> _places; ///< The latest location at each.
     std::optional<std::size_t> _location;
 };

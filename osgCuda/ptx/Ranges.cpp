@@ -38,8 +38,7 @@ template <class Visit> void forEachRegister(const Instruction& instruction, bool
 } // namespace
 
 Ranges::Ranges(const Graph& graph, const Specialization& specialization)
-    : _block(specialization.block), _writes(graph.registers.size()), _ranges(graph.registers.size()),
-      _ones(graph.registers.size(), 1)
+    : Alignment(graph), _block(specialization.block), _writes(graph.registers.size()), _ranges(graph.registers.size())
 {
     // Down the dominator tree, a register is `set` where its write is sure to have come first. Any other read counts
     // as a second write, since it may see the initial zero.
@@ -67,7 +66,6 @@ Ranges::Ranges(const Graph& graph, const Specialization& specialization)
         if (!instruction->hasResult() || instruction->operands[0].kind != Operand::Register)
             continue;
         const std::size_t result = instruction->operands[0].index;
-        _ones[result] = isSetOnce(result) ? onesAfter(*instruction) : 1;
         const std::optional<Range> range = isSetOnce(result) ? evaluate(*instruction) : std::nullopt;
         // It must not wrap, in the instruction or in the register.
         const unsigned width = range ? instruction->types[0].bits * (instruction->has("wide") ? 2 : 1) : 0;
@@ -75,35 +73,6 @@ Ranges::Ranges(const Graph& graph, const Specialization& specialization)
         if (range && width == graph.registers[result].bits && range->high <= most && range->low >= -most)
             _ranges[result] = range;
     }
-}
-
-Bits Ranges::onesOf(const Operand& leaf) const
-{
-    return leaf.kind == Operand::Register                        ? _ones[leaf.index]
-           : leaf.kind == Operand::Number && leaf.floatBits == 0 ? leaf.bits
-                                                                 : 1;
-}
-
-Bits Ranges::onesAfter(const Instruction& instruction) const
-{
-    const std::vector<Operand>& operands = instruction.operands;
-    const std::string& opcode = instruction.opcode;
-    const auto source = [&](std::size_t i) { return i < operands.size() ? onesOf(operands[i]) : 1; };
-    if (!instruction.type().isInteger())
-        return 1;
-    if ((opcode == "mul" || opcode == "mad") && (instruction.has("lo") || instruction.has("wide")))
-        return source(1) * source(2) | (opcode == "mad" ? source(3) : 0);
-    if (!instruction.modifiers.empty())
-        return 1;
-    if (opcode == "mov" || opcode == "cvt")
-        return source(1);
-    if (opcode == "add" || opcode == "sub" || opcode == "or")
-        return source(1) | source(2);
-    if (opcode == "and")
-        return std::max(source(1) & (0 - source(1)), source(2) & (0 - source(2)));
-    const bool shifts =
-        opcode == "shl" && operands.size() == 3 && operands[2].kind == Operand::Number && operands[2].bits < 64;
-    return shifts ? source(1) << operands[2].bits : 1;
 }
 
 std::optional<Ranges::Range> Ranges::rangeOf(const Operand& leaf, unsigned width) const

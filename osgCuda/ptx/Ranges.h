@@ -1,22 +1,19 @@
 #pragma once
 
-#include "ptx/Graph.h"
+#include "ptx/Alignment.h"
 
 namespace osgCuda::detail::ptx {
 
 /// Bounds the integers that follow from constants and a thread's place in its block. Most addresses of shared memory
 /// are such, and a check would cost more than their access.
-class Ranges
+class Ranges : public Alignment
 {
 public:
     Ranges(const Graph& graph, const Specialization& specialization);
 
     /// Whether an access of `bytes` is always aligned, and inside the `size` bytes from `start`.
     bool isInside(const Operand& address, std::size_t bytes, Bits start, std::size_t size) const;
-    bool isAligned(const Operand& address, std::size_t bytes) const
-    {
-        return ((onesOf(address.items[0]) | address.bits) & (bytes - 1)) == 0;
-    }
+
     /// Whether one instruction alone writes the register, before any reads it.
     bool isSetOnce(std::size_t index) const { return _writes[index] == 1; }
 
@@ -27,16 +24,12 @@ private:
         std::int64_t high;
     };
 
-    /// The lowest bit that is set here is the lowest that any value may have.
-    Bits onesOf(const Operand& leaf) const;
-    Bits onesAfter(const Instruction& instruction) const;
     std::optional<Range> rangeOf(const Operand& leaf, unsigned width) const;
     std::optional<Range> evaluate(const Instruction& instruction) const;
 
     std::array<unsigned, 3> _block;
     std::vector<int> _writes;
     std::vector<std::optional<Range>> _ranges;
-    std::vector<Bits> _ones;
 };
 
 } // namespace osgCuda::detail::ptx

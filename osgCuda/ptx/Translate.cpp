@@ -9,12 +9,27 @@ namespace osgCuda::detail::ptx {
 namespace {
 
 constexpr std::size_t mostLocalBytes = 65536;
+constexpr const char* clockExtension = "GL_ARB_shader_clock";
 
 void writeFence(Writer& out)
 {
     out.allow({"cta", "gl", "gpu", "sys", "sc", "acq_rel"});
     out.synchronizes = true;
     out.line("memoryBarrier();");
+}
+
+/// GL does not tell the rate of its clock, so a tick counts as a nanosecond. A thread that has run for a thousandth of
+/// the limit also stops for another's fault, so that a grid ends soon after.
+void writeTimeCheck(Writer& out)
+{
+    out.extensions.insert(clockExtension);
+    const auto limit = static_cast<Bits>(std::min(out.specialization.timeLimit * 1e9, 1e18));
+    out.write(out.operand(0), pred, "false");
+    out.line("if (++loopTurns % {}u == 0u) {{ uint64_t now = clockARB(); started = started == 0ul ? now : started;\n"
+             "if (now - started > {}ul) {{ if (now - started > {}ul || report.fault[0] != 0u) {{ fault = {}u;",
+             turnsPerTick, limit >> 10U, limit, out.number({Site::TimeLimit}));
+    out.write(out.operand(0), pred, "true");
+    out.line("}} }} }}");
 }
 
 void writeInstruction(Writer& out)
@@ -32,12 +47,13 @@ void writeInstruction(Writer& out)
         {"set", writeComparison},
         {"setp", writeComparison},
         {"printf", writePrintf},
+        {"overdue", writeTimeCheck},
         {"membar", writeFence},
         {"fence", writeFence},
-        {"trap", [](Writer& w) { w.line("fault = {}u;", w.site("__trap() was called")); }},
+        {"trap", [](Writer& w) { w.line("fault = {}u;", w.number(Site::trap())); }},
         {"assert",
          [](Writer& w) {
-             w.line("fault = {}u; faultAt = uint({});", w.number({Shader::Site::Assertion}), w.read(w.operand(0), u64));
+             w.line("fault = {}u; faultAt = uint({});", w.number({Site::Assertion}), w.read(w.operand(0), u64));
          }},
         {"nanosleep", [](Writer&) {}},
         {"prefetch", [](Writer&) {}}};
@@ -48,6 +64,27 @@ void writeInstruction(Writer& out)
 std::string anyIsNamed(const std::vector<std::size_t>& blocks)
 {
     return fmt::format("next == {}", fmt::join(blocks, " || next == "));
+}
+
+/// Opens the If that follows a block on the block's own condition, which is faster than through `next`. Returns false
+/// if that is not for just one of its sides.
+bool branchInto(Writer& out, const Block& block, const Statement& then)
+{
+    const auto names = [&](std::size_t side) {
+        return std::count(then.blocks.begin(), then.blocks.end(), block.targets[side]) > 0;
+    };
+    if (then.kind != Statement::If || block.targets.size() != 2 || names(0) == names(1) ||
+        block.condition.kind != Operand::Register)
+        return false;
+    if (names(0))
+        out.line("next = {}; if ({}) {{ next = {};", block.targets[1], out.read(block.condition, pred),
+                 block.targets[0]);
+    else if (out.comparesIntegers[block.condition.index])
+        out.line("if ({}) next = {}; else {{ next = {};", out.read(block.condition, pred), block.targets[0],
+                 block.targets[1]);
+    else
+        return false;
+    return true;
 }
 
 void writeStatement(Writer& out, const Statement& statement)
@@ -73,12 +110,21 @@ void writeStatement(Writer& out, const Statement& statement)
     } else {
         writeSpans(out, block.code, writeInstruction);
     }
-    if (guarded)
+}
+
+/// Names the successor of a statement's block. Returns true if that has also opened `then`.
+bool writeBranch(Writer& out, const Statement& statement, const Statement& then)
+{
+    const Block& block = out.graph.blocks[statement.blocks[0]];
+    if (statement.kind == Statement::Code && branchInto(out, block, then))
+        return true;
+    if (statement.kind == Statement::Meet && !statement.byAll)
         out.line("if ({})", anyIsNamed(statement.blocks));
     if (block.targets.size() == 2)
         out.line("next = {} ? {} : {};", out.read(block.condition, pred), block.targets[0], block.targets[1]);
     else
         out.line("next = {};", block.targets[0]);
+    return false;
 }
 
 void writeEpilogue(Writer& out)
@@ -155,7 +201,9 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
 {
     if (FirstResource + specialization.resources.size() > RegionLimit)
         decline(module, kernel.location, "a kernel with more than {} images and buffers", RegionLimit - FirstResource);
-    Graph graph = flatten(module, kernel, specialization);
+    Specialization timed = specialization;
+    timed.timeLimit = target.has(clockExtension) ? timed.timeLimit : 0;
+    Graph graph = flatten(module, kernel, timed);
     propagateConstants(graph, specialization);
     const std::optional<std::vector<Statement>> statements = structure(graph);
     if (!statements)
@@ -167,8 +215,12 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
     out.shader.sharedBytes = graph.sharedBytes;
     out.shader.localBytes = graph.localBytes;
     out.shader.buffers = {ReportRegion};
-    for (const Statement& statement : *statements)
-        writeStatement(out, statement);
+    for (auto it = statements->begin(); it != statements->end(); ++it) {
+        writeStatement(out, *it);
+        if ((it->kind == Statement::Code || it->kind == Statement::Meet) &&
+            writeBranch(out, *it, it + 1 != statements->end() ? it[1] : *it))
+            ++it;
+    }
     out.at = &whole;
     writeEpilogue(out);
 
@@ -180,9 +232,11 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
         clearing += library.find(macro) != std::string::npos ? fmt::format("{} ", macro) : "";
     out.shader.glsl = fmt::format("{}{}{}void main() {{\nint next = 0; uint fault = 0u, stray = 0u, faultAt = 0u, "
                                   "strayAt = 0u, written = 0u, writtenAt = 0u; bool missed = false;\n"
+                                  "uint loopTurns = 0u; uint64_t started = 0ul;\n"
                                   "{}{}\n{}}}\n",
                                   headerOf(out, out.hasNativeWarps() && out.synchronizes), library, declarations,
                                   out.declareRegisters(), clearing.empty() ? "" : clearing + "barrier();", out.body);
+
     return std::move(out.shader);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptx/Regions.h"
+#include "ptx/Report.h"
 
 #include <osgCuda/kernels/Abi.h>
 
@@ -55,8 +56,11 @@ struct Specialization
     std::size_t dynamicSharedBytes = 0;
     std::vector<Resource> resources = {};                    ///< The regions from FirstResource on.
     std::vector<std::optional<std::uint8_t>> arguments = {}; ///< The bytes of all parameters, where they are known.
+    double timeLimit = 0;                                    ///< In seconds, for one thread; 0 for none.
+    /// An address that can lead to one region alone counts modulo 4 GiB, which spares the arithmetic of its high word.
+    bool wrapsAround = false;
 
-    auto tied() const { return std::tie(block, dynamicSharedBytes, resources, arguments); }
+    auto tied() const { return std::tie(block, dynamicSharedBytes, resources, arguments, timeLimit, wrapsAround); }
     bool operator==(const Specialization& other) const { return tied() == other.tied(); }
 };
 
@@ -71,51 +75,8 @@ inline std::size_t uniformRows(const Specialization& specialization)
     return FirstResourceRow + specialization.resources.size() + alignUp(specialization.arguments.size(), 16) / 16;
 }
 
-/// The start of the report region. The host clears it; a site counts from 1.
-struct Report
-{
-    struct Event
-    {
-        std::uint32_t site;
-        std::uint32_t detail;                ///< An offset.
-        std::array<std::uint32_t, 3> thread; ///< In the grid.
-    };
-    /// One call of printf.
-    struct Line
-    {
-        std::uint32_t format; ///< Its offset among the variables.
-        std::array<std::uint32_t, 63> arguments;
-    };
-    static constexpr std::size_t maxLines = 4096;
-
-    Event fault;
-    std::array<Event, 2> warnings; ///< A stray read, and a write that its resource reports.
-    std::array<std::uint32_t, 251> locks;
-    std::uint32_t lines; ///< So many were printed. Those that fit follow.
-};
-
 struct Shader
 {
-    /// A place where the shader may report.
-    struct Site
-    {
-        enum Kind {
-            Said,      ///< In `cause`.
-            Assertion, ///< Its text is at the event's `detail` among the variables.
-            StrayRead,
-            StrayWrite,
-            ReportedWrite,
-        };
-        Kind kind;
-        std::string cause = {};
-        std::vector<unsigned> regions = {}; ///< That an access may be meant for.
-        std::size_t bytes = 0;              ///< Of that access.
-        std::size_t location = 0;
-
-        auto tied() const { return std::tie(location, kind, cause, regions, bytes); }
-        bool operator<(const Site& other) const { return tied() < other.tied(); }
-    };
-
     std::string glsl;
     std::vector<Site> sites;
     /// The region for each binding point.

@@ -17,7 +17,8 @@ const char* glslType(Type type)
 
 Writer::Writer(const Module& ptx, const Graph& kernel, const Specialization& fixed, const Target& gl)
     : module(ptx), graph(kernel), specialization(fixed), target(gl), origins(kernel), ranges(kernel, fixed),
-      _read(kernel.registers.size()), _used(kernel.registers.size())
+      comparesIntegers(kernel.registers.size(), true), _read(kernel.registers.size()), _used(kernel.registers.size()),
+      _rounded(kernel.registers.size())
 {
     const auto mark = [&](const Operand& leaf) {
         if (leaf.kind == Operand::Register)
@@ -34,6 +35,13 @@ Writer::Writer(const Module& ptx, const Graph& kernel, const Specialization& fix
                        instruction.operands[0].kind == Operand::List);
             for (std::size_t i = instruction.hasResult() ? 1 : 0; i < instruction.operands.size(); ++i)
                 forEachLeaf(instruction.operands[i], mark);
+            if (instruction.hasResult())
+                forEachLeaf(instruction.operands[0], [&](const Operand& leaf) {
+                    if (leaf.kind == Operand::Register &&
+                        (instruction.opcode != "setp" || !instruction.type().isInteger() ||
+                         instruction.operands.size() > 3))
+                        comparesIntegers[leaf.index] = false;
+                });
         }
     }
 }
@@ -57,7 +65,7 @@ void Writer::decline() const
     ptx::decline(module, at->location, "the instruction '{:.80}'", at->name());
 }
 
-std::size_t Writer::number(Shader::Site site)
+std::size_t Writer::number(Site site)
 {
     site.location = at->location;
     const auto [found, added] = _sites.try_emplace(site, shader.sites.size() + 1);
@@ -87,12 +95,13 @@ std::string Writer::nameOf(std::size_t index)
 
 std::string Writer::declareRegisters() const
 {
-    // Without `precise`, a driver may reorder float arithmetic, and CUDA's math library depends on each rounding.
+    // Without `precise`, a driver may reorder float arithmetic, and CUDA's math library depends on each rounding. On
+    // integers, it keeps NVIDIA from optimizing.
     std::string code;
     for (std::size_t i = 0; i < _used.size(); ++i)
         if (const unsigned bits = graph.registers[i].bits; _used[i])
-            code += fmt::format("precise {} r{} = {};\n", glslType(bits == 1 ? pred : Type{Type::Raw, bits}), i,
-                                bits == 1 ? "false" : "0u");
+            code += fmt::format("{}{} r{} = {};\n", _rounded[i] || !target.isNvidia ? "precise " : "",
+                                glslType(bits == 1 ? pred : Type{Type::Raw, bits}), i, bits == 1 ? "false" : "0u");
     for (const std::size_t index : floors)
         code += fmt::format("int i{} = 0;\n", index);
     return code;
@@ -126,8 +135,8 @@ std::string Writer::read(const Operand& source, Type type, int lane)
     if (source.kind == Operand::Number) {
         const Bits value = source.as(width);
         bits = width == 1 ? (value != 0 ? "true" : "false") : fmt::format("{:#x}u{}", value, width == 64 ? "l" : "");
-        // Mesa folds x * 0 and 0 - x in spite of `precise`.
-        if (type.kind == Type::Float && value == 0 && !target.isNvidia)
+        // In spite of `precise`, drivers fold x * 0, and Mesa 0 - x too.
+        if (type.kind == Type::Float && value == 0 && (!target.isNvidia || at->opcode == "mul" || at->opcode == "fma"))
             bits = fmt::format("{}(U[{}].w)", glslType({Type::Raw, width}), unsigned{FirstBlockRow});
     } else if (source.kind == Operand::Register) {
         bits = (source.negated ? "!" : "") + nameOf(source.index);
@@ -176,6 +185,10 @@ void Writer::write(const Operand& result, Type type, const std::string& value)
         bits = fmt::format("{}({})", glslType({Type::Raw, width}), bits);
     if (const unsigned kept = type.kind == Type::Signed ? width : std::min(width, type.bits); kept > 1 && kept < 32)
         bits += fmt::format(" & {:#x}u", Type{Type::Raw, kept}.mask());
+    _rounded[result.index] =
+        _rounded[result.index] ||
+        (width > 1 && std::any_of(at->types.begin(), at->types.end(), [](Type each) { return each.isFloating(); }) &&
+         at->opcode != "mov" && at->opcode != "ld");
     line("{} = {};", nameOf(result.index), bits);
 }
 

@@ -43,8 +43,8 @@ public:
     void allow(std::initializer_list<std::string_view> modifiers) const;
     [[noreturn]] void decline() const;
     /// Numbers a report at its line, from 1.
-    std::size_t number(Shader::Site site);
-    std::size_t site(const std::string& cause) { return number({Shader::Site::Said, cause}); }
+    std::size_t number(Site site);
+    std::size_t site(const std::string& cause) { return number({Site::Said, cause}); }
 
     /// `lane` is that of a pair of halves.
     std::string read(const Operand& source, Type type, int lane = 0);
@@ -76,6 +76,9 @@ public:
     bool synchronizes = false;                                ///< Threads may read what others wrote.
     bool hasLoops = false;
     bool negates = false; ///< Somewhere the kernel negates a predicate.
+    /// The predicates that a comparison of integers alone writes. NVIDIA turns !(a < b) into a >= b, so only these may
+    /// decide an `else`.
+    std::vector<bool> comparesIntegers;
     std::set<std::string> extensions;
     Shader shader;
 
@@ -85,7 +88,8 @@ private:
 
     std::vector<bool> _read;
     std::vector<bool> _used;
-    std::map<Shader::Site, std::size_t> _sites;
+    std::vector<bool> _rounded; ///< Written by arithmetic on floats.
+    std::map<Site, std::size_t> _sites;
 };
 
 /// For the library: -1 is down, 1 up and 0 towards zero.

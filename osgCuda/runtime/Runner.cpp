@@ -1,6 +1,7 @@
 #include "runtime/Runner.h"
 
 #include "base/Errors.h"
+#include "platform/Crash.h"
 #include "program/FilterSettings.h"
 #include "runtime/Feedback.h"
 #include "runtime/Finite.h"
@@ -26,6 +27,17 @@ bool changesRawArguments(const Plan& plan, const Values& before, const Values& n
     return std::any_of(plan.launches.begin(), plan.launches.end(), [&](const Launch& launch) {
         return launch.raw && std::any_of(launch.arguments.begin(), launch.arguments.end(), changed);
     });
+}
+
+/// Empty if checks cover all of a call.
+std::string whatIsUnchecked(const Call& call, const Launch& launch, const Modules& modules)
+{
+    if (call.isCallback())
+        return "a callback";
+    for (const Argument& argument : launch.arguments)
+        if (argument.form == Argument::Form::Pointer)
+            return fmt::format("the device pointer '{}'", argument.operand.name);
+    return modules[call.source].facts(call.kernel).unchecked;
 }
 
 } // namespace
@@ -135,6 +147,10 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
         return false;
     for (const std::string& warning : made->warnings)
         snapshot.feedback->status.warn(warning);
+    for (const Launch& launch : made->launches)
+        if (const Call& call = _planner.program().calls[launch.call]; _setup->program.checks.on && !call.dropped)
+            if (const std::string gap = whatIsUnchecked(call, launch, _modules); !gap.empty())
+                snapshot.feedback->status.warn(fmt::format("{}: checks do not cover {}", call.label, gap));
     if (!_resources)
         _resources.emplace(_backend.device());
     _resources->prepare(_planner.program(), *made);
@@ -212,6 +228,7 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
 {
     const Call& pass = frame.program.calls[call];
     frame.device.beginRange(pass.label);
+    runningPass().store(pass.label.c_str(), std::memory_order_relaxed);
     const std::optional<Error> error = errorOf([&] {
         if (pass.isCallback())
             runCallback(frame, call, _callbackStates[pass.number]);
@@ -222,6 +239,7 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
             frame.device.wait();
         review(frame, call);
     });
+    runningPass().store(nullptr, std::memory_order_relaxed);
     frame.device.endRange();
     if (error && error->kind() == Error::Kind::Input)
         throw Error(*error);

@@ -1,6 +1,9 @@
-// Wrong kernels, and their reports. Strays stay within the padding of their allocation, unless a case is [software].
+// Wrong kernels, and their reports. Unless a case is [software], strays stay within what the process owns: CUDA pads an
+// allocation to 512 bytes and a block's shared memory to 128.
 #include "support/Command.h"
 #include "support/Rig.h"
+
+#include <osgCuda/PassContext>
 
 namespace {
 
@@ -73,18 +76,89 @@ TEST_CASE("A write outside or misaligned, a failed assertion and a trap are erro
                  {"if (n) __trap();", "__trap() was called"}});
 }
 
-TEST_CASE("So are far strays, and those in shared and local memory and in variables", "[software]")
+TEST_CASE("So are strays in shared and local memory, and through a pointer that is chosen at run time")
 {
     checkErrors(
-        {{"hits[-n] = 1;", "a write is outside 'hits', at index -1 of 2"},
-         {"hits[100000 * n] = 1;", "a write is outside 'hits', at index 100000 of 2"},
-         {"hits[(1ll << 44) * n] = 1;", "a write is outside "},
-         {"memset(hits, 0, 9 * n);", "a write is "},
-         {"reinterpret_cast<int*>(n - 1ull)[4] = 1;", "a write is outside all memory"},
-         {"__shared__ int s[4]; s[4 * n] = 1; __syncthreads(); hits[0] = s[n];", "a write is outside shared memory"},
-         {"extern __shared__ int d[]; d[n] = 1; __syncthreads(); hits[0] = d[0];", "a write is outside "},
+        {{"__shared__ int s[4]; s[4 * n] = 1; __syncthreads(); hits[0] = s[n];", "a write is outside shared memory"},
+         {"__shared__ int s[4]; atomicAdd(s + 4 * n, 1); __syncthreads(); hits[0] = s[n];",
+          "a write is outside shared memory"},
+         {"__shared__ short s[3]; s[5 * n] = 1; __syncthreads(); hits[0] = s[n];", "a write is outside shared memory"},
+         {"__shared__ float2 s[2][2]; s[2 * n][0] = pairs[0]; __syncthreads(); pairs[0] = s[n][n];",
+          "a write is outside shared memory"},
          {"int own[4] = {}; own[4 * n] = 1; hits[0] = own[n];", "a write is outside local memory"},
-         {"table[1000 * n] = 1;", "a write is outside the file's variables"}});
+         {"(n ? hits : before)[2] = 1;", "a write is outside "},
+         {"int* both[] = {before, hits}; both[n][2] = 1;", "a write is outside "},
+         {"memset(hits, 0, 9 * n);", "a write is "},
+         {"atomicMax(hits + 2 * n, 1);", "a write is outside 'hits', at index 2 of 2"},
+         {"atomicExch(reinterpret_cast<unsigned long long*>(hits) + n, 1ull);",
+          "a write is outside 'hits', at index 2 of 2"},
+         {"reinterpret_cast<int4*>(hits)[n - 1] = make_int4(n, n, n, n);", "a write is "},
+         {"reinterpret_cast<double*>(pairs)[n] = 1;", "a write is outside 'pairs', at index 1 of 1"}});
+}
+
+TEST_CASE("So are far strays, and those in variables", "[software]")
+{
+    checkErrors({{"hits[-n] = 1;", "a write is outside 'hits', at index -1 of 2"},
+                 {"hits[100000 * n] = 1;", "a write is outside 'hits', at index 100000 of 2"},
+                 {"hits[(1ll << 44) * n] = 1;", "a write is outside "},
+                 {"reinterpret_cast<int*>(n - 1ull)[4] = 1;", "a write is outside all memory"},
+                 {"extern __shared__ int d[]; d[n] = 1; __syncthreads(); hits[0] = d[0];", "a write is outside "},
+                 {"table[1000 * n] = 1;", "a write is outside the file's variables"}});
+}
+
+TEST_CASE("A stray write changes nothing in or around its buffer")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages quiet;
+    const std::string text =
+        wrong("hits[n + 1] = 1; printf(\"%d %d %d %d %d\", before[0], before[1], hits[0], hits[1], given[0]);");
+    if (backendUnderTest() != osgCuda::Backend::Cpu) // There a thread stops at once.
+        CHECK(render(text, {}).out == "7 7 7 7 7");
+    CHECK(render(text, {}).status == 3);
+}
+
+TEST_CASE("Threads that return before a barrier do not hold up the others, with or without a report")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages messages;
+    const std::string text =
+        wrong("const int x = given[threadIdx.x == 40 ? 2 : 0]; if (x < 7 || threadIdx.x % 3 == n) return; "
+              "__syncthreads(); atomicAdd(hits, x);",
+              "block = [64]\ngrid = [1]");
+    CHECK(valuesOf<int>(*runPipeline(text, {"hits"}, 1).buffers.at("hits")) == std::vector{7 + 7 * (64 - 21), 7});
+    CHECK(messages.all().size() == 1);
+}
+
+TEST_CASE("A long loop is stopped at the time limit")
+{
+    // It would end by itself within a second.
+    const std::string turns = backendUnderTest() == osgCuda::Backend::Cpu ? "1000000" : "30000";
+    const std::string text = wrong("for (int i = 0; i < " + turns + "; i += n) atomicAdd(hits, atomicAdd(before, 0));");
+    const Ran ran = render(text, {"--time-limit", "0.000001"});
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.err, has("a.osgcuda:12: one thread has run for the time limit of 1e-06 s"));
+    CHECK(render(text, {}).status == 0);
+}
+
+TEST_CASE("A kernel that crashes the command is named in its last line", "[cpu]")
+{
+    for (const char* body : {"hits[0] = 7 / (n - 1);", "hits[(1ll << 44) * n] = 1;", "hits[0] = deeper(n, hits);"}) {
+        const Ran ran = render(wrong(body, "block = [1]\ngrid = [9]"), {"--unchecked"});
+        CHECK(ran.status == 3);
+        CHECK_THAT(ran.err, has("pass 1 (k) has crashed"));
+    }
+}
+
+TEST_CASE("What checks do not cover is said once", "[callback]")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages messages;
+    const Node node = new osgCuda::KernelNode;
+    node->addPass(osgCuda::callback([](osgCuda::PassContext&) {}).runsOnCpu());
+    Rig rig;
+    rig.add({node});
+    rig.frames(3);
+    CHECK(messages.all() == std::vector<std::string>{"osgCuda: pass 1 (callback): checks do not cover a callback\n"});
 }
 
 TEST_CASE("A report names the thread that strayed")

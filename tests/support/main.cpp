@@ -9,6 +9,8 @@
 
 #include <osgCuda/HeadlessContext>
 
+#include <dlfcn.h>
+
 #include <iostream>
 
 namespace {
@@ -27,6 +29,14 @@ std::string obstacle()
     return diagnosis.backend.has_value() ? "" : diagnosis.report;
 }
 
+/// Opening the GPU again for each case would take most of the time. The command's tests open it for themselves.
+void holdGpu()
+{
+    void* context = nullptr;
+    void* retain = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxRetain");
+    reinterpret_cast<int (*)(void**, int)>(retain)(&context, 0);
+}
+
 int run(int argc, char** argv)
 {
     setenv("OSGCUDA_BACKEND", "cpu", 0);
@@ -39,6 +49,8 @@ int run(int argc, char** argv)
                   << why;
         return fails ? 1 : skipped;
     }
+    if (testsCuda())
+        holdGpu();
     // Catch counts failures in the status, which must not read as a skip.
     return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
 }

@@ -72,7 +72,7 @@ CpuRange Checker::judge(const CpuEvent& event, long long& started)
     // For a while, it waits for a tick in the user's code.
     const double overtime = static_cast<double>(now - started) / 1e9 - _timeLimit;
     if (_timeLimit > 0 && overtime > 0 && (overtime > 1 || originOf(event).line > 0))
-        fail("one thread has run for the time limit of {} s, as in an endless loop", _timeLimit);
+        fail("{}", describeTimeLimit(_timeLimit));
     return {};
 }
 

@@ -2,18 +2,20 @@
 
 namespace osgCuda::detail {
 
-Context::Context(int ordinal)
+PrimaryContext::PrimaryContext(int ordinal)
 {
     check(cuda().cuDeviceGet(&_device, ordinal), "find the device");
     check(cuda().cuDevicePrimaryCtxRetain(&_context, _device), "open the device");
     if (cuda().getContextId != nullptr)
         cuda().getContextId(_context, &_id);
+}
+
+Context::Context(int ordinal) : PrimaryContext(ordinal)
+{
     push();
     // Non-blocking, so that a frame does not queue behind the application's default stream.
     const CUresult result = cuda().cuStreamCreate(&_stream, CU_STREAM_NON_BLOCKING);
     pop();
-    if (result != CUDA_SUCCESS)
-        cuda().cuDevicePrimaryCtxRelease(_device);
     check(result, "create a stream");
 }
 
@@ -24,10 +26,9 @@ Context::~Context()
         cuda().cuStreamDestroy(_stream);
         pop();
     }
-    cuda().cuDevicePrimaryCtxRelease(_device);
 }
 
-bool Context::wasReset() const noexcept
+bool PrimaryContext::wasReset() const noexcept
 {
     // The handle stays, but names a context that is destroyed or new. After a fault, the call fails in other ways.
     unsigned long long id = _id;
@@ -36,7 +37,7 @@ bool Context::wasReset() const noexcept
            (result == CUDA_SUCCESS && id != _id);
 }
 
-int Context::attribute(CUdevice_attribute which) const
+int PrimaryContext::attribute(CUdevice_attribute which) const
 {
     int value = 0;
     check(cuda().cuDeviceGetAttribute(&value, which, _device), "describe the device");

@@ -9,16 +9,15 @@
 
 namespace osgCuda::detail {
 
-/// A share in a device's primary context, which the runtime API, PyTorch and TensorRT use too, and our stream in it.
-class Context
+/// A share in a device's primary context, which the runtime API, PyTorch and TensorRT use too.
+class PrimaryContext
 {
 public:
-    explicit Context(int ordinal);
-    Context(const Context&) = delete;
-    Context& operator=(const Context&) = delete;
-    ~Context();
+    explicit PrimaryContext(int ordinal);
+    PrimaryContext(const PrimaryContext&) = delete;
+    PrimaryContext& operator=(const PrimaryContext&) = delete;
+    ~PrimaryContext() { cuda().cuDevicePrimaryCtxRelease(_device); }
 
-    CUstream stream() const { return _stream; }
     int attribute(CUdevice_attribute which) const;
     /// Whether the application's cudaDeviceReset() has destroyed all that was made in it. No handle may be used then.
     bool wasReset() const noexcept;
@@ -31,6 +30,20 @@ private:
     CUdevice _device = 0;
     CUcontext _context = nullptr;
     unsigned long long _id = 0;
+};
+
+/// With our stream in it.
+class Context : public PrimaryContext
+{
+public:
+    explicit Context(int ordinal);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
+
+    CUstream stream() const { return _stream; }
+
+private:
     CUstream _stream = nullptr;
     Tally _tally;
 };

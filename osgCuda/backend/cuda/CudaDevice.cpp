@@ -2,9 +2,9 @@
 
 #include "backend/Cache.h"
 #include "backend/EmbeddedFiles.h"
+#include "backend/cuda/CheckingCompiler.h"
 #include "backend/cuda/CudaArray.h"
 #include "backend/cuda/CudaModule.h"
-#include "backend/cuda/Nvrtc.h"
 
 // Header only, and a part of the toolkit that can be left out.
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -80,16 +80,16 @@ CudaDevice::CudaDevice(int ordinal) : _context(std::make_shared<Context>(ordinal
 {
     const int architecture = 10 * _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                              _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    _compiler = std::make_shared<Nvrtc>(chooseTarget(architecture, Nvrtc::knownArchitectures()));
+    _compiler = std::make_shared<CheckingCompiler>(ordinal, architecture);
     // Loading these now also proves that the driver takes NVRTC's code, while `auto` can still fall back.
     const KernelSource source = transferSource();
     const DeviceScope scope(*this);
-    _transfers = std::make_unique<CudaModule>(_context, compileCached(*_compiler, source), source);
+    _transfers = std::make_unique<CudaModule>(*this, compileCached(*_compiler, source), source);
 }
 
 std::unique_ptr<Module> CudaDevice::load(const Binary& binary, const KernelSource& source)
 {
-    return std::make_unique<CudaModule>(_context, binary, source);
+    return std::make_unique<CudaModule>(*this, binary, source);
 }
 
 std::unique_ptr<Array> CudaDevice::createArray(const Shape& shape)

@@ -18,8 +18,8 @@ void readParameterSizes(CUfunction function, KernelFacts& facts)
 
 } // namespace
 
-CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSource& source)
-    : _context(std::move(context))
+CudaModule::CudaModule(CudaDevice& device, const Binary& binary, const KernelSource& source)
+    : _context(device.context())
 {
     std::array<char, 4096> log{};
     std::array<CUjit_option, 2> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -39,7 +39,9 @@ CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSou
             refuseSymbol(source, source.kernels[i]);
         check(found, "load the kernel");
         Kernel& kernel = _kernels.emplace_back(describe(function));
+        kernel.symbol = binary.kernels[i];
         kernel.facts.hasEffects = binary.hasEffects;
+        kernel.facts.unchecked = binary.unchecked;
         if (source.precompiled)
             readParameterSizes(function, kernel.facts);
         else
@@ -52,6 +54,12 @@ CudaModule::CudaModule(ContextPtr context, const Binary& binary, const KernelSou
             refuseSymbol(source, source.constants[i]);
         _constants.push_back(borrowed(toPointer(address), bytes));
     }
+    if (binary.checks) {
+        CUdeviceptr address = 0;
+        std::size_t bytes = 0;
+        check(cuda().cuModuleGetGlobal(&address, &bytes, module, ptx::Table::name), "load the kernel");
+        _checks.emplace(device, binary.checks, borrowed(toPointer(address), bytes));
+    }
 }
 
 CudaModule::Kernel CudaModule::describe(CUfunction function) const
@@ -62,11 +70,30 @@ CudaModule::Kernel CudaModule::describe(CUfunction function) const
         return static_cast<unsigned>(value);
     };
     Kernel kernel{function, {}, attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)};
+    kernel.staticSharedBytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     kernel.facts.maxThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     kernel.facts.maxSharedBytes =
         static_cast<unsigned>(_context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) -
-        attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        kernel.staticSharedBytes;
     return kernel;
+}
+
+bool CudaModule::prepare(const Program& program, const Launch& launch, bool /*wait*/)
+{
+    if (!_checks)
+        return true;
+    const Call& call = program.calls[launch.call];
+    const Kernel& kernel = _kernels[call.kernel];
+    const auto reserved =
+        static_cast<std::size_t>(_context->attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK));
+    _checks->prepare(program, launch, kernel.symbol,
+                     reserved + ptx::alignUp(kernel.staticSharedBytes, 16) + call.pass.sharedBytes);
+    return true;
+}
+
+std::vector<std::string> CudaModule::findings(const Launch& launch)
+{
+    return _checks ? _checks->findings(launch) : std::vector<std::string>{};
 }
 
 void CudaModule::launch(std::size_t kernel, const Launch& launch, std::size_t sharedBytes, void** arguments)
@@ -78,6 +105,8 @@ void CudaModule::launch(std::size_t kernel, const Launch& launch, std::size_t sh
               "allow that much shared memory");
         chosen.sharedBytesAllowed = sharedBytes;
     }
+    if (_checks)
+        _checks->beginLaunch(launch, arguments);
     check(cuda().cuLaunchKernel(chosen.function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
                                 launch.block[1], launch.block[2], static_cast<unsigned>(sharedBytes),
                                 _context->stream(), arguments, nullptr),

@@ -47,6 +47,10 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuTexObjectDestroy);
     OSGCUDA_IMPORT(cuSurfObjectCreate);
     OSGCUDA_IMPORT(cuSurfObjectDestroy);
+    OSGCUDA_IMPORT(cuLinkCreate);
+    OSGCUDA_IMPORT(cuLinkAddData);
+    OSGCUDA_IMPORT(cuLinkComplete);
+    OSGCUDA_IMPORT(cuLinkDestroy);
     OSGCUDA_IMPORT(cuModuleLoadDataEx);
     OSGCUDA_IMPORT(cuModuleUnload);
     OSGCUDA_IMPORT(cuModuleGetFunction);

@@ -112,10 +112,10 @@ std::string chooseTarget(int device, const std::vector<int>& known)
     return fmt::format("{}{}", best == device ? "sm_" : "compute_", best);
 }
 
-Nvrtc::Nvrtc(std::string target) : _cubin(target.rfind("sm_", 0) == 0)
+Nvrtc::Nvrtc(std::string target) : _target(std::move(target))
 {
     // Line information costs no speed, and lets compute-sanitizer and profilers name the user's lines.
-    _options = {"--gpu-architecture=" + std::move(target), "--std=c++17", "--device-as-default-execution-space",
+    _options = {"--gpu-architecture=" + _target, "--std=c++17", "--device-as-default-execution-space",
                 "--generate-line-info"};
     if (const fs::path includes = toolkitIncludes(); !includes.empty())
         for (const fs::path& folder : {includes, includes / "cccl"})
@@ -205,8 +205,8 @@ Binary Nvrtc::compile(const KernelSource& source) const
             check(nvrtc().nvrtcGetLoweredName(program, expression.c_str(), &symbol));
             expression = symbol;
         }
-    binary.code = _cubin ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
-                         : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+    binary.code = _target.rfind("sm_", 0) == 0 ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
+                                               : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
     binary.hasEffects = importsEffects(binary.code);
     return binary;
 }

@@ -17,12 +17,13 @@ public:
     static std::vector<int> knownArchitectures();
     static std::string version();
 
+    const std::string& target() const { return _target; }
     std::string identity() const override;
     Binary compile(const KernelSource& source) const override;
 
 private:
+    std::string _target;
     std::vector<std::string> _options;
-    bool _cubin;
 };
 
 /// The libraries to try, best first, under a driver of that driverVersion().

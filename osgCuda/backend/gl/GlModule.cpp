@@ -140,18 +140,10 @@ void GlModule::print(const Prepared& call) const
 std::vector<std::string> GlModule::findings(const Launch& launch)
 {
     Prepared& call = _calls.at(launch.call);
-    const auto describe = [&](const ptx::Report::Event& event) {
+    return findingsIn(reportIn(*call.report), call.hasWarned, [&](const ptx::Report::Event& event) {
         gl::finish(); // The rest of the event follows its site.
         return describeEvent(_ptx, call.translation, call.shader, event);
-    };
-    const ptx::Report& report = reportIn(*call.report);
-    if (report.fault.site != 0)
-        fail("{}", describe(report.fault));
-    std::vector<std::string> warnings;
-    for (std::size_t i = 0; i < report.warnings.size(); ++i)
-        if (report.warnings.at(i).site != 0 && !std::exchange(call.hasWarned.at(i), true))
-            warnings.push_back(describe(report.warnings.at(i)));
-    return warnings;
+    });
 }
 
 } // namespace osgCuda::detail

@@ -4,7 +4,6 @@
 #include "backend/gl/GlBackend.h"
 #include "base/Errors.h"
 #include "ptx/Parser.h"
-#include "ptx/Printf.h"
 
 #include <algorithm>
 #include <cstring>
@@ -54,8 +53,7 @@ ptx::Module readPtx(const Binary& binary, const KernelSource& source)
     if (!isPtx(binary.code))
         refuse({source.origin.file, 0},
                "the gl backend cannot run a cubin or fatbin; name its .cu or .ptx, or use the cuda backend");
-    ptx::Module module =
-        ptx::parse(binary.code, source.precompiled ? source.origin.file : source.origin.file + " as PTX");
+    ptx::Module module = ptx::parse(binary.code, nameOfPtx(source));
     for (std::size_t i = 0; i < binary.kernels.size(); ++i)
         if (module.functions.count(binary.kernels[i]) == 0 || !module.functions.at(binary.kernels[i]).isKernel)
             refuseSymbol(source, source.kernels[i]);
@@ -72,6 +70,8 @@ ptx::Module readPtx(const Binary& binary, const KernelSource& source)
 Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel)
 {
     Translation translation{{launch.block, call.pass.sharedBytes}, {}, {}};
+    translation.specialization.timeLimit = program.sources[call.source].checked ? program.checks.timeLimit : 0;
+    translation.specialization.wrapsAround = !program.sources[call.source].checked;
     std::vector<ptx::Resource>& resources = translation.specialization.resources;
     auto& known = translation.specialization.arguments;
     const bool hasMatrix = std::any_of(launch.arguments.begin(), launch.arguments.end(),
@@ -103,32 +103,18 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
 std::string describeEvent(const ptx::Module& module, const Translation& translation, const ptx::Shader& shader,
                           const ptx::Report::Event& event)
 {
-    using Site = ptx::Shader::Site;
-    const Site& site = shader.sites.at(event.site - 1);
+    const ptx::Site& site = shader.sites.at(event.site - 1);
     std::vector<Bounds> all{{},
                             {"shared memory", shader.sharedBytes},
                             {"local memory", shader.localBytes},
                             {"the arguments", translation.specialization.arguments.size()},
                             {"the file's variables", module.variableBytes}};
     all.insert(all.end(), translation.bounds.begin(), translation.bounds.end());
-    Bounds bounds{"all memory"};
-    for (std::size_t i = 0; i < site.regions.size(); ++i)
-        bounds = i == 0 ? all.at(site.regions[0]) : Bounds{bounds.name + " and " + all.at(site.regions[i]).name};
-
-    // Only the low word of an address comes back, and one that is far outside may look right.
-    const auto offset = static_cast<std::int32_t>(event.detail);
-    const bool isKnown = site.regions.size() == 1 && (event.detail + site.bytes > bounds.bytes ||
-                                                      event.detail % std::max<std::size_t>(site.bytes, 1) != 0);
-
-    std::string cause = site.cause;
-    if (site.kind == Site::Assertion)
-        cause = fmt::format("the assertion '{}' failed", ptx::literalAt(module, event.detail));
-    else if (site.kind == Site::ReportedWrite)
-        cause = describeUndeclaredWrite(bounds);
-    else if (site.kind != Site::Said)
-        cause = describeStray(site.kind == Site::StrayWrite, bounds,
-                              isKnown ? std::optional<std::ptrdiff_t>(offset) : std::nullopt);
-    return locateFault(module.originOf(site.location), cause, event.thread);
+    std::vector<Bounds> bounds;
+    bounds.reserve(site.regions.size());
+    for (const unsigned region : site.regions)
+        bounds.push_back(all.at(region));
+    return describeEvent(module, site, event, bounds, translation.specialization.timeLimit);
 }
 
 ptx::Shader translateCall(const Call& call, const ptx::Module& module, const ptx::Function& kernel,

@@ -1,6 +1,7 @@
-#include "MemoryCap.h"
+#include "LastWords.h"
 
 #include "OutputFiles.h"
+#include "platform/Crash.h"
 
 #include <algorithm>
 #include <array>
@@ -17,26 +18,48 @@ namespace {
 
 std::array<char, 160> capMessage{}; // Made early, since a signal handler cannot.
 std::atomic<bool> guarding{false};
+std::atomic<bool> hasCrashed{false};
+
+void say(const char* text)
+{
+    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text, std::strlen(text));
+}
 
 extern "C" void endUnderCap()
 {
     if (!guarding)
         return;
     OutputFiles::discardAll();
-    MemoryCap::mention();
+    LastWords::mentionCap();
     _exit(3);
 }
 
-extern "C" void crashUnderCap(int signal)
+extern "C" void endAfterCrash(int signal)
 {
+    if (const char* pass = osgCuda::detail::runningPass()) {
+        while (hasCrashed.exchange(true)) // Other threads run the same kernel.
+            pause();
+        OutputFiles::discardAll();
+        LastWords::mentionCap();
+        for (const char* words : {"osgcuda: ", pass, " has crashed; --strict may tell its line\n"})
+            say(words);
+        _exit(3);
+    }
     endUnderCap();
+    std::signal(signal, SIG_DFL);
     std::raise(signal);
 }
 
 } // namespace
 
-MemoryCap::MemoryCap()
+LastWords::LastWords()
 {
+    struct sigaction action = {};
+    action.sa_handler = endAfterCrash;
+    action.sa_flags = SA_ONSTACK;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL})
+        sigaction(signal, &action, nullptr);
+
     rlimit space{};
     rlimit data{};
     getrlimit(RLIMIT_AS, &space);
@@ -50,21 +73,14 @@ MemoryCap::MemoryCap()
     mallopt(M_ARENA_MAX, 1); // Each further one reserves 64 MB.
     guarding = true;
     std::atexit(endUnderCap);
-    struct sigaction action
-    {
-    };
-    action.sa_handler = crashUnderCap;
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT})
-        sigaction(signal, &action, nullptr);
 }
 
-MemoryCap::~MemoryCap()
+LastWords::~LastWords()
 {
     guarding = false;
 }
 
-void MemoryCap::mention()
+void LastWords::mentionCap()
 {
-    [[maybe_unused]] const auto written = write(STDERR_FILENO, capMessage.data(), std::strlen(capMessage.data()));
+    say(capMessage.data());
 }

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ptx/Checks.h"
+#include "ptx/Neighbours.h"
+
+namespace osgCuda::detail::ptx {
+
+/// Writes one function's instructions again, with checks. A thread keeps its findings in registers until it leaves the
+/// function, so that a check needs no branch. All names start with %osg_ or $osg_.
+class CheckWriter
+{
+public:
+    CheckWriter(CheckedPtx& checked, std::string_view text, const Function& function);
+
+    /// What takes the place of the text within the function's braces.
+    std::string write();
+
+    const std::vector<ArgumentWord>& words() const { return _roots.words(); }
+    bool searches() const { return _searches; }
+
+private:
+    template <class... Values> void line(fmt::format_string<Values...> text, Values&&... values)
+    {
+        fmt::format_to(std::back_inserter(_out), text, std::forward<Values>(values)...);
+        _out += '\n';
+    }
+
+    std::string newLabel() { return fmt::format("$osg_{}", _labels++); }
+    std::size_t number(Site site);
+    void noteGap(const std::string& what);
+    /// The instruction at hand, without its guard.
+    std::string_view statement() const;
+    /// Reports a fault at once, and ends the thread.
+    void stop(std::size_t site);
+
+    // CheckWriter.cpp
+    std::size_t writeSpan(std::size_t first);
+    void writeInstruction(std::size_t position);
+    void writeTick();
+    void writeCall();
+    void writeReport(std::size_t event);
+    void writeLeaving(const std::string& opcode);
+
+    // CheckedAccess.cpp
+    std::vector<unsigned> rootsOf(const Instruction& instruction, const Operand& address) const;
+    void loadAddress(const Instruction& instruction, Bits offset);
+    void checkRoot(const Instruction& instruction, const Root& root, std::size_t extent, std::size_t bytes);
+    void checkAlignment(const Instruction& instruction, std::size_t bytes);
+    bool isInDepot(const Instruction& instruction) const { return _depot != nullptr && instruction.has("local"); }
+    void search(std::size_t bytes, unsigned kind);
+    void zeroResults();
+    std::string accessStatement();
+    void writeAccess();
+    void writeImageAccess();
+
+    CheckedPtx& _checked;
+    std::string_view _text;
+    const Function& _function;
+    Roots _roots;
+    const Instruction* _at = nullptr;
+    std::string _out;
+    std::size_t _labels = 0;
+    /// The function's local memory, if all its addresses are kept as offsets: ptxas keeps it in registers only while
+    /// nothing computes with its real address.
+    const Operand* _depot;
+    bool _searches = false;
+};
+
+/// The byte in the table of a row's first.
+constexpr std::size_t offsetOfRow(std::size_t row)
+{
+    return sizeof(Table::Header) + row * sizeof(Table::Row);
+}
+
+} // namespace osgCuda::detail::ptx
