@@ -94,8 +94,9 @@ set(cpuBehaviours kernels/CpuStopTests.cpp files/InputTests.cpp applications/Reg
     applications/ShellTests.cpp files/PictureTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
-    set(gpuBehaviours runtime/CudaTests.cpp ptx/InstructionTests.cpp)
-    set(glBehaviours backend/GlTests.cpp ptx/InstructionTests.cpp ptx/RandomKernelTests.cpp)
+    list(APPEND behaviours kernels/ForeignTests.cpp ptx/InstructionTests.cpp)
+    set(gpuBehaviours runtime/CudaTests.cpp)
+    set(glBehaviours backend/GlTests.cpp ptx/RandomKernelTests.cpp)
 endif()
 add_executable(behaviour_tests support/Rig.cpp support/Probe.cpp support/Window.cpp codegen/FilterReference.cpp
     support/Framebuffer.cpp scene/Sceneries.cpp ptx/RandomKernel.cpp lifecycle/FaultTests.cpp ${behaviours} ${cpuBehaviours}

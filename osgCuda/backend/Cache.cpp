@@ -45,6 +45,8 @@ std::optional<std::string> keyOf(const Compiler& compiler, const KernelSource& s
         return std::nullopt;
     std::string key = entryFormat + digest(compiler.identity()) + digest(translationUnit(source)) +
                       digest(listed(source.includeDirs));
+    for (const KernelSource::Symbol& kernel : source.kernels)
+        key += digest(listed(kernel.hints));
     for (const auto& [file, content] : includes.found)
         key += digest(file) + digest(content);
     for (const auto& file : embeddedFiles())

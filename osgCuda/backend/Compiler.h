@@ -18,7 +18,8 @@ struct Binary
     std::vector<std::string> signatures;                ///< For parseSignature(); none for precompiled code.
     std::vector<std::string> constants;                 ///< Symbols.
     bool hasEffects = false;                            ///< It calls what printf and assert become.
-    std::shared_ptr<const ptx::CheckedPtx> checks = {}; ///< That a GPU's code has.
+    bool isTranslated = false;                          ///< For the cpu, from PTX.
+    std::shared_ptr<const ptx::CheckedPtx> checks = {}; ///< That were added to its PTX.
     std::string unchecked = {};                         ///< What lacks the checks that its source asks for.
 };
 
@@ -55,10 +56,20 @@ public:
 };
 
 /// The user's code between our prelude and an alias `osgcuda_codes_N` for each kernel's parameter types.
-std::string translationUnit(const KernelSource& source);
+std::string translationUnit(const KernelSource& source, const char* header = "Prelude.cuh");
+
+/// A kernel's name does not lead to one __global__ function.
+class NoSingleKernel : public Error
+{
+public:
+    using Error::Error;
+};
+
+/// As far as a look at the text tells.
+bool hasHostCode(const KernelSource& source);
 
 /// Throws the first error of a compiler's log, as "file:line: cause" with the lines that explain it.
-[[noreturn]] void refuseCompile(const KernelSource& source, const std::string& log, const std::string& advice = {});
+[[noreturn]] void refuseCompile(const KernelSource& source, const std::string& log);
 
 /// The same for a log that names no line, as a linker's.
 [[noreturn]] void refuseUndefined(const KernelSource& source, const std::string& log);

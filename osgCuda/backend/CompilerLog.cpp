@@ -4,6 +4,7 @@
 #include "backend/EmbeddedFiles.h"
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "program/Includes.h"
 
 #include <boost/core/demangle.hpp>
 
@@ -17,7 +18,7 @@ namespace {
 
 bool isOurs(const std::string& file)
 {
-    return file.rfind("__nv_", 0) == 0 || file.find("/osgcuda-build-") != std::string::npos ||
+    return file.rfind("__nv_", 0) == 0 || file.find("osgcuda-build-") != std::string::npos ||
            embeddedFiles().count(file) > 0;
 }
 
@@ -31,13 +32,6 @@ std::vector<std::string> kernelsIn(const std::string& code)
             names.push_back(match[1]);
     }
     return names;
-}
-
-bool hasHostCode(const std::string& code)
-{
-    const auto marks = {"<<<", "cudaMalloc", "cudaMemcpy", "<iostream>", "<vector>", "int main("};
-    return std::any_of(marks.begin(), marks.end(),
-                       [&](const char* mark) { return code.find(mark) != std::string::npos; });
 }
 
 /// Takes out the names and lines that generated code has around a pixel pass.
@@ -55,7 +49,29 @@ std::string inUsersWords(std::string cause, const KernelSource& source)
     return cause;
 }
 
+/// For an error in what we add after the user's code. Returns if it knows no better words.
+void explainKernel(const KernelSource& source, const KernelSource::Symbol& kernel, const std::string& cause)
+{
+    const auto has = [&](const char* words) { return cause.find(words) != std::string::npos; };
+    if (has("osgcuda_member") || has("decompos") || has("NthOf"))
+        refuse(kernel.origin,
+               "a list does not fit its struct in '{}'; give one entry for each member, or where they are private or "
+               "partly inherited, put a type before each, as in [\"pointer:table\", \"int:3\"]",
+               kernel.name);
+    if (has("parametersOf") || cause.find("Name expression") == 0 || has("osgcuda_symbols"))
+        throw NoSingleKernel(Error::Kind::Input,
+                             fmt::format("'{}' names no single __global__ function of {}; check the spelling, and give "
+                                         "a template its arguments{}",
+                                         kernel.name, source.origin.file, hint(kernel.name, kernelsIn(source.code))),
+                             kernel.origin);
+}
+
 } // namespace
+
+bool hasHostCode(const KernelSource& source)
+{
+    return mentions(source, {"<<<", "<< <", "cudaMalloc", "cudaMemcpy", "<iostream>", "<vector>", "int main("});
+}
 
 void refuseUndefined(const KernelSource& source, const std::string& log)
 {
@@ -67,7 +83,7 @@ void refuseUndefined(const KernelSource& source, const std::string& log)
     refuse(source.origin, "the kernel does not compile: {}", log.substr(0, 4000));
 }
 
-void refuseCompile(const KernelSource& source, const std::string& log, const std::string& advice)
+void refuseCompile(const KernelSource& source, const std::string& log)
 {
     // NVRTC writes "file(12): error: cause", g++ and clang "file:12:5: error: cause".
     static const std::regex diagnostic(
@@ -97,12 +113,13 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
     if (isOurs(origin.file))
         origin = source.kernels.front().origin;
     for (const KernelSource::Symbol& kernel : source.kernels)
-        if ((cause.find("signatureOf") != std::string::npos || cause.find("Name expression") == 0) &&
-            origin.file == kernel.origin.file && origin.line == kernel.origin.line)
-            refuse(origin,
-                   "'{}' names no single __global__ function of {}; check the spelling, give a template its arguments, "
-                   "and do not overload it{}",
-                   kernel.name, source.origin.file, hint(kernel.name, kernelsIn(source.code)));
+        if (origin.file == kernel.origin.file && origin.line == kernel.origin.line)
+            explainKernel(source, kernel, cause);
+    // As NVRTC and g++, and clang put it.
+    static const std::regex missing(R"re(open source file "([^"]+)"|^(\S+): No such file|^'([^']+)' file not found)re");
+    if (std::smatch match; std::regex_search(cause, match, missing))
+        refuse(origin, "cannot find the header '{}'; if it is a library's, add its folder to include_dirs",
+               match.str(1) + match.str(2) + match.str(3));
     // As NVRTC, g++ and clang complain of bytes that are not UTF-8.
     static const std::regex strayBytes(
         R"(unrecognized token|stray '\\[23]\d\d'|invalid UTF-8|not valid UTF-8|byte order mark)");
@@ -113,12 +130,7 @@ void refuseCompile(const KernelSource& source, const std::string& log, const std
     const std::string first = cause.substr(0, cause.find('\n'));
     if (std::smatch match; std::regex_search(first, match, unknown) && first.find("did you mean") == std::string::npos)
         cause.insert(first.size(), hint(match.str(1) + match.str(2), source.names));
-    if (hasHostCode(source.code) && source.code.find("__CUDACC_RTC__") == std::string::npos)
-        refuse(origin,
-               "{}\nThe file seems to hold host code. Put #ifndef __CUDACC_RTC__ around that, or compile the file with "
-               "nvcc -ptx and name the .ptx.",
-               cause);
-    refuse(origin, "{}{}", cause, advice);
+    refuse(origin, "{}", cause);
 }
 
 } // namespace osgCuda::detail

@@ -70,6 +70,9 @@ public:
     /// Tells whether the work before it is done, waiting for that if asked. May be called on any thread.
     using Fence = std::function<bool(bool wait)>;
 
+    /// The handle of a texture object, which keeps that and its memory alive.
+    using Table = std::shared_ptr<const unsigned long long>;
+
     virtual ~Device() = default;
 
     virtual std::shared_ptr<const Compiler> compiler() const = 0;
@@ -81,6 +84,8 @@ public:
     virtual void admit(const Call& /*call*/, const Launch& /*launch*/) const {}
     virtual std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) = 0;
     virtual std::unique_ptr<Array> createArray(const Shape& shape) = 0;
+    /// Over memory from allocate(), as one row.
+    virtual Table makeTable(const Memory& memory, Format format, const Sampling& sampling) = 0;
     /// Rounds up to whole PixelBits.
     virtual Memory allocate(std::size_t bytes) = 0;
     /// Host memory that copies can use without stalling.
@@ -127,6 +132,12 @@ public:
 private:
     Device& _device;
 };
+
+template <class Owner> Device::Table tableOwning(unsigned long long handle, Owner owner)
+{
+    const auto both = std::make_shared<std::pair<unsigned long long, Owner>>(handle, std::move(owner));
+    return {both, &both->first};
+}
 
 /// The count of PixelBits that cover `bytes`; at least one.
 inline std::size_t patternsIn(std::size_t bytes)

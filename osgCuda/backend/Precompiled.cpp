@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "platform/Elf.h"
+#include "ptx/Parser.h"
 
 #include <cxxabi.h>
 
@@ -88,6 +89,25 @@ Binary adoptPrecompiled(const KernelSource& source)
     for (const KernelSource::Symbol& constant : source.constants)
         binary.constants.push_back(symbolFor(source, constant));
     return binary;
+}
+
+ptx::Module readPtx(const Binary& binary, const KernelSource& source, const char* backend)
+{
+    if (!isPtx(binary.code))
+        refuse({source.origin.file, 0},
+               "the {} backend cannot run a cubin or fatbin; name its .cu or .ptx, or use the cuda backend", backend);
+    ptx::Module module = ptx::parse(binary.code, nameOfPtx(source));
+    for (std::size_t i = 0; i < binary.kernels.size(); ++i)
+        if (module.functions.count(binary.kernels[i]) == 0 || !module.functions.at(binary.kernels[i]).isKernel)
+            refuseSymbol(source, source.kernels[i]);
+    for (std::size_t i = 0; i < binary.constants.size(); ++i)
+        if (module.variables.count(binary.constants[i]) == 0)
+            refuseSymbol(source, source.constants[i]);
+    if (!module.usesVariables && binary.constants.empty()) {
+        module.variableBytes = 0;
+        module.initialValues.clear();
+    }
+    return module;
 }
 
 void refuseSymbol(const KernelSource& source, const KernelSource::Symbol& symbol)

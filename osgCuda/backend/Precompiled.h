@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/Compiler.h"
+#include "ptx/Module.h"
 
 namespace osgCuda::detail {
 
@@ -8,6 +9,8 @@ namespace osgCuda::detail {
 bool isPtx(const std::string& code);
 /// For messages about its lines.
 std::string nameOfPtx(const KernelSource& source);
+/// Throws Error for a cubin or fatbin, or if a symbol is missing.
+ptx::Module readPtx(const Binary& binary, const KernelSource& source, const char* backend);
 
 /// Whether PTX or a cubin imports the functions behind printf and assert.
 bool importsEffects(const std::string& code);

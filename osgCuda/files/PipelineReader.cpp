@@ -52,6 +52,17 @@ std::vector<std::string> wordsOf(const Field& field)
     return words;
 }
 
+/// A list is a struct.
+std::string entryOf(const Field& field)
+{
+    if (!field.isArray())
+        return field.word();
+    std::vector<std::string> members;
+    for (const Field& item : field.items())
+        members.push_back(entryOf(item));
+    return "{" + listed(members) + "}";
+}
+
 std::string fileNameOf(const Field& field)
 {
     std::string name = field.string();
@@ -63,14 +74,14 @@ std::string fileNameOf(const Field& field)
 
 Sampling readSampling(const Field& table)
 {
-    table.allowKeys({"read", "filter", "wrap", "coordinates"});
+    table.allowKeys({"read", "filter", "wrap", "coordinates", "image"});
     const auto choice = [&](const char* key, std::initializer_list<const char*> choices) {
         const std::optional<Field> field = table.find(key);
         return field ? field->choice(choices) : 0;
     };
     return {choice("read", {"element", "normalized"}) == 1, choice("filter", {"point", "linear"}) == 1,
-            static_cast<Sampling::Wrap>(choice("wrap", wrapNames)),
-            choice("coordinates", {"pixel", "normalized"}) == 1};
+            static_cast<Sampling::Wrap>(choice("wrap", wrapNames)), choice("coordinates", {"pixel", "normalized"}) == 1,
+            table.find("image") ? table.find("image")->string() : ""};
 }
 
 Pipeline::Parameter readParameter(const Field& field)
@@ -252,7 +263,7 @@ private:
         for (const Field& item : field.items()) {
             if (key == "args") {
                 pass.lines[fmt::format("args.{}", pass.args.size())] = item.origin().line;
-                pass.args.push_back(item.word());
+                pass.args.push_back(entryOf(item));
             }
             if (key == "block")
                 pass.block.push_back(static_cast<unsigned>(item.integer(1, 1024)));
@@ -264,7 +275,8 @@ private:
                 pass.textures[member.key()] = readSampling(member);
         if (key == "constants" || key == "defines")
             for (const Field& member : field.members())
-                (key == "constants" ? pass.constants : pass.defines)[member.key()] = member.word();
+                (key == "constants" ? pass.constants : pass.defines)[member.key()] =
+                    key == "constants" ? entryOf(member) : member.word();
     }
 
     /// Beside the pipeline, or where osgDB finds it. Otherwise the name as it is, for whoever opens it to report.

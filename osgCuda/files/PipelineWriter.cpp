@@ -67,10 +67,12 @@ toml::table tableOf(const std::map<std::string, std::string>& items)
 toml::table tableOf(const Sampling& sampling)
 {
     const std::vector wraps(wrapNames);
-    return inlined(toml::table{{"read", sampling.normalizedRead ? "normalized" : "element"},
-                               {"filter", sampling.linearFilter ? "linear" : "point"},
-                               {"wrap", wraps.at(static_cast<std::size_t>(sampling.wrap))},
-                               {"coordinates", sampling.normalizedCoordinates ? "normalized" : "pixel"}});
+    toml::table table{{"read", sampling.normalizedRead ? "normalized" : "element"},
+                      {"filter", sampling.linearFilter ? "linear" : "point"},
+                      {"wrap", wraps.at(static_cast<std::size_t>(sampling.wrap))},
+                      {"coordinates", sampling.normalizedCoordinates ? "normalized" : "pixel"}};
+    putUnlessEmpty(table, "image", sampling.image);
+    return inlined(table);
 }
 
 class Writer

@@ -26,6 +26,7 @@ public:
     /// Of a string's first line, which for ''' may be the next.
     Origin textOrigin() const;
     bool isTable() const { return _node->is_table(); }
+    bool isArray() const { return _node->is_array(); }
     bool isString() const { return _node->is_string(); }
     bool isBoolean() const { return _node->is_boolean(); }
     bool isNumber() const { return _node->is_number(); }

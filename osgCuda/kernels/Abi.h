@@ -106,7 +106,19 @@ enum class Scalar : unsigned char {
     Double
 };
 
-enum class TypeKind : unsigned char { Other, Number, Pointer, Input, Output, Matrix };
+/// The references are those of kernels/References.cuh. A texture's `scalar` and `lanes` are those of its texels.
+enum class TypeKind : unsigned char {
+    Other,
+    Number,
+    Pointer,
+    Input,
+    Output,
+    Matrix,
+    Surface,
+    Texture1d,
+    Texture2d,
+    OtherTexture
+};
 
 /// A kernel parameter's type as one integer, which survives in a mangled name. For a pointer, `scalar`, `lanes` and
 /// `bytes` describe what it points to.

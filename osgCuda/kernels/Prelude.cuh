@@ -10,6 +10,10 @@
 
 #include <osgCuda/kernels/Signature.cuh>
 
+#ifdef __CUDACC__
+#include <osgCuda/kernels/Habits.cuh>
+#endif
+
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

@@ -1,5 +1,5 @@
 // Lets the compiler tell a kernel's parameter types, so that nobody parses C++: they become the integers in the
-// mangled name of osgcuda_signature<Index, SignatureOf(kernel)>.
+// mangled name of osgcuda_signature<Index, signatureOf(...)>.
 #pragma once
 
 #include <osgCuda/kernels/Abi.h>
@@ -102,11 +102,48 @@ template <class T> struct ParameterCode<const T*> : ParameterCode<T*>
 {
 };
 
+template <class T> struct ParameterCode<const T> : ParameterCode<T>
+{
+};
+template <class T> struct ParameterCode<T* __restrict__> : ParameterCode<T*>
+{
+};
+template <class T, size_t N> struct ParameterCode<const T[N]> : ParameterCode<T[N]>
+{
+};
+template <class T, size_t N> struct ParameterCode<T[N]>
+{
+    static constexpr bool isVector = Traits<T>::lanes == 1 && N <= 16;
+    static constexpr unsigned long long value = isVector
+                                                    ? typeCode(TypeKind::Number, Traits<T>::scalar, N, sizeof(T[N]))
+                                                    : typeCode(TypeKind::Other, Scalar::None, 0, sizeof(T[N]));
+};
+
+template <class... T> struct Types
+{
+    using Kernel = void (*)(T...);
+};
+template <class... T> __device__ Types<T...> parametersOf(void (*)(T...));
+
+template <int N, class List> struct NthOf;
+template <int N, class First, class... Rest> struct NthOf<N, Types<First, Rest...>> : NthOf<N - 1, Types<Rest...>>
+{
+};
+template <class First, class... Rest> struct NthOf<0, Types<First, Rest...>>
+{
+    using Type = First;
+};
+template <int N, class List> using Nth = typename NthOf<N, List>::Type;
+
 template <unsigned long long...> struct Codes
 {
 };
 
-template <class... T> __device__ Codes<ParameterCode<T>::value...> signatureOf(void (*)(T...));
+/// The parameters, the further types, and the alignments of those as sizes.
+template <class... T, class... More>
+__device__ Codes<ParameterCode<T>::value..., ParameterCode<More>::value...,
+                 typeCode(TypeKind::Other, Scalar::None, 0, alignof(More))...>
+    signatureOf(Types<T...>, Types<More...>);
 
 } // namespace osgCuda::detail
 

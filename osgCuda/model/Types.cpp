@@ -88,6 +88,12 @@ std::string typeName(const Type& type)
     case TypeKind::Input: return "osgCuda::Input";
     case TypeKind::Output: return "osgCuda::Output";
     case TypeKind::Matrix: return "osgCuda::Matrix";
+    case TypeKind::Surface: return "surface<void, 2>";
+    case TypeKind::OtherTexture: return "a reference";
+    case TypeKind::Texture1d:
+    case TypeKind::Texture2d:
+        return fmt::format("texture<{}, {}>", typeName(numberType(type.scalar, type.lanes)),
+                           type.kind == TypeKind::Texture1d ? 1 : 2);
     default: break;
     }
     const char* star = type.kind == TypeKind::Pointer ? "*" : "";

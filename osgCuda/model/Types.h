@@ -32,6 +32,12 @@ std::string typeName(const Type& type);
 
 bool isFloating(Scalar scalar);
 
+/// Whether it is a texture or surface reference.
+inline bool isReference(const Type& type)
+{
+    return type.kind >= TypeKind::Surface;
+}
+
 /// Reads the types from the mangled name of an osgcuda_signature.
 Signature parseSignature(const std::string& symbol);
 

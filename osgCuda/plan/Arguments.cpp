@@ -1,190 +1,146 @@
 #include "plan/Arguments.h"
 
-#include "base/Errors.h"
+#include "plan/Binder.h"
+
+#include <algorithm>
 
 namespace osgCuda::detail {
 namespace {
 
 using Form = Argument::Form;
 
-/// The type in which a kernel would hold one pixel.
-Type storedType(Format format)
+struct Room
 {
-    const Element element = format.element;
-    const auto lanes = static_cast<unsigned>(storedChannels(format.layout));
-    if (element == Element::Float)
-        return numberType(Scalar::Float, lanes);
-    switch (elementBytes(element)) {
-    case 1: return numberType(isSigned(element) ? Scalar::Int8 : Scalar::Uint8, lanes);
-    case 2: return numberType(isSigned(element) ? Scalar::Int16 : Scalar::Uint16, lanes);
-    default: return numberType(isSigned(element) ? Scalar::Int32 : Scalar::Uint32, lanes);
-    }
+    std::size_t bytes;
+    std::size_t alignment;
+};
+
+/// For the types that an entry can name itself.
+Room roomFor(const Type& type)
+{
+    if (type.kind == TypeKind::Pointer || isReference(type))
+        return {sizeof(void*), sizeof(void*)};
+    if (type.kind != TypeKind::Number)
+        return {type.bytes, type.kind == TypeKind::Matrix ? alignof(float) : alignof(ImageView)};
+    return {type.bytes, type.lanes == 3 ? type.bytes / 3 : std::min<std::size_t>(type.bytes, 16)};
 }
 
-/// Binds one operand; each refusal names the pass, the position, the operand and the declared type.
-class Binder
+std::size_t roundedUp(std::size_t bytes, std::size_t alignment)
+{
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/// Walks a call's slots as resolveEntries() did, taking its operands and the kernel's further types in turn.
+class Packer
 {
 public:
-    Binder(const Program& program, const Call& call, std::size_t position)
-        : _program(program), _call(call), _operand(call.args[position]), _position(position)
+    Packer(Launch& launch, const Program& program, const Call& call, const KernelFacts& kernel)
+        : _launch(launch), _program(program), _call(call), _kernel(kernel),
+          _precompiled(program.sources[call.source].precompiled),
+          _more(program.sources[call.source].kernels[call.kernel].moreTypes.size()),
+          _parameters(kernel.signature.size() - 2 * _more)
     {
     }
 
-    Argument toParameter(const Type& type)
+    void run()
     {
-        _type = type;
-        const bool known = _operand.prefix.empty() || (_operand.prefix == "raw" && _operand.is<ResourceId>()) ||
-                           (isImage() && (_operand.prefix == "texture" || _operand.prefix == "surface"));
-        if (!known && _operand.prefix != "pointer" && !parseNumberType(_operand.prefix))
-            reject("'{}:' does not apply; an image takes texture:, surface: or raw:, a buffer raw:", _operand.prefix);
-        return finish(bindForm());
-    }
-
-    /// Precompiled code has no types, so the entry's prefix is the declaration.
-    Argument toOwnType()
-    {
-        static const std::map<std::string, Type> types{
-            {"pointer", {TypeKind::Pointer}},
-            {"raw", {TypeKind::Pointer}},
-            {"texture", numberType(Scalar::Uint64)},
-            {"surface", numberType(Scalar::Uint64)},
-            {"input", {TypeKind::Input, Scalar::None, 0, sizeof(ImageView)}},
-            {"output", {TypeKind::Output, Scalar::None, 0, sizeof(ImageView)}},
-            {"matrix", {TypeKind::Matrix, Scalar::None, 0, 16 * sizeof(float)}}};
-        const auto found = types.find(_operand.prefix);
-        _type = found != types.end() ? found->second : parseNumberType(_operand.prefix);
-        if (!_type)
-            reject("precompiled code has no types, so put one before it: pointer:, texture:, surface:, input:, "
-                   "output:, matrix:, or a number type such as float: or int2:");
-        return finish(bindForm());
-    }
-
-    Argument toCallback() const
-    {
-        static const std::map<std::string, Form> forms{
-            {"", Form::Memory}, {"array", Form::Array}, {"texture", Form::Texture}, {"surface", Form::Surface}};
-        const auto found = forms.find(_operand.prefix);
-        if (found == forms.end() || (!isImage() && !_operand.prefix.empty()))
-            reject("a callback takes an image as NAME, array:NAME, texture:NAME or surface:NAME, and all else by name");
-        return finish(isImage() ? found->second : _operand.is<ResourceId>() ? Form::Memory : Form::Numbers);
-    }
-
-    template <class... Values> [[noreturn]] void reject(fmt::format_string<Values...> cause, Values&&... values) const
-    {
-        refuse(_operand.origin, "{}, argument {} ('{}'{}): {}", _call.label, _position + 1, _operand.name,
-               _type ? " as " + typeName(*_type) : "", fmt::format(cause, std::forward<Values>(values)...));
+        std::vector<Slot> slots = _call.slots;
+        slots.resize(_call.generated ? _call.args.size() : slots.size());
+        const auto count = static_cast<std::size_t>(
+            std::count_if(slots.begin(), slots.end(), [](const Slot& slot) { return !slot.constant; }));
+        if (_kernel.hasSignature)
+            checkCount(count);
+        for (const Slot& slot : slots) {
+            const std::size_t i = _launch.slots.size();
+            _place = slot.constant ? fmt::format("'{}'", slot.name) : fmt::format("argument {}", i + 1);
+            _name = slot.name;
+            const Type* type =
+                _precompiled ? nullptr
+                             : &_kernel.signature[slot.constant || slot.entry.isList() ? _parameters + _taken++ : i];
+            const std::size_t bytes = add(slot.entry, type).bytes;
+            if (_precompiled && _kernel.hasSignature && !slot.constant && bytes != _kernel.signature[i].bytes)
+                refuse(_launch.arguments.back().operand.origin, "{}, {}: that is {} bytes, but the kernel takes {}",
+                       _call.label, _place, bytes, _kernel.signature[i].bytes);
+            _launch.slots.push_back({bytes, slot.constant});
+        }
     }
 
 private:
-    Form bindForm() const { return isImage() ? bindImage() : _operand.is<ResourceId>() ? bindBuffer() : bindValue(); }
-
-    bool isImage() const { return _program.imageOf(_operand) != nullptr; }
-    Format format() const { return _program.imageOf(_operand)->shape.format; }
-
-    Argument finish(Form form) const
+    void checkCount(std::size_t count) const
     {
-        if ((form == Form::Output || form == Form::Surface) && _operand.prefix != "surface" && !_call.generated &&
-            !_call.writes(_operand.resource()))
-            reject("the kernel writes it, so list it in the pass's output");
-        Argument argument{form, _operand, _type.value_or(Type{}), {}};
-        if (const auto found = _call.pass.textures.find(_operand.name);
-            form == Form::Texture && found != _call.pass.textures.end()) {
-            argument.sampling = found->second;
-            checkSampling(argument.sampling);
+        if (_parameters == count)
+            return;
+        std::vector<std::string> types;
+        for (std::size_t i = 0; i < _parameters; ++i)
+            types.push_back(_precompiled ? fmt::format("{} bytes", _kernel.signature[i].bytes)
+                                         : typeName(_kernel.signature[i]));
+        refuse(originOf(_call.pass, "args"), "{}: args has {} entries, but the kernel takes {} ({})", _call.label,
+               count, _parameters, listed(types));
+    }
+
+    /// With no type, the entry tells it.
+    Room add(const Entry& entry, const Type* type)
+    {
+        if (entry.isList())
+            return addList(entry, type);
+        const Operand& operand = _call.args[_launch.arguments.size()];
+        Binder binder(_program, _call, operand, _place, _name.empty() ? operand.name : _name);
+        Argument& argument =
+            _launch.arguments.emplace_back(type != nullptr ? binder.toParameter(*type) : binder.toOwnType());
+        argument.slot = _launch.slots.size();
+        return roomFor(argument.type);
+    }
+
+    /// The type is one of the further ones, whose alignment follows them.
+    Room addList(const Entry& list, const Type* type)
+    {
+        const bool isAsked = type != nullptr && !list.isTyped();
+        Room whole{0, 1};
+        for (const Entry& member : list.members) {
+            const std::size_t first = _launch.arguments.size();
+            const Type* known = isAsked ? &_kernel.signature[_parameters + _taken++] : nullptr;
+            Room room = add(member, known);
+            room.alignment = isAsked ? known[_more].bytes : room.alignment;
+            const std::size_t offset = roundedUp(whole.bytes, room.alignment);
+            for (std::size_t i = first; i < _launch.arguments.size(); ++i)
+                _launch.arguments[i].offset += offset;
+            whole = {offset + room.bytes, std::max(whole.alignment, room.alignment)};
         }
-        return argument;
+        whole.alignment = type != nullptr ? type[_more].bytes : whole.alignment;
+        if (type == nullptr ||
+            (type->kind != TypeKind::Pointer && roundedUp(whole.bytes, whole.alignment) == type->bytes))
+            return {roundedUp(whole.bytes, whole.alignment), whole.alignment};
+
+        refuse(_launch.arguments.back().operand.origin, "{}, {}: the list makes {} bytes, but goes to {}", _call.label,
+               _place, whole.bytes, typeName(*type));
     }
 
-    /// CUDA would ignore or misread each of these without a word.
-    void checkSampling(const Sampling& sampling) const
-    {
-        const Element element = format().element;
-        if (sampling.normalizedRead && !isFloat(element) && elementBytes(element) == 4)
-            reject("CUDA normalizes only 8- and 16-bit channels, not {}", formatName(format()));
-        if (sampling.linearFilter && !isFloat(element) && !sampling.normalizedRead)
-            reject("a linear filter on {} needs read = \"normalized\"", formatName(format()));
-        if ((sampling.wrap == Sampling::Wrap::Repeat || sampling.wrap == Sampling::Wrap::Mirror) &&
-            !sampling.normalizedCoordinates)
-            reject("repeat and mirror need coordinates = \"normalized\"");
-    }
-
-    Form bindImage() const
-    {
-        const bool object = _operand.prefix == "texture" || _operand.prefix == "surface";
-        if (_type->kind == TypeKind::Number && _type->scalar == Scalar::Uint64 && _type->lanes == 1 &&
-            _operand.prefix != "raw")
-            return (object ? _operand.prefix == "surface" : _call.writes(_operand.resource())) ? Form::Surface
-                                                                                               : Form::Texture;
-        if (object)
-            reject("'{}:' needs a cudaTextureObject_t or cudaSurfaceObject_t", _operand.prefix);
-        if (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output)
-            return _type->kind == TypeKind::Input ? Form::Input : Form::Output;
-        if (_type->kind != TypeKind::Pointer)
-            reject("an image goes to an osgCuda::Input or Output, a texture or surface object, or a pointer");
-
-        // A float* fits the size of RGBA8, but would read four bytes as one float.
-        const bool misread = isFloating(_type->scalar) && !isFloat(format().element);
-        if (!untyped() && (_type->bytes != static_cast<std::size_t>(pixelBytes(format())) || misread))
-            reject("the image is {}; declare {}* or osgCuda::Input, or pass \"raw:{}\" to take the bytes as they are",
-                   formatName(format()), typeName(storedType(format())), _operand.name);
-        return Form::Memory;
-    }
-
-    Form bindBuffer() const
-    {
-        const Type& element = _program.bufferOf(_operand)->type;
-        if (_type->kind != TypeKind::Pointer)
-            reject("a buffer goes to a pointer");
-        const bool numbers = element.scalar != Scalar::None && _type->scalar != Scalar::None;
-        const bool structs = element.scalar == Scalar::None && _type->scalar == Scalar::None && _type->bytes != 0;
-        const bool misread = numbers ? isFloating(element.scalar) != isFloating(_type->scalar) ||
-                                           numberType(element.scalar).bytes != numberType(_type->scalar).bytes
-                                     : structs && element.bytes != _type->bytes;
-        const bool ragged = _type->bytes != 0 && _program[_operand.resource()].bytes() % _type->bytes != 0;
-        if ((misread || ragged) && !untyped())
-            reject("the buffer holds {}; declare that, or pass \"raw:{}\" to take the bytes as they are",
-                   typeName(element), _operand.name);
-        return Form::Memory;
-    }
-
-    Form bindValue() const
-    {
-        const auto* parameter = _operand.as<Operand::Parameter>();
-        const std::size_t size = parameter != nullptr             ? _program.parameters[parameter->index].size
-                                 : _operand.is<Operand::Matrix>() ? 16
-                                                                  : 1;
-        if (size == 0) {
-            if (_type->kind != TypeKind::Pointer)
-                reject("it is a pointer");
-            return Form::Pointer;
-        }
-        if (size == 16 && _type->kind != TypeKind::Matrix)
-            reject("it is a matrix; declare osgCuda::Matrix");
-        if (size != 16 && (_type->kind != TypeKind::Number || _type->lanes != size))
-            reject("it is {}", size == 1 ? "one number; declare a scalar such as float or int"
-                                         : fmt::format("{} numbers; declare float{} or int{}", size, size, size));
-        return Form::Numbers;
-    }
-
-    bool untyped() const { return _operand.prefix == "raw" || _operand.prefix == "pointer"; }
-
+    Launch& _launch;
     const Program& _program;
-
     const Call& _call;
-    const Operand& _operand;
-    std::size_t _position;
-    std::optional<Type> _type;
+    const KernelFacts& _kernel;
+    bool _precompiled;
+    std::size_t _more;       ///< The count of further types in the signature,
+    std::size_t _parameters; ///< and of those before them.
+    std::size_t _taken = 0;
+    std::string _place;
+    std::string _name;
 };
 
-void checkCount(const Call& call, const Signature& signature, bool precompiled)
+void checkTextureKeys(const Call& call, const std::vector<Argument>& arguments)
 {
-    if (signature.size() == call.args.size())
-        return;
-    std::vector<std::string> types;
-    for (const Type& type : signature)
-        types.push_back(precompiled ? fmt::format("{} bytes", type.bytes) : typeName(type));
-    refuse(originOf(call.pass, "args"), "{}: args has {} entries, but the kernel takes {} ({})", call.label,
-           call.args.size(), signature.size(), listed(types));
+    for (const auto& texture : call.pass.textures) {
+        const auto isTexture = [&](const Argument& argument) {
+            return (argument.form == Form::Texture || argument.form == Form::Table) &&
+                   argument.operand.name == texture.first;
+        };
+        if (std::none_of(arguments.begin(), arguments.end(), isTexture) &&
+            std::none_of(call.slots.begin(), call.slots.end(),
+                         [&](const Slot& slot) { return slot.name == texture.first; }))
+            refuse(originOf(call.pass, "textures"),
+                   "{} sets texture options for '{}', but does not take it as a cudaTextureObject_t", call.label,
+                   texture.first);
+    }
 }
 
 /// An image that a pass writes has one copy during that pass, and a way to write it.
@@ -196,7 +152,7 @@ void checkOutputs(const Call& call, const std::vector<Argument>& arguments)
             if (!argument.operand.is(output.resource()))
                 continue;
             first = first != nullptr ? first : &argument;
-            if (argument.form == Form::Input || argument.form == Form::Texture ||
+            if (argument.form == Form::Input || argument.form == Form::Texture || argument.form == Form::Table ||
                 argument.storage() != first->storage())
                 refuse(argument.operand.origin,
                        "{} lists '{}' as output, but takes it in a form that would not see its own writes; read it "
@@ -208,52 +164,38 @@ void checkOutputs(const Call& call, const std::vector<Argument>& arguments)
 
 } // namespace
 
-std::vector<Argument> bindArguments(const Program& program, const Call& call, const KernelFacts& kernel,
-                                    const DeviceTraits& traits)
+void bindArguments(Launch& launch, const Program& program, const Call& call, const KernelFacts& kernel,
+                   const DeviceTraits& traits)
 {
-    const bool precompiled = !call.isCallback() && program.sources[call.source].precompiled;
     if (call.isCallback() && traits.isHost && !call.pass.callbackRunsOnCpu)
         refuse(call.pass.origin,
                "{} needs the cuda or cuda-copy backend; if it also copes with host pointers, say so with runsOnCpu()",
                call.label);
-    if (!call.isCallback() && kernel.hasSignature)
-        checkCount(call, kernel.signature, precompiled);
-
-    std::vector<Argument> arguments;
+    if (!call.isCallback())
+        Packer(launch, program, call, kernel).run();
     for (std::size_t i = 0; i < call.args.size(); ++i) {
-        Binder binder(program, call, i);
-        const Argument& argument = arguments.emplace_back(call.isCallback() ? binder.toCallback()
-                                                          : precompiled     ? binder.toOwnType()
-                                                                            : binder.toParameter(kernel.signature[i]));
-        const std::size_t bytes = argument.type.kind == TypeKind::Pointer ? sizeof(void*) : argument.type.bytes;
-        if (precompiled && kernel.hasSignature && bytes != kernel.signature[i].bytes)
-            binder.reject("that is {} bytes, but the kernel takes {}", bytes, kernel.signature[i].bytes);
+        const Binder binder(program, call, call.args[i], fmt::format("argument {}", i + 1), call.args[i].name);
+        const Argument& argument =
+            call.isCallback() ? launch.arguments.emplace_back(binder.toCallback()) : launch.arguments[i];
         if (traits.isHost &&
             (argument.form == Form::Pointer ||
              (call.isCallback() && argument.operand.is<ResourceId>() && argument.form != Form::Memory)))
             binder.reject("the cpu backend cannot use CUDA's memory or objects");
         if (const std::optional<double> number = program.fixedNumber(argument.operand); number && !call.isCallback()) {
             ArgumentBytes scratch{};
-            storeValue(*number, argument, scratch);
+            storeValue(*number, argument, scratch.data());
         }
     }
-    for (const auto& texture : call.pass.textures)
-        if (std::none_of(arguments.begin(), arguments.end(), [&](const Argument& argument) {
-                return argument.form == Form::Texture && argument.operand.name == texture.first;
-            }))
-            refuse(originOf(call.pass, "textures"),
-                   "{} sets texture options for '{}', but does not take it as a cudaTextureObject_t", call.label,
-                   texture.first);
-    checkOutputs(call, arguments);
-    return arguments;
+    checkTextureKeys(call, launch.arguments);
+    checkOutputs(call, launch.arguments);
 }
 
-void storeValue(const Value& value, const Argument& argument, ArgumentBytes& to)
+void storeValue(const Value& value, const Argument& argument, unsigned char* to)
 {
     const Scalar scalar = argument.type.kind == TypeKind::Matrix ? Scalar::Float : argument.type.scalar;
     const std::size_t step = numberType(scalar).bytes;
     for (std::size_t i = 0; i < value.size(); ++i)
-        if (!storeNumber(value[i], scalar, to.data() + i * step))
+        if (!storeNumber(value[i], scalar, to + i * step))
             refuse(argument.operand.origin, "'{}' is {}, which the kernel's {} cannot hold", argument.operand.name,
                    value[i], typeName(argument.type));
 }

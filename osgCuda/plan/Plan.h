@@ -28,23 +28,42 @@ enum class Storage { Array, Memory };
 /// How an operand reaches a kernel.
 struct Argument
 {
-    enum class Form { Input, Output, Texture, Surface, Array, Memory, Pointer, Numbers };
+    /// A Table is a texture over linear memory. Bytes are a buffer's, by value.
+    enum class Form { Input, Output, Texture, Surface, Array, Memory, Pointer, Numbers, Table, Bytes };
 
     Form form = Form::Numbers;
     Operand operand;
     Type type;
     Sampling sampling;
+    Format format = {}; ///< Of a Table.
+    std::size_t slot = 0;
+    std::size_t offset = 0; ///< Within that.
 
-    Storage storage() const { return form == Form::Memory ? Storage::Memory : Storage::Array; }
+    Storage storage() const
+    {
+        return form == Form::Memory || form == Form::Table || form == Form::Bytes ? Storage::Memory : Storage::Array;
+    }
+    /// Whether the kernel gets a pointer or handle to a resource.
+    bool leadsToResource() const { return operand.is<ResourceId>() && form != Form::Bytes; }
+    /// Its place in a launch's packed slots.
+    void* in(void** slots) const { return static_cast<char*>(slots[slot]) + offset; }
 };
 
 struct Launch
 {
+    /// The kernel's parameters, and then the constants that are set like them.
+    struct Slot
+    {
+        std::size_t bytes;
+        std::optional<std::size_t> constant;
+    };
+
     std::vector<Argument> arguments;
     Dim3 grid{1, 1, 1};
     Dim3 block{1, 1, 1};
     bool raw = false; ///< It can reach outside its images, so a parameter can make it fault.
     std::size_t call = 0;
+    std::vector<Slot> slots = {};
 };
 
 /// Everything that a frame does, decided in advance for one set of sizes and formats.

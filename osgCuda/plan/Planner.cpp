@@ -50,7 +50,7 @@ std::optional<Plan> Planner::plan(const Compile& compile)
         const Call& call = _specialized->calls[i];
         Launch& launch = made.launches.emplace_back();
         launch.call = i;
-        launch.arguments = bindArguments(*_specialized, call, (*kernels)[i], _traits);
+        bindArguments(launch, *_specialized, call, (*kernels)[i], _traits);
         launch.raw =
             call.isCallback() || std::any_of(launch.arguments.begin(), launch.arguments.end(), [](const Argument& a) {
                 return a.form == Argument::Form::Surface || a.type.kind == TypeKind::Pointer;
@@ -69,7 +69,7 @@ void checkParameters(const Plan& plan, const std::vector<Value>& parameters)
         for (const Argument& argument : launch.arguments)
             if (const auto* parameter = argument.operand.as<Operand::Parameter>();
                 parameter != nullptr && argument.type.kind == TypeKind::Number)
-                storeValue(parameters[parameter->index], argument, scratch);
+                storeValue(parameters[parameter->index], argument, scratch.data());
 }
 
 } // namespace osgCuda::detail

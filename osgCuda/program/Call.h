@@ -1,5 +1,6 @@
 #pragma once
 
+#include "program/Entry.h"
 #include "program/Operand.h"
 
 namespace osgCuda::detail {
@@ -16,6 +17,14 @@ struct Use
     Access access;
 };
 
+/// A parameter of a kernel, or a constant that is set like one.
+struct Slot
+{
+    Entry entry;
+    std::optional<std::size_t> constant = {}; ///< Among the source's.
+    std::string name = {};                    ///< Of that constant.
+};
+
 /// A pass with its names resolved; in a specialized program, one kernel or callback.
 struct Call
 {
@@ -25,6 +34,8 @@ struct Call
     std::size_t source = 0; ///< Of a kernel.
     std::size_t kernel = 0; ///< Within the source.
     std::vector<Operand> args;
+    /// Of a kernel that the user names: `args` are the words of these, in order. Otherwise each is one parameter.
+    std::vector<Slot> slots;
     std::vector<Operand> outputs;
     std::optional<Operand> over;
     std::vector<Operand> grid;

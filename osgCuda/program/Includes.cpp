@@ -63,6 +63,17 @@ Includes findIncludes(const KernelSource& source)
     return includes;
 }
 
+bool mentions(const KernelSource& source, std::initializer_list<const char*> words)
+{
+    const auto isIn = [&](const std::string& code) {
+        return std::any_of(words.begin(), words.end(),
+                           [&](const char* word) { return code.find(word) != std::string::npos; });
+    };
+    const auto found = isIn(source.code) ? Includes{}.found : findIncludes(source).found;
+    return isIn(source.code) ||
+           std::any_of(found.begin(), found.end(), [&](const auto& header) { return isIn(header.second); });
+}
+
 std::map<std::string, std::string> embedIncludes(KernelSource& source, bool (*isBuiltIn)(const std::string& name))
 {
     const Includes includes = findIncludes(source);

@@ -19,6 +19,9 @@ struct Includes
 /// Looks in the source's include folders, the first of which is its own.
 Includes findIncludes(const KernelSource& source);
 
+/// Whether one of the words is in its text, or in that of its includes.
+bool mentions(const KernelSource& source, std::initializer_list<const char*> words);
+
 /// For a compiler that should not read files by itself: the headers that a source finds in its folders, by new names,
 /// with each #include of one changed to that. Those for which `isBuiltIn` holds stay as they are.
 std::map<std::string, std::string> embedIncludes(KernelSource& source, bool (*isBuiltIn)(const std::string& name));

@@ -20,17 +20,6 @@ template <class Item, class Same> std::size_t findOrAdd(std::vector<Item>& items
     return index;
 }
 
-std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const std::string& name, const Origin& origin)
-{
-    // The name is pasted into source, so it may be nothing but a qualified name with template arguments.
-    std::string letters = name;
-    std::replace_if(
-        letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
-    if (!isIdentifier(letters) || name.find('\0') != std::string::npos)
-        refuse(origin, "'{}' is no name of a kernel or variable, such as blur, ns::blur or blur<3>", name);
-    return findOrAdd(symbols, {name, origin}, [&](const KernelSource::Symbol& symbol) { return symbol.name == name; });
-}
-
 const KernelSource& readOnce(const Pass::Spec& pass, KernelFiles& files)
 {
     if (const auto known = files.byName.find(pass.source); known != files.byName.end())
@@ -72,6 +61,22 @@ KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files)
     return source;
 }
 
+std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const KernelSource::Symbol& symbol)
+{
+    // The name is pasted into source, so it may be nothing but a qualified name with template arguments and types.
+    std::string letters = symbol.name;
+    if (!letters.empty() && letters.back() == ')' && std::count(letters.begin(), letters.end(), '(') == 1) {
+        letters.pop_back();
+        letters[letters.find('(')] = '_';
+    }
+    std::replace_if(
+        letters.begin(), letters.end(), [](char c) { return std::strchr(":<>, -*", c) != nullptr; }, '_');
+    if (!isIdentifier(letters) || symbol.name.find('\0') != std::string::npos)
+        refuse(symbol.origin, "'{}' is no name of a kernel or variable, such as blur, ns::blur or blur<3>",
+               symbol.name);
+    return findOrAdd(symbols, symbol, [&](const KernelSource::Symbol& other) { return other == symbol; });
+}
+
 void addSource(Program& program, Call& call, KernelFiles& files)
 {
     const Pass::Spec& pass = call.pass;
@@ -83,13 +88,8 @@ void addSource(Program& program, Call& call, KernelFiles& files)
     source.thorough =
         source.thorough ||
         (source.checked && (program.checks.thorough || std::any_of(call.args.begin(), call.args.end(), isBuffer)));
-    call.kernel = addSymbol(source.kernels, pass.kernel, originOf(pass, "kernel"));
-    for (const auto& [variable, name] : pass.constants) {
-        const Operand buffer = program.resolve(name, originOf(pass, "constants"));
-        if (program.bufferOf(buffer) == nullptr)
-            refuse(buffer.origin, "the constant '{}' is filled from a buffer, which '{}' is not", variable, name);
-        call.addConstant(addSymbol(source.constants, variable, buffer.origin), buffer);
-    }
+    if (call.generated)
+        call.kernel = addSymbol(source.kernels, {pass.kernel, originOf(pass, "kernel")});
 }
 
 } // namespace osgCuda::detail

@@ -16,4 +16,7 @@ KernelSource loadSource(const Pass::Spec& pass, KernelFiles& files);
 /// Gives a kernel's call its source, and adds that to the program if it is new. Throws Error.
 void addSource(Program& program, Call& call, KernelFiles& files);
 
+/// Returns its index. Throws Error.
+std::size_t addSymbol(std::vector<KernelSource::Symbol>& symbols, const KernelSource::Symbol& symbol);
+
 } // namespace osgCuda::detail

@@ -9,6 +9,14 @@
 
 namespace osgCuda::detail {
 
+std::string expressionOf(const std::string& kernel)
+{
+    const std::size_t open = kernel.find('(');
+    return open == std::string::npos
+               ? kernel
+               : fmt::format("static_cast<void (*){}>({})", kernel.substr(open), kernel.substr(0, open));
+}
+
 std::string lineDirective(const Origin& origin)
 {
     std::string file = origin.file.empty() ? "kernel" : origin.file;

@@ -3,6 +3,7 @@
 #include <osgCuda/Error.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -18,8 +19,17 @@ struct KernelSource
     {
         std::string name;
         Origin origin;
+        // Of a kernel:
+        /// The members of structs and the constants whose types its pass needs, as C++ with @ for its parameters.
+        std::vector<std::string> moreTypes = {};
+        std::set<std::size_t> structSizes = {}; ///< The counts of members that those mention.
+        /// To choose an overload: for each entry "" if it is a value, "*" if a resource, or a buffer's type.
+        std::vector<std::string> hints = {};
 
-        bool operator==(const Symbol& other) const { return name == other.name; }
+        bool operator==(const Symbol& o) const
+        {
+            return std::tie(name, moreTypes, hints) == std::tie(o.name, o.moreTypes, o.hints);
+        }
     };
 
     std::string code;
@@ -46,6 +56,9 @@ struct KernelSource
                thorough == o.thorough;
     }
 };
+
+/// A kernel as C++ can name it: "blur(float*, int)" is one of several overloads.
+std::string expressionOf(const std::string& kernel);
 
 /// A #line directive on a line of its own, so that a compiler reports what follows at `origin`.
 std::string lineDirective(const Origin& origin);

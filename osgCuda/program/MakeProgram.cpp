@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "program/FilterSettings.h"
+#include "program/KernelEntries.h"
 #include "program/PixelPass.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ Operand resolveResource(const Program& program, const std::string& name, const O
 void resolveOperands(Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
-    for (std::size_t i = 0; i < pass.args.size(); ++i)
+    for (std::size_t i = 0; call.isCallback() && i < pass.args.size(); ++i)
         call.addArgument(program.resolve(pass.args[i], originOf(pass, fmt::format("args.{}", i))));
 
     for (const std::string& name : pass.outputs) {
@@ -58,8 +59,10 @@ void addCall(Program& program, const Pass::Spec& pass, KernelFiles& files)
                                pass.constants.empty() && pass.defines.empty() && pass.includeDirs.empty()))
         refuse(pass.origin, "{} compiles and launches nothing, and takes only args, outputs and textures", call.label);
 
-    if (pass.kind == PassKind::Kernel)
+    if (pass.kind == PassKind::Kernel) {
         addSource(program, call, files);
+        resolveEntries(call, program);
+    }
     if (pass.kind == PassKind::Pixel)
         resolvePixelPass(call, program);
     else if (pass.kind == PassKind::Filter)

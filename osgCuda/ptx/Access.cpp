@@ -17,13 +17,13 @@ std::optional<std::size_t> fixedSizeOf(const Writer& out, unsigned region)
     }
 }
 
-std::size_t bytesOfVector(const Writer& out, const Operand& values)
+std::size_t bytesOfVector(Writer& out, const Operand& values)
 {
     out.allow({"global", "shared",  "shared::cta", "local", "param", "const", "v2", "v4",
                "nc",     "ca",      "cg",          "cs",    "lu",    "cv",    "wb", "wt",
                "weak",   "relaxed", "volatile",    "cta",   "gpu",   "sys"});
-    if (out.at->has("volatile") && !out.at->has("local"))
-        decline(out.module, out.at->location, "volatile memory, since its threads do not run in lockstep");
+    out.synchronizes = out.synchronizes || out.at->has("volatile");
+
     return values.elements().size() * out.at->type().bits / 8;
 }
 

@@ -79,7 +79,7 @@ const std::multimap<std::string_view, Formula> formulas{
     {"bfind", {"il", "ut", "highestBit({0})"}},
     {"bfind.shiftamt", {"il", "ut", "highestBit({0}) < 0 ? -1 : {N} - 1 - highestBit({0})"}},
     {"brev", {"i", "tt", "bitfieldReverse({0})"}},
-    {"brev", {"l", "tt", "packUint2x32(bitfieldReverse(unpackUint2x32({0})).yx)"}},
+    {"brev", {"l", "tt", "packUint2x32(uvec2(bitfieldReverse(uint({0} >> 32)), bitfieldReverse(uint({0}))))"}},
     {"bmsk.clamp", {"i", "uuu", "withField(~0u, 0u, {0}, {1})"}},
     {"bmsk.wrap", {"i", "uuu", "withField(~0u, 0u, {0} & 31u, {1} & 31u)"}},
     {"bfe", {"il", "ttuu", "fieldOf({0}, {1} & 255u, {2} & 255u)"}},
@@ -221,6 +221,15 @@ void writeArithmetic(Writer& out)
     if (opcode == "prmt" && writeKnownPermutation(out))
         return;
 
+    if ((opcode == "vabsdiff4" || opcode == "vabsdiff2") &&
+        instruction.name().find(".u32.u32.u32") != std::string::npos) {
+        out.allow({"add"});
+        return out.write(result, u32,
+                         fmt::format("distances({}, {}, {}, {}, {})", out.read(out.operand(1), u32),
+                                     out.read(out.operand(2), u32),
+                                     instruction.has("add") ? out.read(out.operand(3), u32) : "0u",
+                                     opcode == "vabsdiff4" ? 8 : 16, instruction.has("add")));
+    }
     if (opcode == "dp4a" || opcode == "dp2a")
         return writeDotProduct(out);
 

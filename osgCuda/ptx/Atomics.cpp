@@ -123,19 +123,31 @@ private:
 
 } // namespace
 
-void writeAtomic(Writer& out)
+std::pair<std::string, const char*> operationOfAtomic(const Writer& out)
 {
     const Instruction& instruction = *out.at;
     const Type type = instruction.type();
     std::string operation;
     for (const std::string& modifier : instruction.modifiers)
         operation = atomics.count(modifier) > 0 ? modifier : operation;
-    out.allow({operation, "global", "shared", "shared::cta", "relaxed", "cta", "gpu", "sys"});
+    out.allow({operation, "global", "shared", "shared::cta", "relaxed", "acquire", "release", "acq_rel", "cta", "gpu",
+               "sys"});
     if (operation.empty() || type.bits < 32 ||
         (type.isFloating() && (operation != "add" || type.kind != Type::Float)) ||
         (atomics.at(operation).function == nullptr && type.name() != "u32"))
         out.decline();
+    return {operation, atomics.at(operation).result};
+}
 
+void writeAtomic(Writer& out)
+{
+    const Instruction& instruction = *out.at;
+    const Type type = instruction.type();
+    std::string operation = operationOfAtomic(out).first;
+    const bool orders = instruction.has("acquire") || instruction.has("release") || instruction.has("acq_rel");
+    out.synchronizes = out.synchronizes || orders;
+    if (orders)
+        out.line("memoryBarrier();");
     const std::size_t first = instruction.opcode == "atom" ? 1 : 0;
     Operand value = out.operand(first + 1);
     if ((operation == "inc" || operation == "dec") && value.kind == Operand::Number && value.as(32) == u32.mask()) {
@@ -149,7 +161,7 @@ void writeAtomic(Writer& out)
     access.forEachRegion([&](unsigned region) { writer.write(region); });
     if (first == 1)
         out.write(out.operand(0), type, "x");
-    out.line("}}");
+    out.line("}}{}", orders ? " memoryBarrier();" : "");
 }
 
 } // namespace osgCuda::detail::ptx

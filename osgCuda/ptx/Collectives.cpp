@@ -16,7 +16,7 @@ void writeBlockBarrier(Writer& out, bool byAll)
     out.allow({"sync", "aligned", "cta", "red", "popc", "and", "or"});
     const bool reduces = out.at->has("red");
     if (out.at->operands.size() != (reduces ? 3 : 1))
-        decline(out.module, out.at->location, "a barrier for part of a block");
+        out.decline("a barrier for part of a block");
     out.line("ORDER_MEMORY");
     if (!byAll) {
         out.line("bool anyHere = anyInBlock(here);");
@@ -128,6 +128,8 @@ void writeWarpOperation(Writer& out, bool byAll)
 void writeCollective(Writer& out, const std::string& active)
 {
     out.synchronizes = true;
+    if (out.at->opcode == "converge")
+        return out.line("ORDER_MEMORY warpBarrier();");
     out.line("{{ bool here = {};", active);
     if (out.at->opcode != "activemask")
         out.line("if (here && missed) fault = {}u;",

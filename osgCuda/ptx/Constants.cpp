@@ -53,8 +53,8 @@ class Propagation
 {
 public:
     Propagation(Graph& graph, const Specialization& specialization)
-        : _graph(graph), _arguments(specialization.arguments), _cells(graph.registers.size()),
-          _reached(graph.blocks.size())
+        : _graph(graph), _arguments(specialization.arguments), _constants(specialization.constants),
+          _cells(graph.registers.size()), _reached(graph.blocks.size())
     {
     }
 
@@ -124,6 +124,13 @@ private:
         return type.extend(value);
     }
 
+    Known constantAt(const Operand& address, std::size_t element)
+    {
+        const Known base = address.kind == Operand::Address ? valueOf(address.items[0], 64) : std::nullopt;
+        const auto found = base ? _constants.find(*base + address.bits + 8 * element) : _constants.end();
+        return found != _constants.end() ? Known(found->second) : std::nullopt;
+    }
+
     /// For element `element` of `count` results.
     Known evaluate(const Instruction& instruction, std::size_t element, std::size_t count)
     {
@@ -131,6 +138,8 @@ private:
         const Type type = instruction.type();
         if (operands.size() < 2 || type.bits == 0)
             return std::nullopt;
+        if (instruction.opcode == "ld" && instruction.has("const") && type.bits == 64)
+            return constantAt(operands[1], element);
         if (instruction.opcode == "ld")
             return instruction.has("param") ? argumentAt(operands[1], type, element) : std::nullopt;
         if (instruction.opcode == "mov") {
@@ -219,6 +228,7 @@ private:
 
     Graph& _graph;
     const std::vector<std::optional<std::uint8_t>>& _arguments;
+    const std::map<Bits, Bits>& _constants;
     std::vector<Cell> _cells;
     std::vector<bool> _reached;
     std::set<std::size_t> _work;

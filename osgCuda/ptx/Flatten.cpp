@@ -51,6 +51,13 @@ private:
     void fallInto(std::size_t block) { jump(block, block); }
     void append(Instruction instruction) { _graph.blocks[_current].code.push_back(std::move(instruction)); }
 
+    void appendAlone(Instruction instruction)
+    {
+        fallInto(addBlock());
+        append(std::move(instruction));
+        fallInto(addBlock());
+    }
+
     /// `arguments` are the addresses of the results and then of the parameters, in the caller's frame.
     void expand(const Function& function, const std::vector<Bits>& arguments, std::size_t stack, std::size_t after)
     {
@@ -126,11 +133,14 @@ private:
         } else if (opcode == "call") {
             call(instruction, activation);
         } else if (opcode != "exit") {
-            if (alone)
-                fallInto(addBlock());
-            append(std::move(instruction));
-            if (alone)
-                fallInto(addBlock());
+            // Around such a store, the warp's loads before it are done, and those after it have not begun.
+            const Instruction converge{"converge", {}, {}, {}, instruction.location};
+            const bool inLockstep = opcode == "st" && needsLockstep(instruction);
+            if (inLockstep)
+                appendAlone(converge);
+            alone ? appendAlone(std::move(instruction)) : append(std::move(instruction));
+            if (inLockstep)
+                appendAlone(converge);
         }
         if (leaves)
             jump(Graph::exit, addBlock());
@@ -274,9 +284,15 @@ Meeting meetingOf(const Instruction& instruction)
     const std::string& opcode = instruction.opcode;
     if (opcode == "bar" || opcode == "barrier")
         return instruction.has("warp") ? Meeting::Warp : Meeting::Block;
-    return opcode == "shfl" || opcode == "vote" || opcode == "match" || opcode == "redux" || opcode == "activemask"
+    return opcode == "shfl" || opcode == "vote" || opcode == "match" || opcode == "redux" || opcode == "activemask" ||
+                   opcode == "converge"
                ? Meeting::Warp
                : Meeting::None;
+}
+
+bool needsLockstep(const Instruction& instruction)
+{
+    return instruction.has("volatile") && !instruction.has("global") && !instruction.has("local");
 }
 
 Graph flatten(const Module& module, const Function& kernel, const Specialization& specialization)

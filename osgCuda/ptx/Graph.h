@@ -17,6 +17,8 @@ struct Block
 /// The threads that must come to an instruction together. One that needs any has a block to itself.
 enum class Meeting { None, Warp, Block };
 Meeting meetingOf(const Instruction& instruction);
+/// Whether it is an access of volatile shared memory, with which older kernels count on a warp to run as one.
+bool needsLockstep(const Instruction& instruction);
 
 struct Graph
 {

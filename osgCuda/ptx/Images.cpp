@@ -5,8 +5,11 @@
 namespace osgCuda::detail::ptx {
 namespace {
 
-std::string sizeOfImage(unsigned region)
+std::string sizeOfImage(const Writer& out, unsigned region)
 {
+    if (const Resource& image = *out.resourceOf(region); image.isTable)
+        return fmt::format("ivec2(U[{}].x / {}u, 1)", FirstResourceRow + region - FirstResource,
+                           pixelBytes(image.format));
     return fmt::format("ivec2(U[{}].xy)", FirstResourceRow + region - FirstResource);
 }
 
@@ -20,7 +23,8 @@ template <class Write> void forEachImage(Writer& out, const Operand& address, Re
 {
     const std::optional<std::vector<unsigned>> regions = out.origins.regionsOf(*out.at, address);
     if (!regions)
-        decline(out.module, out.at->location, "a texture or surface object that is read from memory");
+        decline(out.module, out.at->location,
+                "a texture or surface that is read from memory, or a reference that the pass does not bind");
     for (const unsigned region : *regions) {
         const Resource* image = out.resourceOf(region);
         if (image == nullptr || image->kind != kind)
@@ -52,7 +56,7 @@ const char* samplerPrefix(Element element)
 std::string texelOf(const Writer& out, const Resource& texture)
 {
     const Element element = texture.format.element;
-    const bool sampledAsFloat = *samplerPrefix(element) == '\0';
+    const bool sampledAsFloat = *samplerPrefix(element) == '\0' && !texture.isTable;
     if (isFloat(element) || (sampledAsFloat && texture.normalizedRead && out.target.isNvidia))
         return "floatBitsToUint(t)";
     const int most = (elementBytes(element) == 1 ? 0xff : 0xffff) >> (isSigned(element) ? 1 : 0);
@@ -61,28 +65,64 @@ std::string texelOf(const Writer& out, const Resource& texture)
                                   : fmt::format("uvec4({})", whole);
 }
 
-/// texelN() takes whole coordinates, and sampleN() the kernel's.
+/// Declares a table's buffer, and returns the statement that reads element q.x into t.
+std::string declareTable(Writer& out, unsigned region, const Resource& table, std::string& code)
+{
+    code += fmt::format("layout(std430, binding = {0}) restrict readonly buffer B{1} {{ uint m{1}[]; }};\n",
+                        out.shader.buffers.size(), region);
+    out.shader.buffers.push_back(region);
+    const Element element = table.format.element;
+    const int bytes = elementBytes(element);
+    const char* prefix = isFloat(element) ? "" : isSigned(element) ? "i" : "u";
+    std::vector<std::string> channels(4, "0");
+    for (int i = 0; i < storedChannels(table.format.layout); ++i) {
+        const std::string bits =
+            fmt::format("bitfieldExtract({0}(m{1}[{2} / 4]), {2} % 4 * 8, {3})", isSigned(element) ? "int" : "uint",
+                        region, fmt::format("(q.x * {} + {})", pixelBytes(table.format), i * bytes), 8 * bytes);
+        channels.at(static_cast<std::size_t>(i)) =
+            isFloat(element) ? fmt::format("{}({})", bytes == 2 ? "floatOfHalf" : "uintBitsToFloat", bits) : bits;
+    }
+    return fmt::format("{0}vec4 t = {0}vec4({1})", prefix, listed(channels));
+}
+
+/// texelN() takes whole coordinates, and sampleN() and gatherN() the kernel's.
 std::string declareTexture(Writer& out, unsigned region, const Resource& texture)
 {
     constexpr std::array wraps{"clamp(p, ivec2(0), size - 1)", "repeated(p, size)",
                                "min(repeated(p, 2 * size), 2 * size - 1 - repeated(p, 2 * size))",
                                "clamp(p, ivec2(0), size - 1)"};
-    std::string code = fmt::format(
-        "layout(binding = {0}) uniform {1}sampler2D t{2};\n"
-        "uvec4 texel{2}(ivec2 p) {{ ivec2 size = {3}, q = {4}; {1}vec4 t = texelFetch(t{2}, q, 0); return {5}{6}; }}\n",
-        out.shader.textures.size(), samplerPrefix(texture.format.element), region, sizeOfImage(region),
-        wraps.at(texture.wrap), texture.wrap == Resource::Border ? "p != q ? uvec4(0) : " : "", texelOf(out, texture));
-    out.shader.textures.push_back(region);
+    std::string code;
+    std::string fetch;
+    if (texture.isTable) {
+        fetch = declareTable(out, region, texture, code);
+    } else {
+        const char* prefix = samplerPrefix(texture.format.element);
+        code =
+            fmt::format("layout(binding = {}) uniform {}sampler2D t{};\n", out.shader.textures.size(), prefix, region);
+        fetch = fmt::format("{}vec4 t = texelFetch(t{}, q, 0)", prefix, region);
+        out.shader.textures.push_back(region);
+    }
+    code += fmt::format("uvec4 texel{}(ivec2 p) {{ ivec2 size = {}, q = {}; {}; return {}{}; }}\n", region,
+                        sizeOfImage(out, region), wraps.at(texture.wrap), fetch,
+                        texture.wrap == Resource::Border ? "p != q ? uvec4(0) : " : "", texelOf(out, texture));
 
-    code += fmt::format("uvec4 sample{}(vec2 c) {{ precise vec2 p = inPixels(c, vec2({}));\n", region,
-                        texture.normalizedCoordinates ? sizeOfImage(region) : "1");
-    if (!texture.linearFilter)
-        return code + fmt::format("return texel{}(ivec2(floor(p))); }}\n", region);
+    const std::string position = fmt::format("precise vec2 p = inPixels(c, vec2({}));",
+                                             texture.normalizedCoordinates ? sizeOfImage(out, region) : "1");
     // As CUDA's texture unit does, it keeps 8 bits of each weight.
-    return code + fmt::format("ivec2 w = ivec2(floor(fract(p) * 256.0 - 127.5)), q = ivec2(floor(p)) + (w >> 8);\n"
-                              "return blended(texel{0}(q), texel{0}(q + ivec2(1, 0)), texel{0}(q + ivec2(0, 1)), "
+    const std::string corner =
+        position + " ivec2 w = ivec2(floor(fract(p) * 256.0 - 127.5)), q = ivec2(floor(p)) + (w >> 8);";
+    if (out.body.find(fmt::format("gather{}(", region)) != std::string::npos)
+        code += fmt::format(
+            "uvec4 gather{0}(vec2 c, int i) {{ {1} return uvec4(texel{0}(q + ivec2(0, 1))[i], texel{0}(q + 1)[i], "
+            "texel{0}(q + ivec2(1, 0))[i], texel{0}(q)[i]); }}\n",
+            region, corner);
+    if (!texture.linearFilter)
+        return code +
+               fmt::format("uvec4 sample{0}(vec2 c) {{ {1} return texel{0}(ivec2(floor(p))); }}\n", region, position);
+    return code + fmt::format("uvec4 sample{0}(vec2 c) {{ {1}\nreturn blended(texel{0}(q), texel{0}(q + ivec2(1, 0)), "
+                              "texel{0}(q + ivec2(0, 1)), "
                               "texel{0}(q + 1), vec2(w & 255) / 256.0); }}\n",
-                              region);
+                              region, corner);
 }
 
 /// Moves `bytes` between `v` and the image at `p`, which counts bytes and is aligned and inside.
@@ -125,7 +165,7 @@ void accessSurface(Writer& out, unsigned region, const Resource& surface, int by
     (writes ? usage.writes : usage.reads) = true;
     usage.reads = usage.reads || bytes < pixel;
 
-    out.line("ivec2 last = {} * ivec2({}, 1) - ivec2({}, 1);", sizeOfImage(region), pixel, bytes);
+    out.line("ivec2 last = {} * ivec2({}, 1) - ivec2({}, 1);", sizeOfImage(out, region), pixel, bytes);
     out.line("if ((p.x & {}) != 0) fault = {}u;", bytes - 1,
              out.number(Site::misalignedInSurface(static_cast<std::size_t>(bytes))));
     out.line("else {{");
@@ -140,15 +180,30 @@ void accessSurface(Writer& out, unsigned region, const Resource& surface, int by
 
 } // namespace
 
+TextureRead describeTextureRead(const Writer& out)
+{
+    out.allow({"1d", "2d", "v4", "r", "g", "b", "a"});
+    const Instruction& instruction = *out.at;
+    const Operand& address = out.operand(1);
+    const bool isFlat = instruction.has("1d");
+    if (instruction.types.size() != 2 || instruction.types[0].bits != 32 || instruction.operands.size() != 2 ||
+        address.kind != Operand::Address || address.items.size() != 2 ||
+        address.items[1].items.size() < (isFlat ? 1 : 2) || (instruction.type().name() != "f32" && !isFlat))
+        out.decline();
+    const Operand* place = address.items[1].items.data();
+    TextureRead read{instruction.types[0].isFloating()};
+    (instruction.type().isFloating() ? read.x : read.index) = place;
+    read.y = isFlat ? nullptr : place + 1;
+    if (instruction.opcode == "tld4")
+        read.gathered = instruction.has("g") ? 1 : instruction.has("b") ? 2 : instruction.has("a") ? 3 : 0;
+    return read;
+}
+
 void writeTextureRead(Writer& out)
 {
-    out.allow({"2d", "v4"});
+    const TextureRead read = describeTextureRead(out);
     const Operand& address = out.operand(1);
-    const std::vector<Operand>& coordinates = coordinatesOf(out, address);
-    if (out.at->types.size() != 2 || out.at->types[0].bits != 32 || out.at->type().name() != "f32" ||
-        out.at->operands.size() != 2)
-        out.decline();
-    const bool wantsFloats = out.at->types[0].isFloating();
+    const bool wantsFloats = read.wantsFloats;
     const auto hasFloor = [&](const Operand& c) {
         return c.kind == Operand::Register && out.floors.count(c.index) > 0;
     };
@@ -162,12 +217,16 @@ void writeTextureRead(Writer& out)
                                      wantsFloats ? "floats" : "integers", texture.name,
                                      wantsFloats ? "integers; for floats, set read = \"normalized\"" : "floats")));
         out.usage[region].reads = true;
-        if (hasFloor(coordinates[0]) && hasFloor(coordinates[1]) && !texture.linearFilter &&
-            !texture.normalizedCoordinates)
-            out.line("v = texel{}(ivec2(i{}, i{}));", region, coordinates[0].index, coordinates[1].index);
+        if (read.index != nullptr)
+            out.line("int i = {1}; v = uint(i) < uint({2}.x) ? texel{0}(ivec2(i, 0)) : v;", region,
+                     out.read(*read.index, s32), sizeOfImage(out, region));
+        else if (read.y != nullptr && hasFloor(*read.x) && hasFloor(*read.y) && !texture.linearFilter &&
+                 !texture.normalizedCoordinates && !read.gathered)
+            out.line("v = texel{}(ivec2(i{}, i{}));", region, read.x->index, read.y->index);
         else
-            out.line("v = sample{}(vec2({}, {}));", region, out.read(coordinates[0], f32),
-                     out.read(coordinates[1], f32));
+            out.line("v = {}{}(vec2({}, {}){});", read.gathered ? "gather" : "sample", region, out.read(*read.x, f32),
+                     read.y != nullptr ? out.read(*read.y, f32) : "0.5",
+                     read.gathered ? fmt::format(", {}", *read.gathered) : "");
     });
     out.unpack(out.operand(0), u32, "v");
     out.line("}}");

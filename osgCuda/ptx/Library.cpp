@@ -1,12 +1,12 @@
-// The GLSL that translated instructions call.
+// The functions that translated instructions call.
 #include "ptx/Writer.h"
 
 namespace osgCuda::detail::ptx {
 namespace {
 
 /// Each piece starts with a line that names it, and uses only earlier ones. EACH_REAL repeats a macro for float and
-/// double.
-constexpr std::string_view glslLibrary = R"(
+/// double. This part is C++ too, with kernels/cpu/Glsl.h.
+constexpr std::string_view arithmeticLibrary = R"(
 //# highProduct
 uint64_t highProduct(uint64_t a, uint64_t b) {
     uint64_t al = uint(a), ah = a >> 32, bl = uint(b), bh = b >> 32;
@@ -17,7 +17,7 @@ int64_t highProduct(int64_t a, int64_t b) {
     return int64_t(highProduct(uint64_t(a), uint64_t(b))) - (a >> 63 & b) - (b >> 63 & a);
 }
 //# SettingCarry
-uint carry = 0u;
+THREAD_OWN uint carry = 0u;
 #define CARRYING(T) \
 T sumSettingCarry(T a, T b, uint c) { T s = a + b + T(c); carry = uint(s < a || s == a && c != 0u); return s; } \
 T differenceSettingCarry(T a, T b, uint c) { carry = uint(a < b || a == b && c != 0u); return a - b - T(c); }
@@ -30,11 +30,22 @@ uint byTruthTable(uint a, uint b, uint c, uint table) {
     return result;
 }
 //# permuted
-uint permuted(uint a, uint b, uint selectors) {
-    uvec4 s = uvec4(selectors) >> uvec4(0, 4, 8, 12);
-    uvec4 bytes = mix(uvec4(a), uvec4(b), bvec4(s & 4u)) >> (s & 3u) * 8u & 255u;
-    bytes = mix(bytes, (bytes >> 7) * 255u, bvec4(s & 8u)) << uvec4(0, 8, 16, 24);
-    return bytes.x | bytes.y | bytes.z | bytes.w;
+uint byteFor(uint a, uint b, uint s) {
+    uint chosen = ((s & 4u) != 0u ? b : a) >> (s & 3u) * 8u & 255u;
+    return (s & 8u) != 0u ? (chosen >> 7) * 255u : chosen;
+}
+uint permuted(uint a, uint b, uint s) {
+    return byteFor(a, b, s) | byteFor(a, b, s >> 4) << 8 | byteFor(a, b, s >> 8) << 16 | byteFor(a, b, s >> 12) << 24;
+}
+//# distances
+// Of each piece of that many bits: side by side, or else added to c.
+uint distances(uint a, uint b, uint c, int bits, bool adds) {
+    uint result = adds ? c : 0u;
+    for (int at = 0; at < 32; at += bits) {
+        uint x = bitfieldExtract(a, at, bits), y = bitfieldExtract(b, at, bits);
+        result += max(x, y) - min(x, y) << (adds ? 0 : at);
+    }
+    return result;
 }
 //# onesIn
 int onesIn(uint64_t a) { return bitCount(uint(a)) + bitCount(uint(a >> 32)); }
@@ -74,25 +85,33 @@ double fused(double a, double b, double c) {
 }
 #endif
 //# quotient
+#if IS_CPU
+#define QUOTIENT(T) T quotient(T a, T b) { return a / b; }
+#else
 // GLSL's own may be some steps off, which a round of Newton's method mends. It also multiplies by 1 / b, which must
 // not be subnormal.
 #define QUOTIENT(T) T quotient(T a, T b) { \
     precise T scale = mix(T(1), T(1.0 / 65536.0), abs(b) > T(1e37)); a *= scale; b *= scale; \
     precise T q = a / b, better = fused(fused(-b, q, a), 1 / b, q); \
     return isnan(better) || isinf(better) || q == 0 ? q : better; }
+#endif
 EACH_REAL(QUOTIENT)
 //# root
+#if IS_CPU
+#define ROOT(T) T root(T a) { return sqrt(a); }
+#else
 #define ROOT(T) T root(T a) { \
     precise T y = inversesqrt(a), s = a * y, better = fused(fused(-s, s, a), y / 2, s); \
     return a == 0 || isinf(a) && a > 0 ? a : isinf(better) ? s : better; }
+#endif
 EACH_REAL(ROOT)
 //# powerOfTwo
 float powerOfTwo(float a) { return !NVIDIA && isnan(a) ? a : exp2(a); }
 //# least
-#define LEAST(T) T least(T a, T b) { return NVIDIA ? min(a, b) : isnan(a) || b < a ? b : a; }
+#define LEAST(T) T least(T a, T b) { return NVIDIA ? min(a, b) : isnan(a) || b < a || IS_CPU != 0 && b == a && 1 / b < 0 ? b : a; }
 EACH_REAL(LEAST)
 //# greatest
-#define GREATEST(T) T greatest(T a, T b) { return NVIDIA ? max(a, b) : isnan(a) || b > a ? b : a; }
+#define GREATEST(T) T greatest(T a, T b) { return NVIDIA ? max(a, b) : isnan(a) || b > a || IS_CPU != 0 && b == a && 1 / b > 0 ? b : a; }
 EACH_REAL(GREATEST)
 //# saturated
 #define SATURATED(T) T saturated(T a) { return NVIDIA ? clamp(a, T(0), T(1)) : a > 0 ? min(a, T(1)) : T(0); }
@@ -102,8 +121,10 @@ EACH_REAL(SATURATED)
 float floatOfHalf(uint bits) { return uintBitsToFloat(floatBitsToUint(unpackHalf2x16(bits).x) | U[0].w); }
 //# halfBits
 uint halfBits(float a) {
+#if !IS_CPU
     if (NVIDIA)
         return packHalf2x16(vec2(a, 0));
+#endif
     uint bits = floatBitsToUint(a), size = bits & 0x7fffffffu;
     return size > 0x7f800000u ? 0x7fffu : bits >> 16 & 0x8000u | (size >= 0x477ff000u ? 0x7c00u :
         size < 0x38800000u ? uint(roundEven(abs(a) * 16777216.0)) : size - 0x38000000u + 0xfffu + (size >> 13 & 1u) >> 13);
@@ -143,6 +164,9 @@ float directedFma(float a, float b, float c, int direction) {
     precise double product = double(a) * double(b), sum = product + double(c);
     return narrowed(sum, errorOfSum(product, double(c)), direction);
 }
+)";
+
+constexpr std::string_view shaderLibrary = R"(
 //# fractions
 vec4 fractions(vec4 t, float most) {
     return max(vec4(quotient(t.x, most), quotient(t.y, most), quotient(t.z, most), quotient(t.w, most)), -1.0);
@@ -233,11 +257,12 @@ uint lanesEqualTo(uint value) {
 
 } // namespace
 
-std::string libraryFor(const std::string& code)
+std::string libraryFor(const std::string& code, bool isShader)
 {
+    const std::string all = std::string(arithmeticLibrary).append(isShader ? shaderLibrary : "");
     constexpr std::string_view mark = "//# ";
     std::string needed;
-    for (std::string_view rest = glslLibrary; rest.rfind(mark) != std::string_view::npos;) {
+    for (std::string_view rest = all; rest.rfind(mark) != std::string_view::npos;) {
         const std::string_view piece = rest.substr(rest.rfind(mark));
         rest.remove_suffix(piece.size());
         const std::string_view name = piece.substr(mark.size(), piece.find('\n') - mark.size());

@@ -136,7 +136,8 @@ struct Module
     std::map<std::string, Variable> variables;
     std::size_t variableBytes = 0;
     std::map<std::size_t, std::string> initialValues; ///< By offset. The rest is 0.
-    bool usesVariables = false;                       ///< NVRTC leaves one for each constexpr member, used or not.
+    std::map<std::size_t, std::string> addresses; ///< Among those: the variable or function that a word points into.
+    bool usesVariables = false;                   ///< NVRTC leaves one for each constexpr member, used or not.
 
     std::vector<Location> locations;
     std::map<std::size_t, std::string> files;

@@ -126,7 +126,8 @@ private:
                 _scopes[_scope].names[name] = {Operand::Shared, _module.shared.size()};
                 _module.shared.push_back(variable);
             } else {
-                const std::string initial = _in.accept("=") ? parseInitializer(type) : "";
+                std::map<std::size_t, std::string> addresses;
+                const std::string initial = _in.accept("=") ? parseInitializer(type, addresses) : "";
                 variable.bytes = std::max(variable.bytes, initial.size());
                 // A copy into a constant moves whole words.
                 variable.alignment = std::max<std::size_t>(variable.alignment, 4);
@@ -135,12 +136,14 @@ private:
                 _scopes[_scope].names[name] = Operand::number(baseOf(VariableRegion) + variable.offset);
                 if (!initial.empty())
                     _module.initialValues[variable.offset] = initial;
+                for (const auto& [offset, target] : addresses)
+                    _module.addresses[variable.offset + offset] = target;
             }
         } while (_in.accept(","));
         _in.expect(";");
     }
 
-    std::string parseInitializer(Type type)
+    std::string parseInitializer(Type type, std::map<std::size_t, std::string>& addresses)
     {
         std::string bytes;
         while (_in.peek() != ";") {
@@ -151,7 +154,7 @@ private:
                 value = _in.takeNumber().as(type.bits);
             } else {
                 const bool generic = _in.accept("generic") && _in.accept("(");
-                value = lookUp(_in.takeName()).bits; // A function's address stays null.
+                value = lookUp(addresses[bytes.size()] = _in.takeName()).bits; // A function's address stays null.
                 if (generic)
                     _in.expect(")");
                 value += _in.accept("+") ? _in.takeNumber().bits : 0;
@@ -321,7 +324,9 @@ private:
 
     void parseLabel(const std::string& name)
     {
-        if (_in.accept(".branchtargets"))
+        if (_in.accept(".callprototype"))
+            _in.skipPast(";");
+        else if (_in.accept(".branchtargets"))
             _scopes[_scope].branchTargets[name] = parseOperands(";", 0);
         else
             _scopes[_scope].names[name] = {Operand::Label, _function.code.size(), 0, 0, false, name};

@@ -41,6 +41,7 @@ void writeInstruction(Writer& out)
         {"atom", writeAtomic},
         {"red", writeAtomic},
         {"tex", writeTextureRead},
+        {"tld4", writeTextureRead},
         {"suld", writeSurfaceAccess},
         {"sust", writeSurfaceAccess},
         {"cvt", writeConversion},
@@ -159,6 +160,8 @@ std::string headerOf(const Writer& out, bool nativeWarps)
 layout(location = 0) uniform uvec4 U[{}];
 layout(std430, binding = 0) coherent volatile buffer Report {{ uint fault[5], stray[5], written[5], locks[251], lines, printed[][64]; }} report;
 #define NVIDIA {}
+#define IS_CPU 0
+#define THREAD_OWN
 #define FUSES_FMA {:d}
 #define NATIVE_WARPS {:d}
 #define THREADS {}u
@@ -225,7 +228,7 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
     writeEpilogue(out);
 
     const std::string declarations = declareMemory(out) + declareImages(out);
-    const std::string library = libraryFor(declarations + out.body);
+    const std::string library = libraryFor(declarations + out.body, true);
     checkLimits(out, library);
     std::string clearing; // Shared memory starts undefined.
     for (const char* macro : {"CLEAR_LOCK", "CLEAR_TALLIES", "CLEAR_STAMPS"})

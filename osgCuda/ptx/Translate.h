@@ -23,6 +23,7 @@ struct Target
     std::size_t buffers = 8;
     std::size_t textures = 16;
     std::size_t surfaces = 8;
+    bool isCpu = false; ///< It is no GL, but C++ that looks like GLSL.
 
     bool has(const std::string& extension) const { return extensions.count(extension) > 0; }
 };
@@ -41,10 +42,12 @@ struct Resource
     bool normalizedCoordinates = false;
     Wrap wrap = Clamp;
     bool reportsWrites = false; ///< Of a buffer.
+    bool isTable = false;       ///< Of a texture: it lies in a buffer, as one row.
 
     auto tied() const
     {
-        return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap, reportsWrites);
+        return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap, reportsWrites,
+                        isTable);
     }
     bool operator==(const Resource& other) const { return tied() == other.tied(); }
 };
@@ -56,11 +59,15 @@ struct Specialization
     std::size_t dynamicSharedBytes = 0;
     std::vector<Resource> resources = {};                    ///< The regions from FirstResource on.
     std::vector<std::optional<std::uint8_t>> arguments = {}; ///< The bytes of all parameters, where they are known.
-    double timeLimit = 0;                                    ///< In seconds, for one thread; 0 for none.
+    std::map<Bits, Bits> constants = {}; ///< The pointers and handles in __constant__ variables, by address.
+    double timeLimit = 0;                ///< In seconds, for one thread; 0 for none.
     /// An address that can lead to one region alone counts modulo 4 GiB, which spares the arithmetic of its high word.
     bool wrapsAround = false;
 
-    auto tied() const { return std::tie(block, dynamicSharedBytes, resources, arguments, timeLimit, wrapsAround); }
+    auto tied() const
+    {
+        return std::tie(block, dynamicSharedBytes, resources, arguments, constants, timeLimit, wrapsAround);
+    }
     bool operator==(const Specialization& other) const { return tied() == other.tied(); }
 };
 

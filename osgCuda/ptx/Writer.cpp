@@ -62,7 +62,12 @@ void Writer::allow(std::initializer_list<std::string_view> modifiers) const
 
 void Writer::decline() const
 {
-    ptx::decline(module, at->location, "the instruction '{:.80}'", at->name());
+    decline(fmt::format("the instruction '{:.80}'", at->name()));
+}
+
+void Writer::decline(const std::string& what) const
+{
+    refuse(module.originOf(at->location), "the {} backend cannot run {}", target.isCpu ? "cpu" : "gl", what);
 }
 
 std::size_t Writer::number(Site site)
@@ -124,7 +129,7 @@ std::string Writer::specialRegister(const std::string& name) const
         return all;
     }();
     if (known.count(name) == 0)
-        ptx::decline(module, at->location, "a use of '{:.80}'", name);
+        decline(fmt::format("a use of '{:.80}'", name));
     return known.at(name);
 }
 
@@ -136,7 +141,8 @@ std::string Writer::read(const Operand& source, Type type, int lane)
         const Bits value = source.as(width);
         bits = width == 1 ? (value != 0 ? "true" : "false") : fmt::format("{:#x}u{}", value, width == 64 ? "l" : "");
         // In spite of `precise`, drivers fold x * 0, and Mesa 0 - x too.
-        if (type.kind == Type::Float && value == 0 && (!target.isNvidia || at->opcode == "mul" || at->opcode == "fma"))
+        if (type.kind == Type::Float && value == 0 && !target.isCpu &&
+            (!target.isNvidia || at->opcode == "mul" || at->opcode == "fma"))
             bits = fmt::format("{}(U[{}].w)", glslType({Type::Raw, width}), unsigned{FirstBlockRow});
     } else if (source.kind == Operand::Register) {
         bits = (source.negated ? "!" : "") + nameOf(source.index);
@@ -218,7 +224,7 @@ void Writer::unpack(const Operand& result, Type type, const std::string& words)
     type.kind = type.kind == Type::Signed ? Type::Signed : Type::Raw;
     for (std::size_t i = 0; i < elements.size(); ++i)
         write(elements[i], type,
-              type.bits == 64   ? fmt::format("packUint2x32({}.{})", words, i == 0 ? "xy" : "zw")
+              type.bits == 64   ? fmt::format("packUint2x32(uvec2({0}[{1}], {0}[{2}]))", words, 2 * i, 2 * i + 1)
               : type.bits == 32 ? fmt::format("{}[{}]", words, i)
                                 : fmt::format("{}[{}] >> {}", words, i * type.bits / 32, i * type.bits % 32));
 }

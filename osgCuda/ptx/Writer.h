@@ -42,6 +42,7 @@ public:
     /// Declines it if it has any other modifier.
     void allow(std::initializer_list<std::string_view> modifiers) const;
     [[noreturn]] void decline() const;
+    [[noreturn]] void decline(const std::string& what) const;
     /// Numbers a report at its line, from 1.
     std::size_t number(Site site);
     std::size_t site(const std::string& cause) { return number({Site::Said, cause}); }
@@ -95,6 +96,21 @@ private:
 /// For the library: -1 is down, 1 up and 0 towards zero.
 const char* roundingOf(const Instruction& instruction);
 
+/// Of tex or tld4. It has either an `index`, or `x` and perhaps `y`.
+struct TextureRead
+{
+    bool wantsFloats;
+    const Operand* index = nullptr;
+    const Operand* x = nullptr;
+    const Operand* y = nullptr;
+    std::optional<std::size_t> gathered = {}; ///< The channel that it takes of four texels.
+};
+/// Throws Error.
+TextureRead describeTextureRead(const Writer& out);
+
+/// An atomic's operation, and its result from the old value x and the operands b and c. Throws Error.
+std::pair<std::string, const char*> operationOfAtomic(const Writer& out);
+
 // Each writes the instruction at hand.
 void writeArithmetic(Writer& out);
 void writeComparison(Writer& out);
@@ -116,6 +132,6 @@ std::string declareMemory(Writer& out);
 std::string declareImages(Writer& out);
 
 /// The functions that `code` calls, and what they need.
-std::string libraryFor(const std::string& code);
+std::string libraryFor(const std::string& code, bool isShader);
 
 } // namespace osgCuda::detail::ptx

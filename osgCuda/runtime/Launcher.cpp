@@ -22,9 +22,9 @@ bool clipsZeroToOne(const Frame& frame, const Launch& launch, ResourceId image)
     return record && record->zeroToOne ? *record->zeroToOne : gl::clipsZeroToOne();
 }
 
-void pack(const Frame& frame, const Launch& launch, const Argument& argument, ArgumentBytes& to)
+void pack(const Frame& frame, const Launch& launch, const Argument& argument, unsigned char* to)
 {
-    const auto put = [&](const auto& value) { std::memcpy(to.data(), &value, sizeof value); };
+    const auto put = [&](const auto& value) { std::memcpy(to, &value, sizeof value); };
     const auto array = [&]() -> Array& { return frame.resources.array(argument.operand.resource()); };
     switch (argument.form) {
     case Form::Input: {
@@ -36,6 +36,9 @@ void pack(const Frame& frame, const Launch& launch, const Argument& argument, Ar
     case Form::Texture: return put(array().texture(argument.sampling));
     case Form::Surface: return put(array().surface());
     case Form::Memory: return put(frame.resources.memory(argument.operand.resource()).address());
+    case Form::Table:
+        return put(frame.resources.table(argument.operand.resource(), argument.format, argument.sampling));
+    case Form::Bytes: return frame.resources.read(argument.operand.resource(), to);
     case Form::Pointer: return put(frame.valueOf(argument.operand).pointer());
     default: return storeValue(frame.valueOf(argument.operand), argument, to);
     }
@@ -83,12 +86,24 @@ void Launcher::launch(const Frame& frame, std::size_t call, Module& module)
         frame.device.copy(variable, content);
     }
 
-    _arguments.resize(launch.arguments.size());
-    _pointers.resize(launch.arguments.size());
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-        pack(frame, launch, launch.arguments[i], _arguments[i]);
-        _pointers[i] = _arguments[i].data();
-    }
+    const auto roomFor = [](const Launch::Slot& slot) { return slot.bytes / sizeof(ArgumentBytes) + 1; };
+    std::size_t room = 0;
+    for (const Launch::Slot& slot : launch.slots)
+        room += roomFor(slot);
+    _arguments.resize(room);
+    _pointers.clear();
+    for (room = 0; _pointers.size() < launch.slots.size(); room += roomFor(launch.slots[_pointers.size() - 1]))
+        _pointers.push_back(&_arguments[room]);
+    for (const Argument& argument : launch.arguments)
+        pack(frame, launch, argument, static_cast<unsigned char*>(argument.in(_pointers.data())));
+    for (std::size_t i = 0; i < launch.slots.size(); ++i)
+        if (const Launch::Slot& slot = launch.slots[i]; slot.constant) {
+            const Memory& variable = module.constant(*slot.constant);
+            if (slot.bytes > variable.bytes)
+                refuse(originOf(pass.pass, "constants"), "{}: '{}' has {} bytes, but its entry {}", pass.label,
+                       pass.slots[i].name, variable.bytes, slot.bytes);
+            frame.device.upload({variable.allocation, variable.offset, slot.bytes}, _pointers[i]);
+        }
     // An empty buffer leaves nothing to do.
     if (launch.grid[0] == 0 || launch.grid[1] == 0 || launch.grid[2] == 0)
         return;

@@ -80,6 +80,29 @@ Array& ResourceStore::array(ResourceId image) const
     return _stores[image].placement.inTexture ? _stores[image].link->array() : *ownerOf(image).array;
 }
 
+unsigned long long ResourceStore::table(ResourceId resource, Format format, const Sampling& s)
+{
+    Device::Table& table =
+        _stores[resource]
+            .tables[{format.element, format.layout, s.normalizedRead, s.linearFilter, s.wrap, s.normalizedCoordinates}];
+    if (!table)
+        table = _device.makeTable(memory(resource), format, s);
+    return *table;
+}
+
+void ResourceStore::read(ResourceId buffer, void* to)
+{
+    const Store& store = _stores[buffer];
+    if (store.data && !store.placement.written) {
+        std::memcpy(to, store.data.get(), store.resource.bytes());
+        return;
+    }
+    const Memory copy = _device.allocateHost(store.resource.bytes());
+    _device.download(copy, memory(buffer));
+    _device.fence()(true);
+    std::memcpy(to, copy.address(), copy.bytes);
+}
+
 void ResourceStore::reset(Store& store, bool often)
 {
     const ResourceId id = store.resource.id;

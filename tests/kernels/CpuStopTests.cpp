@@ -43,24 +43,24 @@ TEST_CASE("A failed assertion and a warp that cannot meet are errors, and the ne
 
 TEST_CASE("What is not covered is a compile error at the user's line", "[cpu]")
 {
-    for (const char* body : {"__activemask();", "volatile int v = 0;", "asm(\"exit;\");", "tex3D<float>(in, 0, 0, 0);",
-                             "clock64();", "#include <cub/cub.cuh>"})
+    for (const char* body : {"surf2Dwrite(tex3D<float>(in, 0, 0, 0), out, 0, 0);", "asm(\"pmevent 1;\");"})
         CHECK_THAT(errorOfBody(body), has("test.osgcuda:6: ") && has("cpu backend"));
 }
 
-TEST_CASE("Precompiled code and CUDA's memory are refused, naming what would work", "[cpu]")
+TEST_CASE("Machine code and CUDA's memory are refused, naming what would work", "[cpu]")
 {
     const Folder folder;
     const Messages quiet;
     Rig rig;
     const Node precompiled = new osgCuda::KernelNode;
-    precompiled->addPass(osgCuda::kernel(folder.write("k.ptx", ".version 8.0"), "k"));
+    precompiled->addPass(
+        osgCuda::kernel(folder.write("k.fatbin", std::string("\x50\xed\x55\xba") + std::string(12, '\0') + "k"), "k"));
     const Node pointer = new osgCuda::KernelNode;
     pointer->setParameter("p", osgCuda::Value::devicePointer(&rig));
     pointer->addPass(osgCuda::kernelCode("__global__ void k(int* p) { *p = 0; }", "k").args({"p"}));
     rig.add({precompiled, pointer});
     rig.frames();
-    CHECK_THAT(errorOf(*precompiled), has("k.ptx") && has("name its .cu source"));
+    CHECK_THAT(errorOf(*precompiled), has("k.fatbin") && has("name its .cu or .ptx"));
     CHECK_THAT(errorOf(*pointer), has("'p'") && has("cannot use CUDA's memory"));
 }
 

@@ -164,7 +164,7 @@ private:
     {
         unsigned incomplete = 0;
         for (unsigned leader = first; leader < end; ++leader) {
-            if (_threads[leader].state != State::WaitingForWarp)
+            if (_threads[leader].state != State::WaitingForWarp || _threads[leader].mask == 0)
                 continue;
             const unsigned mask = _threads[leader].mask;
             unsigned expected = 1U << (leader - first);
@@ -178,9 +178,23 @@ private:
                 return expected;
             incomplete = arrived;
         }
+        if (const unsigned lanes = rearmostLanes(first, end))
+            return lanes;
         // Letting them through brings every fiber to its end, ready for the next block; then the launch fails.
         _stuck = _stuck || incomplete != 0;
         return incomplete;
+    }
+
+    /// Of those that wait with no mask.
+    unsigned rearmostLanes(unsigned first, unsigned end) const
+    {
+        unsigned lanes = 0;
+        unsigned long long position = ~0ULL;
+        for (unsigned i = first; i < end; ++i)
+            if (const Thread& thread = _threads[i];
+                thread.state == State::WaitingForWarp && thread.mask == 0 && thread.value <= position)
+                lanes = (std::exchange(position, thread.value) == thread.value ? lanes : 0) | 1U << (i - first);
+        return lanes;
     }
 
     bool releaseBlock()

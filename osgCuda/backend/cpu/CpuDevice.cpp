@@ -1,7 +1,7 @@
 #include "backend/cpu/CpuDevice.h"
 
+#include "backend/cpu/CpuCompiler.h"
 #include "backend/cpu/CpuModule.h"
-#include "backend/cpu/HostCompiler.h"
 #include "base/Errors.h"
 #include "platform/Pages.h"
 
@@ -81,9 +81,18 @@ public:
 
     std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override
     {
-        return std::make_unique<CpuModule>(binary, source);
+        return std::make_unique<CpuModule>(*this, binary, source);
     }
     std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
+    Table makeTable(const Memory& memory, Format format, const Sampling& s) override
+    {
+        const ImageView row{reinterpret_cast<std::uintptr_t>(memory.address()),
+                            static_cast<int>(memory.bytes / static_cast<std::size_t>(pixelBytes(format))), 1, format,
+                            false};
+        const auto object = std::make_shared<CpuObject>(CpuObject{
+            row, false, s.normalizedRead, s.linearFilter, s.normalizedCoordinates, static_cast<CpuWrap>(s.wrap)});
+        return tableOwning(reinterpret_cast<std::uintptr_t>(object.get()), std::pair(object, memory));
+    }
     std::unique_ptr<Stopwatch> makeStopwatch() override { return std::make_unique<CpuStopwatch>(); }
     Memory allocate(std::size_t bytes) override { return allocateAligned(bytes, true); }
     Memory allocateHost(std::size_t bytes) override { return allocateAligned(bytes); }
@@ -112,7 +121,7 @@ public:
 private:
     static const Memory& memoryOf(Array& array) { return static_cast<CpuArray&>(array).memory(); }
 
-    std::shared_ptr<const Compiler> _compiler = std::make_shared<HostCompiler>();
+    std::shared_ptr<const Compiler> _compiler = std::make_shared<CpuCompiler>();
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/Device.h"
+#include "backend/CheckTable.h"
 #include "backend/cpu/Checker.h"
 
 #include <osgCuda/kernels/cpu/Abi.h>
@@ -11,7 +11,7 @@ namespace osgCuda::detail {
 class CpuModule final : public Module
 {
 public:
-    CpuModule(const Binary& binary, const KernelSource& source);
+    CpuModule(Device& device, const Binary& binary, const KernelSource& source);
 
     KernelFacts facts(std::size_t kernel) const override;
     const Memory& constant(std::size_t index) const override { return _constants[index]; }
@@ -20,13 +20,17 @@ public:
     std::vector<std::string> findings(const Launch& launch) override;
 
 private:
+    /// PTX reaches an accessor's image through a texture or surface object.
+    void replaceViews(const Launch& launch, void** arguments);
+
+    Binary _binary; ///< Without its code.
+    std::optional<CheckTable> _table;
+    std::vector<CpuObject> _objects;
     LoadedCode _code;
     std::optional<CheckedCode> _checked;
     std::map<std::size_t, Checker> _checkers; ///< For each call, if it is checked.
     const CpuKernel* _kernels = nullptr;
     std::vector<Memory> _constants;
-    std::vector<std::string> _signatures;
-    bool _hasEffects;
     bool _waits = false;
     Tally _tally;
 };

@@ -64,13 +64,13 @@ std::string exportsOf(const KernelSource& source)
 {
     std::string code;
     for (const KernelSource::Symbol& kernel : source.kernels)
-        if (kernel.name.find('<') == std::string::npos) // g++ does not see a template's attributes.
-            code += fmt::format("{}static_assert(OSGCUDA_IS_KERNEL({}), \"signatureOf\");",
+        if (kernel.name.find_first_of("<(") == std::string::npos) // g++ does not see a template's attributes.
+            code += fmt::format("{}static_assert(OSGCUDA_IS_KERNEL({}), \"parametersOf\");",
                                 lineDirective(kernel.origin), kernel.name);
     code += "\nOSGCUDA_EXPORT const osgCuda::detail::CpuKernel osgcuda_kernels[] = {";
     for (std::size_t i = 0; i < source.kernels.size(); ++i)
         code += fmt::format("{}osgCuda::detail::exportKernel<{} >(osgcuda_signature<{}, osgcuda_codes_{}>),",
-                            lineDirective(source.kernels[i].origin), source.kernels[i].name, i, i);
+                            lineDirective(source.kernels[i].origin), expressionOf(source.kernels[i].name), i, i);
     code += "{}};\nOSGCUDA_EXPORT const osgCuda::detail::CpuVariable osgcuda_constants[] = {";
     for (const KernelSource::Symbol& constant : source.constants)
         code += fmt::format("{}{{&{}, sizeof({})}},", lineDirective(constant.origin), constant.name, constant.name);
@@ -79,7 +79,7 @@ std::string exportsOf(const KernelSource& source)
 
 } // namespace
 
-HostCompiler::HostCompiler()
+HostCompiler::HostCompiler(bool forPtx)
 {
     const char* named = std::getenv("OSGCUDA_CXX");
     for (const char* name : {"c++", "g++", "clang++"})
@@ -100,18 +100,20 @@ HostCompiler::HostCompiler()
                 "-fdata-sections",
                 "-ffunction-sections",
                 "-fno-strict-aliasing",
-                "-ffp-contract=fast",
+                forPtx ? "-ffp-contract=off" : "-ffp-contract=fast",
                 "-fno-math-errno",
                 "-fno-trapping-math",
                 "-fsigned-char",
                 "-Werror=return-type",
                 "-Wno-narrowing",
                 "-fdiagnostics-color=never"};
+    if (forPtx) // There integers wrap, and each fused multiply-add is spelt out.
+        _options.insert(_options.end(), {"-fwrapv", "-fno-optimize-sibling-calls", "-w"});
     std::error_code ignored;
     const std::string name = fs::canonical(_program, ignored).filename();
     if (name.find("g++") != std::string::npos && name.find("clang") == std::string::npos)
         // Errors in our macros are reported at the user's line; and g++ 12 crashes as it splits a thousand parameters.
-        _options.insert(_options.end(), {"-ftrack-macro-expansion=0", "-fno-ipa-sra"});
+        _options.insert(_options.end(), {"-ftrack-macro-expansion=0", "-fno-ipa-sra", "-fno-extern-tls-init"});
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         _options.insert(_options.end(), {"-mavx2", "-mfma"});
@@ -129,11 +131,6 @@ std::string HostCompiler::identity() const
 
 Binary HostCompiler::compile(const KernelSource& source) const
 {
-    if (source.precompiled)
-        refuse(source.kernels.front().origin,
-               "the cpu backend cannot run {}, which is compiled for a GPU; name its .cu source, or use the cuda or "
-               "cuda-copy backend",
-               source.origin.file);
 
     const TemporaryFolder folder("osgcuda-build-");
     for (const auto& [name, content] : embeddedFiles())
@@ -159,8 +156,7 @@ Binary HostCompiler::compile(const KernelSource& source) const
     if (source.checked)
         addCheckOptions(words, source.thorough);
     if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
-        refuseCompile(source, compiled.output,
-                      "\n(Compiled for the cpu backend, which covers part of CUDA: see docs/cpu.md.)");
+        refuseCompile(source, compiled.output);
 
     const std::string library = folder.path() / "kernel.so";
     words = {_program, "-shared", object, "-o", library, "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};

@@ -11,7 +11,7 @@ class HostCompiler final : public Compiler
 {
 public:
     /// Takes OSGCUDA_CXX, or else c++, g++ or clang++ from PATH. Throws Error if there is none.
-    HostCompiler();
+    explicit HostCompiler(bool forPtx = false);
 
     const std::filesystem::path& program() const { return _program; }
 

@@ -38,8 +38,7 @@ std::string assemble(int ordinal, std::string& ptx)
 } // namespace
 
 CheckingCompiler::CheckingCompiler(int ordinal, int architecture)
-    : _ordinal(ordinal), _plain(chooseTarget(architecture, Nvrtc::knownArchitectures())),
-      _ptx("compute" + _plain.target().substr(_plain.target().find('_')))
+    : _ordinal(ordinal), _plain(chooseTarget(architecture, Nvrtc::knownArchitectures())), _ptx(_plain.ptxTarget())
 {
 }
 

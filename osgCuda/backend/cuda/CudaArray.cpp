@@ -26,6 +26,23 @@ CUaddress_mode addressMode(Sampling::Wrap wrap)
 
 } // namespace
 
+Handle<CUtexObject> makeTexture(const ContextPtr& context, const CUDA_RESOURCE_DESC& resource, Format format,
+                                const Sampling& sampling)
+{
+    CUDA_TEXTURE_DESC description{};
+    std::fill_n(description.addressMode, 3, addressMode(sampling.wrap));
+    if (resource.resType != CU_RESOURCE_TYPE_ARRAY) // A table has one row, and no border above it.
+        description.addressMode[1] = CU_TR_ADDRESS_MODE_CLAMP;
+    description.filterMode = sampling.linearFilter ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
+    if (!sampling.normalizedRead && !isFloat(format.element))
+        description.flags |= CU_TRSF_READ_AS_INTEGER;
+    if (sampling.normalizedCoordinates)
+        description.flags |= CU_TRSF_NORMALIZED_COORDINATES;
+    CUtexObject object = 0;
+    check(cuda().cuTexObjectCreate(&object, &resource, &description, nullptr), "create a texture object");
+    return {context, object, cuda().cuTexObjectDestroy};
+}
+
 CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(context, shape, nullptr)
 {
     const CUDA_ARRAY3D_DESCRIPTOR descriptor = describe(shape);
@@ -75,19 +92,8 @@ unsigned long long CudaArray::texture(const Sampling& sampling)
 {
     Handle<CUtexObject>& cached =
         _textures[{sampling.normalizedRead, sampling.linearFilter, sampling.wrap, sampling.normalizedCoordinates}];
-    if (!cached) {
-        CUDA_TEXTURE_DESC description{};
-        std::fill_n(description.addressMode, 3, addressMode(sampling.wrap));
-        description.filterMode = sampling.linearFilter ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
-        if (!sampling.normalizedRead && !isFloat(shape().format.element))
-            description.flags |= CU_TRSF_READ_AS_INTEGER;
-        if (sampling.normalizedCoordinates)
-            description.flags |= CU_TRSF_NORMALIZED_COORDINATES;
-        const CUDA_RESOURCE_DESC array = resource();
-        CUtexObject object = 0;
-        check(cuda().cuTexObjectCreate(&object, &array, &description, nullptr), "create a texture object");
-        cached = {_context, object, cuda().cuTexObjectDestroy};
-    }
+    if (!cached)
+        cached = makeTexture(_context, resource(), shape().format, sampling);
     return cached.get();
 }
 

@@ -33,4 +33,7 @@ private:
     std::map<std::tuple<bool, bool, Sampling::Wrap, bool>, Handle<CUtexObject>> _textures;
 };
 
+Handle<CUtexObject> makeTexture(const ContextPtr& context, const CUDA_RESOURCE_DESC& resource, Format format,
+                                const Sampling& sampling);
+
 } // namespace osgCuda::detail

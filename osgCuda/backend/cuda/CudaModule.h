@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cuda/CheckTable.h"
+#include "backend/CheckTable.h"
 #include "backend/cuda/CudaDevice.h"
 
 namespace osgCuda::detail {

@@ -3,6 +3,9 @@
 #include "backend/EmbeddedFiles.h"
 #include "backend/Precompiled.h"
 #include "backend/cuda/Driver.h"
+#include "backend/cuda/Nvcc.h"
+#include "backend/cuda/Overloads.h"
+#include "platform/Process.h"
 #include "platform/SharedLibrary.h"
 #include "program/Includes.h"
 
@@ -10,6 +13,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 
@@ -74,6 +78,16 @@ fs::path toolkitIncludes()
           fs::path(home != nullptr ? home : "/usr/local/cuda") / "include", fs::path(OSGCUDA_TOOLKIT_INCLUDES)})
         if (fs::exists(folder / "cuda_fp16.h", ignored))
             return folder;
+    return {};
+}
+
+/// Empty if there is none.
+fs::path findNvcc()
+{
+    const fs::path toolkit = toolkitIncludes().parent_path();
+    for (const fs::path& name : {toolkit / "bin/nvcc", toolkit / "../../bin/nvcc", fs::path("nvcc")})
+        if (fs::path found = findProgram(name); !found.empty())
+            return found;
     return {};
 }
 
@@ -150,29 +164,64 @@ Binary Nvrtc::compile(const KernelSource& source) const
 {
     if (source.precompiled)
         return adoptPrecompiled(source);
+    try {
+        return compileWithEither(source);
+    } catch (const NoSingleKernel&) {
+        KernelSource whole = source;
+        whole.kernels.clear();
+        KernelSource chosen = source;
+        if (!chooseOverloads(chosen, Nvrtc(ptxTarget()).compileWithEither(whole).code))
+            throw;
+        return compileWithEither(chosen);
+    }
+}
 
+Binary Nvrtc::compileWithEither(const KernelSource& source) const
+{
+    try {
+        return compileWithNvrtc(source);
+    } catch (const NoSingleKernel&) {
+        throw;
+    } catch (const Error& error) {
+        // nvcc takes seconds, which a slip in plain device code need not wait for.
+        const bool isForHost = hasHostCode(source) || std::strstr(error.what(), "cannot find the header") != nullptr;
+        if (error.kind() != Error::Kind::Input || (!isForHost && mentions(source, {"osgCuda"})) ||
+            (!isForHost && !mentions(source, {"#include", "__host__", "cudaError", "cudaBind", "cudaArray"})))
+            throw;
+        const fs::path nvcc = findNvcc();
+        if (nvcc.empty() && isForHost)
+            refuse({}, "{}\nHost code and its headers need nvcc: install the CUDA Toolkit and g++.", error.what());
+        Binary binary;
+        if (isForHost)
+            return compileWithNvcc(nvcc, source, _target);
+        if (nvcc.empty() || errorOf([&] { binary = compileWithNvcc(nvcc, source, _target); }))
+            throw;
+        return binary;
+    }
+}
+
+Binary Nvrtc::compileWithNvrtc(const KernelSource& source) const
+{
     std::vector<const char*> headerNames;
     std::vector<const char*> headers;
     for (const auto& [name, content] : embeddedFiles()) {
         headerNames.push_back(name.c_str());
         headers.push_back(content);
     }
-    KernelSource embedded = source;
-    const auto included =
-        embedIncludes(embedded, [](const std::string& name) { return embeddedFiles().count(name) > 0; });
-    for (const auto& [name, content] : included) {
+    const CudaUnit unit(source);
+    for (const auto& [name, content] : unit.headers) {
         headerNames.push_back(name.c_str());
         headers.push_back(content.c_str());
     }
     nvrtcProgram program = nullptr;
-    check(nvrtc().nvrtcCreateProgram(&program, translationUnit(embedded).c_str(), "osgcuda.cu",
-                                     static_cast<int>(headers.size()), headers.data(), headerNames.data()));
+    check(nvrtc().nvrtcCreateProgram(&program, unit.code.c_str(), "osgcuda.cu", static_cast<int>(headers.size()),
+                                     headers.data(), headerNames.data()));
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 
     // Each list starts as name expressions, and ends as their symbols.
     Binary binary;
     for (std::size_t i = 0; i < source.kernels.size(); ++i) {
-        binary.kernels.push_back(source.kernels[i].name);
+        binary.kernels.push_back(expressionOf(source.kernels[i].name));
         binary.signatures.push_back(fmt::format("osgcuda_signature<{}, osgcuda_codes_{}>", i, i));
     }
     for (const KernelSource::Symbol& constant : source.constants)

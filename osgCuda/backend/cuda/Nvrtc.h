@@ -8,7 +8,8 @@ namespace osgCuda::detail {
 /// NVRTC refuses its PTX; else PTX for the highest that it knows. Throws Error if the device is too old.
 std::string chooseTarget(int device, const std::vector<int>& known);
 
-/// Compiles CUDA source for a GPU, with no need of a GPU or driver. The constructor throws Error if NVRTC is missing.
+/// Compiles CUDA source for a GPU, with no need of a GPU or driver. What NVRTC refuses goes to nvcc. The constructor
+/// throws Error if NVRTC is missing.
 class Nvrtc final : public Compiler
 {
 public:
@@ -17,11 +18,15 @@ public:
     static std::vector<int> knownArchitectures();
     static std::string version();
 
-    const std::string& target() const { return _target; }
+    /// Its architecture, for PTX.
+    std::string ptxTarget() const { return "compute" + _target.substr(_target.find('_')); }
     std::string identity() const override;
     Binary compile(const KernelSource& source) const override;
 
 private:
+    Binary compileWithEither(const KernelSource& source) const;
+    Binary compileWithNvrtc(const KernelSource& source) const;
+
     std::string _target;
     std::vector<std::string> _options;
 };

@@ -102,6 +102,11 @@ public:
                                                  gl::internalFormatOf(gl::carrierOf(shape.format))));
     }
 
+    Table makeTable(const Memory& memory, Format /*format*/, const Sampling& /*sampling*/) override
+    {
+        return tableOwning(reinterpret_cast<std::uintptr_t>(memory.address()), memory);
+    }
+
     Memory allocate(std::size_t bytes) override
     {
         if (bytes > _mostBytes)

@@ -1,8 +1,8 @@
 #include "backend/gl/GlModule.h"
 
+#include "backend/Precompiled.h"
 #include "backend/gl/Storage.h"
 #include "base/Errors.h"
-#include "plan/Arguments.h"
 #include "ptx/Printf.h"
 
 #include <cstring>
@@ -26,7 +26,8 @@ ptx::Report& reportIn(const gl::Buffer& buffer)
 } // namespace
 
 GlModule::GlModule(ShaderContext& context, Device& device, const Binary& binary, const KernelSource& source)
-    : _context(context), _ptx(readPtx(binary, source)), _variables(device.allocate(_ptx.variableBytes))
+    : _context(context), _ptx(readPtx(binary, source, "gl")), _variables(device.allocate(_ptx.variableBytes)),
+      _addresses(addressesOfConstants(_ptx, binary))
 {
     for (std::size_t i = 0; i < binary.kernels.size(); ++i) {
         const ptx::Function& kernel = *_kernels.emplace_back(&_ptx.functions.at(binary.kernels[i]));
@@ -50,7 +51,7 @@ bool GlModule::prepare(const Program& program, const Launch& launch, bool wait)
 {
     const Call& pass = program.calls[launch.call];
     const ptx::Function& kernel = *_kernels[pass.kernel];
-    Translation translation = describeCall(program, pass, launch, kernel);
+    Translation translation = describeCall(program, pass, launch, kernel, _addresses);
     Prepared& call = _calls[launch.call];
     if (call.kernel != &kernel || !(call.translation.specialization == translation.specialization)) {
         ptx::Shader shader = translateCall(pass, _ptx, kernel, translation, _context.target);
@@ -81,8 +82,8 @@ void GlModule::setUniforms(Prepared& call, const Launch& launch, void** argument
     call.uniforms[ptx::GridRow] = {launch.grid[0], launch.grid[1], launch.grid[2], ptx::opaqueBound};
     gl::Dispatch::Row* row = &call.uniforms[ptx::FirstResourceRow];
     for (std::size_t i = 0; i < fixed.resources.size(); ++i, ++row) {
-        const void* argument = arguments[call.translation.arguments[i]];
-        if (fixed.resources[i].kind == ptx::Resource::Buffer) {
+        const void* argument = launch.arguments[call.translation.arguments[i]].in(arguments);
+        if (fixed.resources[i].kind == ptx::Resource::Buffer || fixed.resources[i].isTable) {
             *row = {static_cast<unsigned>(objectIn<GlAllocation>(argument).bytes)};
         } else {
             const Shape& shape = objectIn<GlArray>(argument).shape();
@@ -90,9 +91,9 @@ void GlModule::setUniforms(Prepared& call, const Launch& launch, void** argument
         }
     }
     auto* bytes = reinterpret_cast<std::uint8_t*>(row);
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    for (std::size_t i = 0; i < call.kernel->parameters.size(); ++i) {
         const ptx::Variable& parameter = call.kernel->frame[call.kernel->parameters[i]];
-        std::memcpy(bytes + parameter.offset, arguments[i], std::min(parameter.bytes, sizeof(ArgumentBytes)));
+        std::memcpy(bytes + parameter.offset, arguments[i], std::min(parameter.bytes, launch.slots[i].bytes));
     }
     for (std::size_t i = 0; i < fixed.arguments.size(); ++i)
         bytes[i] = fixed.arguments[i].value_or(bytes[i]);
@@ -102,7 +103,7 @@ void GlModule::launch(std::size_t /*kernel*/, const Launch& launch, std::size_t 
 {
     Prepared& call = _calls.at(launch.call);
     const auto argumentOf = [&](unsigned region) {
-        return arguments[call.translation.arguments[region - ptx::FirstResource]];
+        return launch.arguments[call.translation.arguments[region - ptx::FirstResource]].in(arguments);
     };
     gl::Dispatch dispatch(*call.program);
     for (const unsigned region : call.shader.buffers)

@@ -48,6 +48,7 @@ private:
     std::vector<const ptx::Function*> _kernels;
     std::vector<KernelFacts> _facts;
     Memory _variables;
+    std::vector<ptx::Bits> _addresses; ///< Of the constants.
     std::vector<Memory> _constants;
     std::map<std::size_t, Prepared> _calls;
 };

@@ -3,7 +3,6 @@
 #include "backend/Precompiled.h"
 #include "backend/gl/GlBackend.h"
 #include "base/Errors.h"
-#include "ptx/Parser.h"
 
 #include <algorithm>
 #include <cstring>
@@ -20,7 +19,7 @@ ptx::Resource resourceFor(const Program& program, const Call& call, const Argume
         buffer.reportsWrites = program.checks.on && !call.writes(resource.id);
         return buffer;
     }
-    const Format format = resource.image()->shape.format;
+    const Format format = argument.form == Form::Table ? argument.format : resource.image()->shape.format;
     if (argument.form == Form::Output || argument.form == Form::Surface)
         return {ptx::Resource::Surface, resource.name, format};
     if (argument.form == Form::Input)
@@ -32,7 +31,9 @@ ptx::Resource resourceFor(const Program& program, const Call& call, const Argume
             sampling.normalizedRead,
             sampling.linearFilter,
             sampling.normalizedCoordinates,
-            static_cast<ptx::Resource::Wrap>(sampling.wrap)};
+            static_cast<ptx::Resource::Wrap>(sampling.wrap),
+            false,
+            argument.form == Form::Table};
 }
 
 } // namespace
@@ -48,26 +49,17 @@ void declineCudaObjects(const Call& call, const Launch& launch)
                    call.label, argument.operand.name);
 }
 
-ptx::Module readPtx(const Binary& binary, const KernelSource& source)
+std::vector<ptx::Bits> addressesOfConstants(const ptx::Module& module, const Binary& binary)
 {
-    if (!isPtx(binary.code))
-        refuse({source.origin.file, 0},
-               "the gl backend cannot run a cubin or fatbin; name its .cu or .ptx, or use the cuda backend");
-    ptx::Module module = ptx::parse(binary.code, nameOfPtx(source));
-    for (std::size_t i = 0; i < binary.kernels.size(); ++i)
-        if (module.functions.count(binary.kernels[i]) == 0 || !module.functions.at(binary.kernels[i]).isKernel)
-            refuseSymbol(source, source.kernels[i]);
-    for (std::size_t i = 0; i < binary.constants.size(); ++i)
-        if (module.variables.count(binary.constants[i]) == 0)
-            refuseSymbol(source, source.constants[i]);
-    if (!module.usesVariables && binary.constants.empty()) {
-        module.variableBytes = 0;
-        module.initialValues.clear();
-    }
-    return module;
+    std::vector<ptx::Bits> addresses;
+    addresses.reserve(binary.constants.size());
+    for (const std::string& name : binary.constants)
+        addresses.push_back(ptx::baseOf(ptx::VariableRegion) + module.variables.at(name).offset);
+    return addresses;
 }
 
-Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel)
+Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel,
+                         const std::vector<ptx::Bits>& constants)
 {
     Translation translation{{launch.block, call.pass.sharedBytes}, {}, {}};
     translation.specialization.timeLimit = program.sources[call.source].checked ? program.checks.timeLimit : 0;
@@ -76,10 +68,12 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
     auto& known = translation.specialization.arguments;
     const bool hasMatrix = std::any_of(launch.arguments.begin(), launch.arguments.end(),
                                        [](const Argument& argument) { return argument.type.kind == TypeKind::Matrix; });
-    for (std::size_t i = 0; i < std::min(kernel.parameters.size(), launch.arguments.size()); ++i) {
-        const ptx::Variable& parameter = kernel.frame[kernel.parameters[i]];
-        known.resize(parameter.offset + parameter.bytes);
-        if (!launch.arguments[i].operand.is<ResourceId>())
+    for (const std::size_t parameter : kernel.parameters)
+        known.resize(kernel.frame[parameter].offset + kernel.frame[parameter].bytes);
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const Argument& argument = launch.arguments[i];
+        const std::optional<std::size_t> constant = launch.slots[argument.slot].constant;
+        if (!argument.leadsToResource() || (!constant && argument.slot >= kernel.parameters.size()))
             continue;
         const ptx::Resource resource = resourceFor(program, call, launch.arguments[i]);
         const auto index =
@@ -89,13 +83,20 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
             translation.arguments.push_back(i);
             translation.bounds.push_back(Bounds::of(program[launch.arguments[i].operand.resource()]));
         }
+        if (constant) {
+            translation.specialization.constants[constants[*constant] + argument.offset] =
+                ptx::baseOf(ptx::FirstResource + index);
+            continue;
+        }
         // A pointer or handle is just the first member. Sizes stay open, so that a resize compiles nothing.
         const auto bytes = bitCast<std::array<std::uint8_t, sizeof(ImageView)>>(
             ImageView{ptx::baseOf(ptx::FirstResource + index), 0, 0, resource.format, false});
-        const std::size_t end = offsetof(ImageView, zeroToOne) + (hasMatrix ? 0 : 1);
-        for (std::size_t at = 0; at < std::min(parameter.bytes, end); ++at)
+        const ptx::Variable& parameter = kernel.frame[kernel.parameters[argument.slot]];
+        const bool isView = argument.form == Argument::Form::Input || argument.form == Argument::Form::Output;
+        const std::size_t end = isView ? offsetof(ImageView, zeroToOne) + (hasMatrix ? 0 : 1) : sizeof(ptx::Bits);
+        for (std::size_t at = 0; at < end && argument.offset + at < parameter.bytes; ++at)
             if (at < offsetof(ImageView, width) || at >= offsetof(ImageView, format))
-                known[parameter.offset + at] = bytes.at(at);
+                known[parameter.offset + argument.offset + at] = bytes.at(at);
     }
     return translation;
 }
@@ -133,9 +134,10 @@ void checkTranslation(const Program& program, const Plan& plan, const std::vecto
         const Call& call = program.calls[launch.call];
         declineCudaObjects(call, launch);
         const Binary& binary = binaries[call.source];
-        const ptx::Module module = readPtx(binary, program.sources[call.source]);
+        const ptx::Module module = readPtx(binary, program.sources[call.source], "gl");
         const ptx::Function& kernel = module.functions.at(binary.kernels[call.kernel]);
-        translateCall(call, module, kernel, describeCall(program, call, launch, kernel), {});
+        translateCall(call, module, kernel,
+                      describeCall(program, call, launch, kernel, addressesOfConstants(module, binary)), {});
     }
 }
 

@@ -11,9 +11,6 @@ namespace osgCuda::detail {
 /// Throws Error for a callback or a device pointer.
 void declineCudaObjects(const Call& call, const Launch& launch);
 
-/// Throws Error, also for a cubin or fatbin.
-ptx::Module readPtx(const Binary& binary, const KernelSource& source);
-
 struct Translation
 {
     ptx::Specialization specialization;
@@ -21,7 +18,10 @@ struct Translation
     std::vector<Bounds> bounds;         ///< For each of them.
 };
 
-Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel);
+std::vector<ptx::Bits> addressesOfConstants(const ptx::Module& module, const Binary& binary);
+
+Translation describeCall(const Program& program, const Call& call, const Launch& launch, const ptx::Function& kernel,
+                         const std::vector<ptx::Bits>& constants);
 
 /// What a shader has reported, with its line and thread.
 std::string describeEvent(const ptx::Module& module, const Translation& translation, const ptx::Shader& shader,

@@ -15,7 +15,7 @@ namespace osgCuda {
 
 class PassContext;
 
-/// How a cudaTextureObject_t argument reads its image. The defaults are CUDA's.
+/// How a cudaTextureObject_t argument, or a texture reference, reads its image. The defaults are CUDA's.
 struct Sampling
 {
     enum class Wrap { Clamp, Repeat, Mirror, Border };
@@ -24,6 +24,7 @@ struct Sampling
     bool linearFilter = false;          ///< Needs floats.
     Wrap wrap = Wrap::Clamp;            ///< Repeat and Mirror need normalizedCoordinates.
     bool normalizedCoordinates = false; ///< 0..1 in place of pixels.
+    std::string image = {};             ///< Of a reference: the image or buffer, if not that of its own name.
 };
 
 /// One step of a pipeline. Start with kernel(), kernelCode(), pixel(), filter(), or callback() of
@@ -62,6 +63,7 @@ public:
     explicit Pass(Spec spec) : _spec(std::move(spec)) {}
     const Spec& spec() const { return _spec; }
 
+    /// A struct is a list of its members, as in "{table, table.count}".
     Pass& args(std::vector<std::string> entries);
     /// Adds to what the pass writes.
     Pass& output(std::string name);
@@ -72,6 +74,7 @@ public:
     Pass& grid(std::vector<std::string> entries);
     Pass& sharedBytes(std::size_t bytes);
     Pass& texture(const std::string& image, const Sampling& sampling);
+    /// From a buffer, or from any entry that `args` takes.
     Pass& constant(const std::string& variable, std::string buffer);
     Pass& define(const std::string& macro, std::string value = "1");
     Pass& includeDir(std::string folder);

@@ -97,7 +97,8 @@ struct CpuMeeting
     unsigned votes;                ///< and how many of their values were not zero.
 };
 
-/// Suspends the calling thread until the block, or the lanes of `mask`, have called it too.
+/// Suspends the calling thread until the block, or the lanes of `mask`, have called it too. With no lanes, it waits
+/// until no lane of its warp waits so with a lower `value`, and meets those with the same.
 using CpuWait = const CpuMeeting* (*)(void* scheduler, bool wholeBlock, unsigned mask, unsigned long long value);
 
 /// Blocks and threads are numbered with x fastest. On failure, the functions write a message and return false.

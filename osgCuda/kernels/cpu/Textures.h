@@ -89,6 +89,13 @@ __attribute__((noinline)) inline Texel sampleFloats(const CpuObject& texture, lo
     return sum;
 }
 
+inline unsigned integerChannel(const PixelBits& bits, Element element, int channel)
+{
+    const int unused = 32 - 8 * elementBytes(element);
+    const unsigned raw = channelBits(bits, elementBytes(element), channel);
+    return isSigned(element) ? unsigned(int(raw << unused) >> unused) : raw;
+}
+
 template <class T> void checkTextureType(const CpuObject& texture)
 {
     const Format format = texture.image.format;
@@ -142,11 +149,9 @@ template <class T> T tex2D(cudaTextureObject_t object, float x, float y)
         memcpy(&result, &texel, sizeof result);
     } else {
         const Element element = texture.image.format.element;
-        const int unused = 32 - 8 * elementBytes(element);
         const PixelBits bits = texelBits(texture, column >> 8, row >> 8);
         for (int i = 0; i < lanes; ++i) {
-            const unsigned raw = channelBits(bits, elementBytes(element), i);
-            const unsigned value = isSigned(element) ? unsigned(int(raw << unused) >> unused) : raw;
+            const unsigned value = integerChannel(bits, element, i);
             memcpy(reinterpret_cast<char*>(&result) + i * (sizeof result / lanes), &value, sizeof result / lanes);
         }
     }

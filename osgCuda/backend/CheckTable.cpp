@@ -1,4 +1,4 @@
-#include "backend/cuda/CheckTable.h"
+#include "backend/CheckTable.h"
 
 #include <cstring>
 
@@ -15,6 +15,8 @@ Row rowOf(const Program& program, const Call& call, const Argument& argument)
     const Resource& resource = program[argument.operand.resource()];
     if (argument.form == Form::Memory)
         return {0, resource.bytes(), Row::Buffer | (call.writes(resource.id) ? 0U : Row::ReportsWrites)};
+    if (argument.form == Form::Table)
+        return {0, 0, Row::Texture};
     const Shape& shape = resource.image()->shape;
     return {0,
             0,
@@ -41,13 +43,14 @@ void CheckTable::prepare(const Program& program, const Launch& launch, const std
     call.header = {reinterpret_cast<std::uintptr_t>(report),
                    static_cast<ptx::Bits>(call.timeLimit > 0 ? std::min(call.timeLimit * 1e9, 1e18) : 1e18),
                    pass.pass.sharedBytes, sharedEnd};
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-        const Argument& argument = launch.arguments[i];
+    for (const Argument& argument : launch.arguments) {
         if (argument.form == Argument::Form::Pointer)
-            call.targets.push_back({{i, 0}, anything, {"'" + argument.operand.name + "'"}, true});
-        else if (argument.operand.is<ResourceId>())
             call.targets.push_back(
-                {{i, 0}, rowOf(program, pass, argument), Bounds::of(program[argument.operand.resource()])});
+                {{argument.slot, argument.offset}, anything, {"'" + argument.operand.name + "'"}, true});
+        else if (argument.leadsToResource())
+            call.targets.push_back({{argument.slot, argument.offset},
+                                    rowOf(program, pass, argument),
+                                    Bounds::of(program[argument.operand.resource()])});
     }
     for (const ptx::ArgumentWord& word : _checks->words.at(kernel)) {
         std::optional<std::size_t>& found = call.targetOfWord.emplace_back();

@@ -1,0 +1,257 @@
+// What PTX that is written out as C++ calls. It runs on the look-alike's threads, textures and surfaces.
+#pragma once
+
+#include <osgCuda/kernels/cpu/Glsl.h>
+
+#undef volatile
+
+extern "C" {
+int clock_gettime(int, long*) noexcept;
+void* malloc(size_t) noexcept;
+void free(void*) noexcept;
+size_t strspn(const char*, const char*) noexcept;
+}
+
+namespace ptx {
+
+using namespace osgCuda::detail;
+
+// Threads, as a shader names them.
+
+#define gl_LocalInvocationID threadIdx
+#define BLOCK blockIdx
+#define THREAD threadRank()
+#define LANE uint(osgCuda::detail::lane())
+
+constexpr struct
+{
+    uvec4 operator[](int row) const { return row == 0 ? uvec4() : uvec4(gridDim.x, gridDim.y, gridDim.z); }
+} U;
+
+/// `place` is the user's file and line.
+[[noreturn]] __attribute__((cold, noinline)) inline void fail(const char* place, const char* cause)
+{
+    Failure failure;
+    snprintf(failure.message, sizeof failure.message, "%s: %s, in thread (%u, %u, %u) of the grid", place, cause,
+             blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+             blockIdx.z * blockDim.z + threadIdx.z);
+    throw failure;
+}
+
+inline uint64_t nanoseconds()
+{
+    long time[2];
+    clock_gettime(1, time);
+    return uint64_t(time[0] * 1000000000 + time[1]);
+}
+
+// A GPU gives all ones for a division by zero.
+template <class T> T divided(T a, T b)
+{
+    return b == 0 ? ~T(0) : T(-1) < 0 && b == T(-1) ? -a : a / b;
+}
+template <class T> T rest(T a, T b)
+{
+    return b == 0 ? ~T(0) : T(-1) < 0 && b == T(-1) ? 0 : a % b;
+}
+
+// Memory
+
+template <size_t Size, size_t Alignment> struct Bytes
+{
+    alignas(Alignment < 16 ? Alignment : 16) uchar bytes[Size];
+};
+
+alignas(256) static thread_local uchar sharedBytes[STATIC_SHARED_BYTES + cpuSharedBytes];
+
+template <class T> T load(const uchar* address)
+{
+    T value;
+    memcpy(&value, address, sizeof value);
+    return value;
+}
+template <class T> void store(uchar* address, T value)
+{
+    memcpy(address, &value, sizeof value);
+}
+template <class T> T loadInOrder(const uchar* address)
+{
+    return __atomic_load_n((const T*)address, __ATOMIC_ACQUIRE);
+}
+template <class T> void storeInOrder(uchar* address, T value)
+{
+    __atomic_store_n((T*)address, value, __ATOMIC_RELEASE);
+}
+
+template <class T, bool OfOneBlock, class Change> T update(uchar* address, Change change)
+{
+    if (!OfOneBlock)
+        return atomicUpdate((T*)address, change);
+    const T old = load<T>(address);
+    store(address, change(old));
+    return old;
+}
+
+__attribute__((always_inline)) inline const char* stackPointer()
+{
+    return (const char*)__builtin_frame_address(0);
+}
+
+/// `top` is where the kernel's frame lies, and a fiber has this much below it.
+constexpr long stackBytes = 540 << 10;
+
+inline bool isShared(uint64_t address)
+{
+    return address - uint64_t(sharedBytes) < sizeof sharedBytes;
+}
+inline bool isLocal(uint64_t address, const char* top)
+{
+    return uint64_t(top) + 4096 - address < stackBytes + 4096;
+}
+
+__attribute__((noinline)) inline void checkStack(const char* place, const char* top)
+{
+    if (top - stackPointer() > stackBytes)
+        fail(place, "the stack overflows, as in an endless recursion");
+}
+
+// Meetings, as a shader writes them.
+
+/// Waits until no other lane of the warp is at an earlier `position` in the code. Returns those that are at this one.
+inline uint converge(uint64_t position)
+{
+    return osgcuda_wait(false, 0, position)->lanes;
+}
+
+struct Warp
+{
+    uint mask;
+    bool countsMembers;
+    const CpuMeeting* meeting = nullptr;
+};
+
+constexpr bool missed = false;
+static uint fault;
+#define ORDER_MEMORY
+#define LANES_OF_WARP (warp.countsMembers ? meetWarp(warp.mask, 0).lanes : 0)
+#define barrier() __syncthreads()
+#define tally(slot, value) uint(__syncthreads_count(value))
+#define warpBarrier() __syncwarp(warp.mask)
+#define ballot(truth) __ballot_sync(warp.mask, truth)
+#define publish(value) warp.meeting = &meetWarp(warp.mask, uint(value))
+#define valueOfLane(source) valueOf<uint>(*warp.meeting, int(source))
+#define lanesEqualTo(value) __match_any_sync(warp.mask, value)
+
+// Images
+
+inline const CpuObject& textureOf(const char* place, uint64_t handle, bool wantsFloats, int channels)
+{
+    if (handle == 0)
+        fail(place, "the pass has no such texture");
+    const CpuObject& texture = objectOf(handle, false);
+    if (wantsFloats != (isFloat(texture.image.format.element) || texture.normalizedRead))
+        fail(place, wantsFloats
+                        ? "tex2D reads floats, but the texture gives integers; for floats, set read = \"normalized\""
+                        : "tex2D reads integers, but the texture gives floats");
+    if (channels > storedChannels(texture.image.format.layout))
+        fail(place, "tex2D reads more channels than the texture has");
+    return texture;
+}
+
+/// At a position in 256ths of a pixel.
+inline uvec4 texelAt(const CpuObject& texture, long x, long y)
+{
+    const Element element = texture.image.format.element;
+    if (isFloat(element) || texture.normalizedRead)
+        return bitCast<uvec4>(sampleFloats(texture, x, y));
+    const PixelBits bits = texelBits(texture, x >> 8, y >> 8);
+    const auto channel = [&](int i) { return integerChannel(bits, element, i); };
+    return {channel(0), channel(1), channel(2), channel(3)};
+}
+
+inline uvec4 sample(const CpuObject& texture, float x, float y)
+{
+    return texelAt(texture, fixedPoint(texture, x, texture.image.width), fixedPoint(texture, y, texture.image.height));
+}
+
+inline uvec4 fetch(const CpuObject& texture, int index)
+{
+    return uint(index) < uint(texture.image.width) ? texelAt(texture, 256L * index, 0) : uvec4();
+}
+
+inline uvec4 gather(CpuObject texture, float x, float y, int channel)
+{
+    texture.linearFilter = true;
+    const long left = fixedPoint(texture, x, texture.image.width) & -256;
+    const long bottom = fixedPoint(texture, y, texture.image.height) & -256;
+    const auto at = [&](long right, long up) {
+        return texelAt(texture, left + 256 * right, bottom + 256 * up)[channel];
+    };
+    return {at(0, 1), at(1, 1), at(1, 0), at(0, 0)};
+}
+
+template <size_t Size, bool Writes>
+void moveInSurface(uint64_t surface, int x, int y, cudaSurfaceBoundaryMode mode, uvec4& v)
+{
+    if (surface == 0)
+        stop("%s", "the pass has no such surface");
+    if (void* address = surfaceAddress<Bytes<Size, 1>>(surface, x, y, mode))
+        Writes ? memcpy(address, &v, Size) : memcpy(&v, address, Size);
+}
+
+// CUDA's runtime, called as the module's own functions are.
+
+inline bool allocate(const char*, uchar* result, uchar* bytes)
+{
+    store(result, malloc(load<size_t>(bytes)));
+    return false;
+}
+
+inline bool release(const char*, uchar* address)
+{
+    free(load<void*>(address));
+    return false;
+}
+
+inline bool failAssertion(const char*, uchar* condition, uchar* file, uchar* line, uchar*, uchar*)
+{
+    osgcuda_fail_assertion(load<const char*>(file), load<int>(line), load<const char*>(condition));
+}
+
+/// Each value lies at a multiple of its size.
+inline bool print(const char*, uchar* result, uchar* format, uchar* values)
+{
+    uint64_t next = load<uint64_t>(values);
+    const auto take = [&](auto type) {
+        next = ((next + sizeof type - 1) & -sizeof type) + sizeof type;
+        return load<decltype(type)>((const uchar*)(next - sizeof type));
+    };
+    char text[4096] = "";
+    size_t end = 0;
+    for (const char* at = load<const char*>(format); *at != 0 && end + 1 < sizeof text;) {
+        size_t length = *at == '%' ? 1 + strspn(at + 1, "-+ #0123456789.*hljzt") : 0;
+        length += at[length] != 0 ? 1 : 0;
+        char field[64] = "";
+        bool isLong = false;
+        for (size_t i = 0, to = 0; i < length && to + 16 < sizeof field; ++i) {
+            isLong = isLong || strspn(at + i, "ljztsp") > 0;
+            to += size_t(at[i] == '*' && i > 0 ? snprintf(field + to, 16, "%d", take(0))
+                                               : snprintf(field + to, 2, "%c", at[i]));
+        }
+        const auto put = [&](const char* pattern, auto value) {
+            end += size_t(max(snprintf(text + end, sizeof text - end, pattern, value), 0));
+        };
+        const char* last = at + length - 1;
+        if (length == 1 || *last == '%' || *last == 'n')
+            put("%c", *at);
+        else if (strspn(last, "aAeEfFgG") > 0)
+            put(field, take(0.0));
+        else
+            isLong ? put(field, take(0L)) : put(field, take(0));
+        at += length;
+    }
+    store(result, printf("%s", text));
+    return false;
+}
+
+} // namespace ptx
