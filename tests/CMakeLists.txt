@@ -142,7 +142,7 @@ if(glBehaviours)
     set_tests_properties(gl.glslang gl.software PROPERTIES SKIP_RETURN_CODE 77 LABELS mesa
         ENVIRONMENT "OSGCUDA_BACKEND=gl;__EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json")
     set_tests_properties(gl.glslang PROPERTIES DEPENDS "${capturing}")
-    foreach(seed RANGE 0 1800 200)
+    foreach(seed RANGE 0 1875 125)
         add_test(NAME cuda.RandomKernelTests.${seed} COMMAND behaviour_tests --filenames-as-tags "[#RandomKernelTests][cuda]")
         set_tests_properties(cuda.RandomKernelTests.${seed} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
             ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SEED=${seed}")

@@ -3,6 +3,8 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 set(testFile ${CMAKE_CURRENT_SOURCE_DIR}/applications/ManualTests.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 file(READ ${testFile} tests)
+file(READ ${CMAKE_CURRENT_SOURCE_DIR}/kernels/ForeignTests.cpp more)
+string(APPEND tests "${more}")
 file(GLOB stale ${PROJECT_BINARY_DIR}/manual/*)
 foreach(page IN LISTS pages)
     cmake_path(GET page STEM stem)

@@ -239,6 +239,7 @@ private:
                     types += ", uchar*";
                 }
             } else if (callee.empty()) {
+                _out.module.requireDefinition(operand.name, _out.at->location);
                 callee = operand.kind == Operand::Register               ? _out.read(operand, u64)
                          : _out.module.functions.count(operand.name) > 0 ? _symbols.nameOf(operand.name)
                          : runtime.count(operand.name) > 0               ? runtime.at(operand.name)

@@ -213,6 +213,7 @@ private:
         if ((name == "vprintf" && arguments.size() == 3) || (name == "__assertfail" && arguments.size() == 5))
             return callRuntime(name == "vprintf", arguments, instruction.location);
 
+        _module.requireDefinition(name, instruction.location);
         const auto found = _module.functions.find(name);
         if (found == _module.functions.end() ||
             found->second.results.size() + found->second.parameters.size() != arguments.size())

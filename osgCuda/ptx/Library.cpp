@@ -136,7 +136,7 @@ int stepOfRounding(bool negative, float excess, int direction) {
     return excess * float(way) > 0.0 ? way * outwards : 0;
 }
 int stepOfRounding(bool negative, double excess, int direction) {
-    return stepOfRounding(negative, excess > 0.0lf ? 1.0 : excess < 0.0lf ? -1.0 : 0.0, direction);
+    return stepOfRounding(negative, float(excess > 0.0lf) - float(excess < 0.0lf), direction);
 }
 //# directed
 double directed(double r, double excess, int direction) {

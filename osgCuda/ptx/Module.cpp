@@ -1,6 +1,10 @@
 #include "ptx/Module.h"
 
+#include "base/Errors.h"
+
 #include <osgCuda/kernels/Texel.h>
+
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 
@@ -72,6 +76,13 @@ std::string Instruction::name() const
     for (const Type& each : types)
         text += "." + each.name();
     return text;
+}
+
+void Module::requireDefinition(const std::string& callee, std::size_t location) const
+{
+    if (callee.rfind("_Z", 0) == 0 && functions.count(callee) == 0)
+        refuse(originOf(location), "the kernel uses '{}', which is declared but not defined",
+               boost::core::demangle(callee.c_str()));
 }
 
 Origin Module::originOf(std::size_t location) const

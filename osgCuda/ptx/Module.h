@@ -144,6 +144,8 @@ struct Module
 
     /// The nearest line that the user wrote.
     Origin originOf(std::size_t location) const;
+    /// Throws Error if a callee is one of the user's that is only declared.
+    void requireDefinition(const std::string& callee, std::size_t location) const;
 };
 
 inline std::size_t alignUp(std::size_t offset, std::size_t alignment)

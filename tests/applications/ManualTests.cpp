@@ -106,7 +106,7 @@ TEST_CASE("osgcuda check takes each pipeline of the manual")
     const Folder folder;
     int count = 0;
     for (const auto& entry : std::filesystem::directory_iterator(buildFolder() / "manual"))
-        if (entry.path().extension() == ".toml") {
+        if (entry.path().extension() == ".toml" && entry.path().stem() != "porting-2") { // ForeignTests runs that.
             INFO(entry.path());
             succeed({"check", folder.write("sample.osgcuda", contentOf(entry.path()))});
             ++count;

@@ -14,10 +14,16 @@ TEST_CASE("What a compiler wrote before it failed is never cached, even where SI
     const auto check = [&](const char* breaks) {
         return run({"env", "--ignore-signal=CHLD", breaks, programFolder() / "osgcuda", "check", file}).status;
     };
+    const auto libraries = [&] { // NVRTC's PTX is cached too.
+        const std::vector<std::string> names = folder.names("cache/osgcuda");
+        return std::count_if(names.begin(), names.end(), [&](const std::string& name) {
+            return contentOf(folder / ("cache/osgcuda/" + name)).find("\177ELF") != std::string::npos;
+        });
+    };
     CHECK(check("BREAK=1") == (ending == "exit 1" ? 2 : 3));
-    CHECK(folder.names("cache/osgcuda") == none);
+    CHECK(libraries() == 0);
     CHECK(check("BREAK=") == 0);
-    CHECK(folder.names("cache/osgcuda").size() == 1);
+    CHECK(libraries() == 1);
 }
 
 TEST_CASE("Each compiler takes includes with a byte-order mark, and names UTF-16")

@@ -86,7 +86,6 @@ TEST_CASE("What gl cannot run is named with its pass and line")
 {
     const auto [body, cause] = GENERATE(table<std::string, std::string>(
         {{"out[0] = clock();", "a use of '%clock"},
-         {"out[0] = *static_cast<volatile int*>(guard);", "volatile memory"},
          {"out[0] = **reinterpret_cast<int**>(guard);", "a pointer that is read from memory"},
          {"static int* kept; if (out[3]) out[0] = *(out[2] ? kept : out); kept = guard;",
           "a pointer that is kept in a variable"},

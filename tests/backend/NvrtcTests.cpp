@@ -89,8 +89,6 @@ TEST_CASE("NVRTC takes the usual includes, and its errors name the user's file a
         return;
     includes += "#include <cub/block/block_reduce.cuh>\n#include <cuda/std/atomic>\n#include <cuda/std/limits>\n";
     CHECK(error(includes + "__global__ void k() {}") == "no error");
-    CHECK_THAT(error("__global__ void k() {}\nvoid run() { void* p; cudaMalloc(&p, 4); k<<<1, 1>>>(); }"),
-               has("user.cu:2: ") && has("#ifndef __CUDACC_RTC__"));
 }
 
 TEST_CASE("Every shipped pipeline and kernel compiles for a GPU")

@@ -35,9 +35,11 @@ void checkErrors(const Cases& cases)
 {
     const Variable checked("OSGCUDA_CHECKED", "1");
     const Messages quiet;
+    int count = 0;
     for (const auto& [body, cause] : cases) {
         INFO(body);
-        CHECK_THAT(errorOfPipeline(wrong(body)),
+        // On cpu, that word leads to the checks that need no NVRTC.
+        CHECK_THAT(errorOfPipeline(wrong(body + (count++ % 2 == 0 ? "" : " // OSGCUDA_CPU"))),
                    has("pass 1 (k): ") && has("test.osgcuda:12: " + cause) && has(", in thread (0, 0, 0) of the grid"));
     }
 }

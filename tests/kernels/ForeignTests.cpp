@@ -59,6 +59,18 @@ int main() {
                           floats) == std::vector{24.0F, 3.14159265F});
 }
 
+TEST_CASE("The manual's old file sharpens")
+{
+    const Folder folder;
+    const std::filesystem::path build = programFolder().parent_path();
+    folder.write("sharpen.cu", contentOf(build / "manual/porting-1.cuda"));
+    osgCuda::writeImage(*makeImage(3, 1, GL_RGB, GL_UNSIGNED_BYTE, Bytes{40, 40, 40, 100, 100, 100, 80, 80, 80}.data()),
+                        folder / "in.npy");
+    succeed({"render", folder.write("a.osgcuda", contentOf(build / "manual/porting-2.toml")), "--input",
+             "scene=" + folder / "in.npy", "-o", folder / "out.npy"});
+    CHECK(pixelsOf<unsigned char>(folder / "out.npy") == Bytes{0, 160, 65});
+}
+
 TEST_CASE("A mistake or a missing header in such a file is named with its line")
 {
     CHECK_THAT(refusalOf("#include <vector>\n#include <helper_cuda.h>\n__global__ void k(int*) {}", "args = ['out']"),

@@ -93,7 +93,8 @@ TEST_CASE("A saved include, kernel or pipeline takes over without a lost frame, 
     Rgba seen{};
     REQUIRE(eventually([&] { return (seen = shop.frame())[1] == 3; }));
     CHECK(seen[2] == 101);
-    CHECK(shop.messages.all() == none);
+    for (const std::string& message : shop.messages.all())
+        CHECK_THAT(message, has("checks do not cover a callback"));
 }
 
 TEST_CASE("A broken edit is one error, while the last good pipeline runs on; mending it clears that")

@@ -89,10 +89,20 @@ const std::map<char, std::vector<std::string>> grammar{
       "$u += __shfl_xor_sync(~0u, $U, $N % 32);", "$u ^= __ballot_sync(~0u, $B);", "$u += __syncthreads_count($B);",
       "for (unsigned i@ = 0; i@ < in[blockIdx.x] % 3; ++i@) { $T }"}}};
 
+/// Where C++ leaves the result open, and PTX does not. A word from memory keeps the compiler from folding them.
+const std::vector<std::string> edges{
+    "($U << ($U + mine[11]) % 40)",
+    "($U >> ($U + mine[11]) % 40)",
+    "unsigned(int($U) >> ($U + mine[11]) % 40)",
+    "unsigned(int(__fmul_rn($F, int(mine[11]))))",
+    "unsigned(__fmul_rn($F, int(mine[11])))",
+    "unsigned(int(__uint_as_float(($U ^ mine[11]) | 0x7e000000)))",
+    "unsigned(static_cast<long long>(__uint_as_float(($U ^ mine[11]) | 0x5e000000)) >> 32)"};
+
 class Generator
 {
 public:
-    explicit Generator(unsigned seed) : _random(seed) {}
+    Generator(unsigned seed, bool withEdges) : _random(seed), _withEdges(withEdges) {}
 
     std::string expand(const std::string& pattern, int depth)
     {
@@ -115,10 +125,13 @@ private:
         const std::vector<std::string>& choices = grammar.at(rule);
         // The first choice of each rule leads to an end.
         const bool ends = depth <= 0 && rule >= 'A' && rule <= 'Z';
+        if (_withEdges && !ends && rule == 'U' && _random() % 8 == 0)
+            return expand(edges[_random() % edges.size()], depth);
         return expand(choices[ends ? 0 : _random() % choices.size()], rule == 's' ? 3 : depth);
     }
 
     std::mt19937 _random;
+    bool _withEdges;
     int _expansions = 0;
 };
 
@@ -132,10 +145,11 @@ std::string randomPrelude()
            "T(1.5); }\n";
 }
 
-std::string randomKernel(unsigned seed)
+std::string randomKernel(unsigned seed, bool withEdges)
 {
     return "__global__ void k" + std::to_string(seed) +
-           Generator(seed).expand(R"((const unsigned* in, unsigned* out) {
+           Generator(seed, withEdges)
+               .expand(R"((const unsigned* in, unsigned* out) {
     __shared__ unsigned board[64];
     const unsigned t = threadIdx.x, first = (blockIdx.x * 64 + t) * 12;
     const unsigned* mine = in + first;
@@ -155,5 +169,5 @@ std::string randomKernel(unsigned seed)
     out[9] = __double_as_longlong(d0); out[10] = __double_as_longlong(d0) >> 32;
 }
 )",
-                                  4);
+                       4);
 }

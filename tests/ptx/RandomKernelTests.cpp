@@ -3,11 +3,12 @@
 
 namespace {
 
-constexpr unsigned kernelsInAFile = 25;
 constexpr std::size_t wordsOfALaunch = std::size_t{2} * randomThreads * randomWords;
 
-/// Of the files from OSGCUDA_SEED on, by default 0.
-void compareWith(osgCuda::Backend reference, unsigned files)
+/// Of the kernels from OSGCUDA_SEED on, by default 0. Each backend must give what the first does. With edges, cpu takes
+/// the way through PTX, for which it needs checks; without, it compiles the source, and is a reference that shares no
+/// code.
+void compareOn(const std::vector<osgCuda::Backend>& backends, bool withEdges, unsigned files, unsigned kernelsInAFile)
 {
     const char* named = std::getenv("OSGCUDA_SEED");
     const auto start = static_cast<unsigned>(named != nullptr ? std::stoul(named) : 0);
@@ -16,7 +17,7 @@ void compareWith(osgCuda::Backend reference, unsigned files)
     for (unsigned first = start; first < start + files * kernelsInAFile; first += kernelsInAFile) {
         std::string code = randomPrelude();
         for (unsigned seed = first; seed < first + kernelsInAFile; ++seed)
-            code += randomKernel(seed);
+            code += randomKernel(seed, withEdges);
         const Folder folder;
         const std::string file = folder.write("random.cu", code);
         osgCuda::Pipeline pipeline;
@@ -31,21 +32,26 @@ void compareWith(osgCuda::Backend reference, unsigned files)
         const auto runOn = [&](osgCuda::Backend backend) {
             const Node node = new osgCuda::KernelNode;
             node->setBackend(backend);
+            node->setChecked(withEdges && backend == osgCuda::Backend::Cpu);
             node->setPipeline(pipeline);
             rig.add({node});
             return resultsOf(rig, *node, names).buffers;
         };
-        const auto seen = runOn(osgCuda::Backend::Gl); // First, since it checks every access.
-        const auto expected = runOn(reference);
-        for (unsigned i = 0; i < kernelsInAFile; ++i) {
-            const auto ours = valuesOf<unsigned>(*seen.at(names[i]));
-            const auto theirs = valuesOf<unsigned>(*expected.at(names[i]));
-            const auto at = static_cast<std::size_t>(std::mismatch(ours.begin(), ours.end() - 1, theirs.begin()).first -
-                                                     ours.begin());
-            INFO("word " << at % randomWords << " of thread " << at / randomWords << " in " << randomKernel(first + i));
-            CHECK(ours[at] == theirs[at]);
+        const auto expected = runOn(backends[0]);
+        for (std::size_t other = 1; other < backends.size(); ++other) {
+            const auto seen = runOn(backends[other]);
+            for (unsigned i = 0; i < kernelsInAFile; ++i) {
+                const auto ours = valuesOf<unsigned>(*seen.at(names[i]));
+                const auto theirs = valuesOf<unsigned>(*expected.at(names[i]));
+                const auto at = static_cast<std::size_t>(
+                    std::mismatch(ours.begin(), ours.end() - 1, theirs.begin()).first - ours.begin());
+                INFO(osgCuda::backendName(backends[other])
+                     << ", word " << at % randomWords << " of thread " << at / randomWords << " in "
+                     << randomKernel(first + i, withEdges));
+                CHECK(ours[at] == theirs[at]);
+            }
         }
-        rig.root->removeChildren(0, 2);
+        rig.root->removeChildren(0, rig.root->getNumChildren());
     }
 }
 
@@ -53,10 +59,11 @@ void compareWith(osgCuda::Backend reference, unsigned files)
 
 TEST_CASE("Random kernels give the same bits on gl as on cpu")
 {
-    compareWith(osgCuda::Backend::Cpu, 2);
+    compareOn({osgCuda::Backend::Cpu, osgCuda::Backend::Gl}, false, 1, 16);
+    compareOn({osgCuda::Backend::Cpu, osgCuda::Backend::Gl}, true, 1, 16);
 }
 
-TEST_CASE("Random kernels give the same bits on gl as on cuda", "[cuda]")
+TEST_CASE("Random kernels give the same bits on cpu, gl and cuda", "[cuda]")
 {
-    compareWith(osgCuda::Backend::Cuda, 8);
+    compareOn({osgCuda::Backend::Cpu, osgCuda::Backend::Gl, osgCuda::Backend::Cuda}, true, 5, 25);
 }
