@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/TableUses.h"
 #include "program/KernelSource.h"
 
 #include <future>
@@ -13,12 +14,13 @@ struct CheckedPtx;
 /// A compiled KernelSource. The lists follow the source's.
 struct Binary
 {
-    std::string code;                                   ///< A cubin, PTX or shared library.
-    std::vector<std::string> kernels;                   ///< Symbols.
-    std::vector<std::string> signatures;                ///< For parseSignature(); none for precompiled code.
-    std::vector<std::string> constants;                 ///< Symbols.
-    bool hasEffects = false;                            ///< It calls what printf and assert become.
-    bool isTranslated = false;                          ///< For the cpu, from PTX.
+    std::string code;                    ///< A cubin, PTX or shared library.
+    std::vector<std::string> kernels;    ///< Symbols.
+    std::vector<std::string> signatures; ///< For parseSignature(); none for precompiled code.
+    std::vector<std::string> constants;  ///< Symbols.
+    bool hasEffects = false;             ///< It calls what printf and assert become.
+    std::vector<TableUses> tables = {};  ///< For CUDA, if it has any. Their constants are named as in the source.
+    bool isTranslated = false;           ///< For the cpu, from PTX.
     std::shared_ptr<const ptx::CheckedPtx> checks = {}; ///< That were added to its PTX.
     std::string unchecked = {};                         ///< What lacks the checks that its source asks for.
 };

@@ -85,7 +85,7 @@ public:
     virtual std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) = 0;
     virtual std::unique_ptr<Array> createArray(const Shape& shape) = 0;
     /// Over memory from allocate(), as one row.
-    virtual Table makeTable(const Memory& memory, Format format, const Sampling& sampling) = 0;
+    virtual Table makeTable(const Memory& memory, const Argument& argument) = 0;
     /// Rounds up to whole PixelBits.
     virtual Memory allocate(std::size_t bytes) = 0;
     /// Host memory that copies can use without stalling.

@@ -89,11 +89,6 @@ void upload(const GlImage& image, const void* pixels)
         glTexSubImage2D(levelTarget(image), 0, 0, 0, image.shape.width, image.shape.height, format, type, pixels);
 }
 
-void fill(const GlImage& image, const PixelBits& pattern)
-{
-    glClearTexImage(image.name, 0, transferFormat(image.stored, false), dataTypeOf(image.stored.element), &pattern);
-}
-
 void generateMipmaps(const GlImage& image)
 {
     const Binding binding(image.target, image.name);

@@ -27,9 +27,6 @@ void allocateMultisampled(int width, int height, GLenum internalFormat, int samp
 void download(const GlImage& image, void* pixels);
 void upload(const GlImage& image, const void* pixels);
 
-/// Sets each pixel to the first of the pattern. Needs GL 4.4.
-void fill(const GlImage& image, const PixelBits& pattern);
-
 /// Rebuilds the smaller levels, making them first if the texture's storage can grow.
 void generateMipmaps(const GlImage& image);
 

@@ -63,6 +63,13 @@ public:
                        _call.label, _place, bytes, _kernel.signature[i].bytes);
             _launch.slots.push_back({bytes, slot.constant});
         }
+        for (Argument& argument : _launch.arguments) {
+            const Slot& slot = slots[argument.slot];
+            argument.isSampled =
+                (_kernel.tables.samples || argument.sampling.linearFilter || argument.sampling.normalizedCoordinates) &&
+                _kernel.tables.fetched.count(slot.constant ? TableUses::Place{0, 0, slot.name}
+                                                           : TableUses::Place{argument.slot, argument.offset, ""}) == 0;
+        }
     }
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/DeviceTraits.h"
+#include "model/TableUses.h"
 #include "program/Program.h"
 
 #include <array>
@@ -18,6 +19,7 @@ struct KernelFacts
     unsigned maxThreads = 1024;
     std::size_t maxSharedBytes = cpuSharedBytes; ///< Dynamic.
     std::string unchecked;                       ///< What its file lacks checks for.
+    TableUses tables;
 };
 
 using Dim3 = std::array<unsigned, 3>;
@@ -35,7 +37,8 @@ struct Argument
     Operand operand;
     Type type;
     Sampling sampling;
-    Format format = {}; ///< Of a Table.
+    Format format = {};     ///< Of a Table,
+    bool isSampled = false; ///< and whether it is for tex1D.
     std::size_t slot = 0;
     std::size_t offset = 0; ///< Within that.
 

@@ -142,11 +142,14 @@ std::size_t CheckWriter::writeSpan(std::size_t first)
     const std::size_t last = *grouped.rbegin();
     const std::string done = newLabel();
     for (const bool fast : {true, false}) {
-        for (std::size_t i = first; i <= last; ++i)
+        for (std::size_t i = first; i <= last; ++i) {
+            if (fast && i > first) // A later .loc may refer to one of these.
+                _out += _text.substr(code[i - 1].end, code[i].begin - code[i - 1].end);
             if (fast && grouped.count(i) > 0)
                 line("{}", _text.substr(code[i].begin, code[i].end - code[i].begin));
             else
                 writeInstruction(i);
+        }
         _out += fast ? fmt::format("bra {};\n{}:\n", done, slow) : done + ":\n";
     }
     return last;

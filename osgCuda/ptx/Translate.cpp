@@ -83,8 +83,9 @@ bool branchInto(Writer& out, const Block& block, const Statement& then)
     else if (out.comparesIntegers[block.condition.index])
         out.line("if ({}) next = {}; else {{ next = {};", out.read(block.condition, pred), block.targets[0],
                  block.targets[1]);
-    else
-        return false;
+    else // Something that the compiler must keep stops it from turning the condition round.
+        out.line("if ({}) {{ next = {}; stray |= U[{}].w; }} else {{ next = {};", out.read(block.condition, pred),
+                 block.targets[0], unsigned{FirstBlockRow}, block.targets[1]);
     return true;
 }
 

@@ -77,8 +77,8 @@ public:
     bool synchronizes = false;                                ///< Threads may read what others wrote.
     bool hasLoops = false;
     bool negates = false; ///< Somewhere the kernel negates a predicate.
-    /// The predicates that a comparison of integers alone writes. NVIDIA turns !(a < b) into a >= b, so only these may
-    /// decide an `else`.
+    /// The predicates that a comparison of integers alone writes. NVIDIA turns !(a < b) into a >= b, which is
+    /// right only for these.
     std::vector<bool> comparesIntegers;
     std::set<std::string> extensions;
     Shader shader;

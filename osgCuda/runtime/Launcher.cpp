@@ -36,8 +36,7 @@ void pack(const Frame& frame, const Launch& launch, const Argument& argument, un
     case Form::Texture: return put(array().texture(argument.sampling));
     case Form::Surface: return put(array().surface());
     case Form::Memory: return put(frame.resources.memory(argument.operand.resource()).address());
-    case Form::Table:
-        return put(frame.resources.table(argument.operand.resource(), argument.format, argument.sampling));
+    case Form::Table: return put(frame.resources.table(argument));
     case Form::Bytes: return frame.resources.read(argument.operand.resource(), to);
     case Form::Pointer: return put(frame.valueOf(argument.operand).pointer());
     default: return storeValue(frame.valueOf(argument.operand), argument, to);

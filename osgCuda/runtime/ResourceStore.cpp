@@ -80,13 +80,15 @@ Array& ResourceStore::array(ResourceId image) const
     return _stores[image].placement.inTexture ? _stores[image].link->array() : *ownerOf(image).array;
 }
 
-unsigned long long ResourceStore::table(ResourceId resource, Format format, const Sampling& s)
+unsigned long long ResourceStore::table(const Argument& argument)
 {
+    const ResourceId resource = argument.operand.resource();
+    const Sampling& s = argument.sampling;
     Device::Table& table =
-        _stores[resource]
-            .tables[{format.element, format.layout, s.normalizedRead, s.linearFilter, s.wrap, s.normalizedCoordinates}];
+        _stores[resource].tables[{argument.format.element, argument.format.layout, s.normalizedRead, s.linearFilter,
+                                  s.wrap, s.normalizedCoordinates, argument.isSampled}];
     if (!table)
-        table = _device.makeTable(memory(resource), format, s);
+        table = _device.makeTable(memory(resource), argument);
     return *table;
 }
 

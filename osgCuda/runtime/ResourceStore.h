@@ -26,8 +26,8 @@ public:
 
     Array& array(ResourceId image) const;
     const Memory& memory(ResourceId resource) const { return ownerOf(resource).memory; }
-    /// A texture object over its memory.
-    unsigned long long table(ResourceId resource, Format format, const Sampling& sampling);
+    /// A texture object over a resource's memory.
+    unsigned long long table(const Argument& argument);
     /// Copies a buffer to the host at once, which waits for the device if a pass writes it.
     void read(ResourceId buffer, void* to);
 
@@ -45,7 +45,7 @@ private:
         std::shared_ptr<const void> data = {}; ///< A buffer's content, which can change with the values.
         Bytes converted = {};                  ///< An image's data, where each frame starts from that.
         bool fresh = true;
-        std::map<std::tuple<Element, Layout, bool, bool, Sampling::Wrap, bool>, Device::Table> tables = {};
+        std::map<std::tuple<Element, Layout, bool, bool, Sampling::Wrap, bool, bool>, Device::Table> tables = {};
 
         bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }
         bool needsMemory() const { return placement.inMemory && !placement.borrowsFrom; }

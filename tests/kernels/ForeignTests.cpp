@@ -68,7 +68,7 @@ TEST_CASE("The manual's old file sharpens")
                         folder / "in.npy");
     succeed({"render", folder.write("a.osgcuda", contentOf(build / "manual/porting-2.toml")), "--input",
              "scene=" + folder / "in.npy", "-o", folder / "out.npy"});
-    CHECK(pixelsOf<unsigned char>(folder / "out.npy") == Bytes{0, 160, 65});
+    CHECK(pixelsOf<unsigned char>(folder / "out.npy") == Bytes{0, 0, 0, 160, 160, 160, 65, 65, 65});
 }
 
 TEST_CASE("A mistake or a missing header in such a file is named with its line")
@@ -113,15 +113,15 @@ __global__ void k(int* out) {
 TEST_CASE("A buffer is a lookup table")
 {
     const std::string code =
-        R"(__global__ void k(float* out, cudaTextureObject_t table, cudaTextureObject_t bytes, cudaTextureObject_t large) {
+        R"(__global__ void k(float* out, cudaTextureObject_t table, cudaTextureObject_t bytes, cudaTextureObject_t large, cudaTextureObject_t again) {
     out[0] = tex1Dfetch<float>(table, 2); out[1] = tex1Dfetch<float>(table, 3); out[2] = tex1D<float>(bytes, 0.5f);
-    out[3] = tex1D<float>(table, 7); out[4] = tex1Dfetch<int>(large, 199999); })";
-    const std::vector<float> values =
-        resultOf<float>(code, 5,
-                        "args = ['out', 'table', 'bytes', 'large']\ntextures.bytes = { read = 'normalized', filter = "
-                        "'linear', coordinates = 'normalized' }",
-                        floats + std::string("[buffers.bytes]\ntype = 'uchar'\nvalues = [0, 51, 153, "
-                                             "255]\n[buffers.large]\ntype = 'int'\ncount = 200000\ninitial = 9"));
+    out[3] = tex1D<float>(again, 7); out[4] = tex1Dfetch<int>(large, 199999); })";
+    const std::vector<float> values = resultOf<float>(
+        code, 5,
+        "args = ['out', 'table', 'bytes', 'large', 'table']\ntextures.bytes = { read = 'normalized', filter = "
+        "'linear', coordinates = 'normalized' }",
+        floats + std::string("[buffers.bytes]\ntype = 'uchar'\nvalues = [0, 51, 153, "
+                             "255]\n[buffers.large]\ntype = 'int'\ncount = 200000\ninitial = 9"));
     CHECK(values[0] == 4);
     CHECK(values[1] == 0);
     CHECK(values[2] == Approx(0.4).margin(1e-4));

@@ -130,6 +130,14 @@ TEST_CASE("What is inside goes on as before")
     CHECK(outcome.events.empty());
 }
 
+TEST_CASE("The lines of inlined functions survive between neighbours")
+{
+    checkThatItAssembles(withChecks(
+        "__device__ int at(const int* p) { return *p; }\n__device__ int two(const int* p) { return at(p) * at(p + 1); "
+        "}\n"
+        "__global__ void k(int* p) {\nint a = p[9];\na += two(p);\np[0] = a + two(p + 2) + max(at(p + 4), a); }"));
+}
+
 TEST_CASE("A pointer that cannot be followed is searched for, and what has no check is named")
 {
     const ptx::CheckedPtx checked = withChecks(R"(__device__ int* kept; struct Big { int a[9]; };

@@ -84,8 +84,10 @@ public:
         return std::make_unique<CpuModule>(*this, binary, source);
     }
     std::unique_ptr<Array> createArray(const Shape& shape) override { return std::make_unique<CpuArray>(shape); }
-    Table makeTable(const Memory& memory, Format format, const Sampling& s) override
+    Table makeTable(const Memory& memory, const Argument& argument) override
     {
+        const Format format = argument.format;
+        const Sampling& s = argument.sampling;
         const ImageView row{reinterpret_cast<std::uintptr_t>(memory.address()),
                             static_cast<int>(memory.bytes / static_cast<std::size_t>(pixelBytes(format))), 1, format,
                             false};

@@ -3,7 +3,9 @@
 #include "backend/Cache.h"
 #include "backend/Precompiled.h"
 #include "backend/cuda/Context.h"
+#include "program/Includes.h"
 #include "ptx/Checks.h"
+#include "ptx/Tables.h"
 
 namespace osgCuda::detail {
 namespace {
@@ -46,15 +48,30 @@ Binary CheckingCompiler::compile(const KernelSource& source) const
 {
     KernelSource plain = source;
     plain.checked = plain.thorough = false;
-    if (!source.checked)
-        return compileCached(_plain, plain);
+    Binary binary = source.checked ? compileWithChecks(plain) : compileCached(_plain, plain);
+    if (source.precompiled ? !isPtx(source.code) || source.code.find("tex.1d") == std::string::npos
+                           : !mentions(source, {"tex1D"}))
+        return binary;
+    const Binary text = compileCached(_ptx, plain);
+    const ptx::Module module = readPtx(text, source, "cuda");
+    for (const std::string& kernel : text.kernels) {
+        TableUses& uses = binary.tables.emplace_back(ptx::tableUsesOf(module, module.functions.at(kernel)));
+        for (std::size_t i = 0; i < text.constants.size(); ++i)
+            if (uses.fetched.erase({0, 0, text.constants[i]}) > 0)
+                uses.fetched.insert({0, 0, source.constants[i].name});
+    }
+    return binary;
+}
+
+Binary CheckingCompiler::compileWithChecks(const KernelSource& plain) const
+{
     Binary binary = compileCached(_ptx, plain);
     if (!isPtx(binary.code)) {
         binary.unchecked = "a cubin or fatbin";
         return binary;
     }
     const std::optional<Error> error = errorOf([&] {
-        auto checks = std::make_shared<ptx::CheckedPtx>(ptx::addChecks(binary.code, nameOfPtx(source)));
+        auto checks = std::make_shared<ptx::CheckedPtx>(ptx::addChecks(binary.code, nameOfPtx(plain)));
         binary.code = assemble(_ordinal, checks->text);
         checks->text = {};
         binary.unchecked = checks->gap;

@@ -16,6 +16,8 @@ public:
     Binary compile(const KernelSource& source) const override;
 
 private:
+    Binary compileWithChecks(const KernelSource& plain) const;
+
     int _ordinal;
     Nvrtc _plain;
     Nvrtc _ptx;

@@ -97,25 +97,26 @@ std::unique_ptr<Array> CudaDevice::createArray(const Shape& shape)
     return std::make_unique<CudaArray>(_context, shape);
 }
 
-Device::Table CudaDevice::makeTable(const Memory& memory, Format format, const Sampling& sampling)
+Device::Table CudaDevice::makeTable(const Memory& memory, const Argument& argument)
 {
+    const Format format = argument.format;
     const CUDA_ARRAY3D_DESCRIPTOR element = CudaArray::describe({1, 1, format});
     const std::size_t count = memory.bytes / static_cast<std::size_t>(pixelBytes(format));
-    // Only pitched memory is filtered and wrapped, but its rows are short.
+    constexpr std::size_t longestRow = 65536;
+    if (argument.isSampled && count > longestRow)
+        refuse(argument.operand.origin, "'{}' has {} elements, and a table for tex1D at most {}", argument.operand.name,
+               count, longestRow);
     CUDA_RESOURCE_DESC resource{};
-    if (count <=
-        static_cast<std::size_t>(_context->attribute(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH)) / 2) {
+    if (argument.isSampled) {
         resource.resType = CU_RESOURCE_TYPE_PITCH2D;
         resource.res.pitch2D = {toDevice(memory.address()),      element.Format, element.NumChannels, count, 1,
                                 (memory.bytes + 511) / 512 * 512};
-    } else if (sampling.linearFilter || sampling.normalizedCoordinates) {
-        refuse({}, "a table of {} elements is too long for a linear filter or normalized coordinates", count);
     } else {
         resource.resType = CU_RESOURCE_TYPE_LINEAR;
         resource.res.linear = {toDevice(memory.address()), element.Format, element.NumChannels,
                                count * static_cast<std::size_t>(pixelBytes(format))};
     }
-    Handle<CUtexObject> object = makeTexture(_context, resource, format, sampling);
+    Handle<CUtexObject> object = makeTexture(_context, resource, format, argument.sampling);
     const CUtexObject handle = object.get();
     return tableOwning(handle, std::pair(memory, std::move(object)));
 }

@@ -19,7 +19,7 @@ public:
     bool wasReset() const noexcept override { return _context->wasReset(); }
     std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override;
     std::unique_ptr<Array> createArray(const Shape& shape) override;
-    Table makeTable(const Memory& memory, Format format, const Sampling& sampling) override;
+    Table makeTable(const Memory& memory, const Argument& argument) override;
     Memory allocate(std::size_t bytes) override;
     Memory allocateHost(std::size_t bytes) override;
 

@@ -42,6 +42,7 @@ CudaModule::CudaModule(CudaDevice& device, const Binary& binary, const KernelSou
         kernel.symbol = binary.kernels[i];
         kernel.facts.hasEffects = binary.hasEffects;
         kernel.facts.unchecked = binary.unchecked;
+        kernel.facts.tables = binary.tables.empty() ? TableUses{} : binary.tables[i];
         if (source.precompiled)
             readParameterSizes(function, kernel.facts);
         else

@@ -4,7 +4,7 @@
 #include "backend/gl/Readback.h"
 #include "backend/gl/Storage.h"
 #include "base/Errors.h"
-#include "gl/BufferFill.h"
+#include "gl/Fill.h"
 #include "gl/Formats.h"
 #include "gl/RawCopy.h"
 #include "gl/Scopes.h"
@@ -102,7 +102,7 @@ public:
                                                  gl::internalFormatOf(gl::carrierOf(shape.format))));
     }
 
-    Table makeTable(const Memory& memory, Format /*format*/, const Sampling& /*sampling*/) override
+    Table makeTable(const Memory& memory, const Argument& /*argument*/) override
     {
         return tableOwning(reinterpret_cast<std::uintptr_t>(memory.address()), memory);
     }
@@ -150,7 +150,7 @@ public:
     {
         _copy.run(gl::RawCopy::Way::ToBuffer, imageOf(from), bufferOf(to));
     }
-    void fill(Array& array, const PixelBits& pattern) override { gl::fill(imageOf(array), pattern); }
+    void fill(Array& array, const PixelBits& pattern) override { _fill.run(imageOf(array), pattern); }
     void fill(const Memory& memory, const PixelBits& pattern) override
     {
         _fill.run(bufferOf(memory), patternsIn(memory.bytes), pattern);
@@ -167,7 +167,7 @@ private:
     ShaderContext _context{surveyContext()};
     std::size_t _mostBytes = std::min<std::size_t>(static_cast<unsigned>(gl::integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE)),
                                                    ptx::maxRegionBytes);
-    gl::BufferFill _fill;
+    gl::Fill _fill;
     gl::RawCopy _copy;
     Readback _readback;
 };
