@@ -145,7 +145,7 @@ if(glBehaviours)
     foreach(seed RANGE 0 1875 125)
         add_test(NAME cuda.RandomKernelTests.${seed} COMMAND behaviour_tests --filenames-as-tags "[#RandomKernelTests][cuda]")
         set_tests_properties(cuda.RandomKernelTests.${seed} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
-            ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SEED=${seed}")
+            ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SEED=${seed};OMP_NUM_THREADS=1")
     endforeach()
 endif()
 

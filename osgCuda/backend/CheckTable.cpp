@@ -99,7 +99,10 @@ Bounds CheckTable::boundsOf(const Prepared& call, const ptx::Root& root) const
     }
     if (root.kind == Root::Shared)
         return {"shared memory", root.bytes > 0 ? root.bytes : call.header.dynamicSharedBytes};
-    return {root.kind == Root::Local ? "local memory" : "the file's variables", root.bytes};
+    return {root.kind == Root::Local       ? "local memory"
+            : root.kind == Root::Parameter ? "the arguments"
+                                           : "the file's variables",
+            root.bytes};
 }
 
 std::vector<std::string> CheckTable::findings(const Launch& launch)

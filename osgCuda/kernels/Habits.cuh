@@ -23,17 +23,6 @@ OSGCUDA_VOTE(all)
 OSGCUDA_VOTE(ballot)
 #undef OSGCUDA_VOTE
 
-// Templates, so that a file's own functions of these names come first.
-#define OSGCUDA_OLD_NAME(name, now)                                                                                    \
-    template <class... T> __device__ auto name(T... values)->decltype(now(values...))                                  \
-    {                                                                                                                  \
-        return now(values...);                                                                                         \
-    }
-OSGCUDA_OLD_NAME(mul24, __mul24)
-OSGCUDA_OLD_NAME(umul24, __umul24)
-OSGCUDA_OLD_NAME(int_as_float, __int_as_float)
-OSGCUDA_OLD_NAME(float_as_int, __float_as_int)
-
 #ifdef __CUDACC_RTC__
 #ifndef NULL
 #define NULL nullptr
@@ -58,21 +47,10 @@ OSGCUDA_MIXED(float, double) OSGCUDA_MIXED(double, float) OSGCUDA_MIXED(int, int
 
 } // namespace osgCuda::detail
 
-#define OSGCUDA_MATH(name)                                                                                             \
+/// It is added to a file only for a name whose call NVRTC finds ambiguous, since it would beat the file's own function.
+#define OSGCUDA_MIXED_MATH(name)                                                                                       \
     template <class... T> __device__ typename osgCuda::detail::Mixed<T...>::Result name(T... values)                   \
     {                                                                                                                  \
         return name(double(values)...);                                                                                \
     }
-// clang-format off
-OSGCUDA_MATH(pow) OSGCUDA_MATH(sqrt) OSGCUDA_MATH(cbrt) OSGCUDA_MATH(hypot) OSGCUDA_MATH(fmod) OSGCUDA_MATH(fmin) OSGCUDA_MATH(fmax)
-OSGCUDA_MATH(exp) OSGCUDA_MATH(exp2) OSGCUDA_MATH(log) OSGCUDA_MATH(log2) OSGCUDA_MATH(log10) OSGCUDA_MATH(fabs)
-OSGCUDA_MATH(floor) OSGCUDA_MATH(ceil) OSGCUDA_MATH(round) OSGCUDA_MATH(trunc) OSGCUDA_MATH(rint) OSGCUDA_MATH(copysign)
-OSGCUDA_MATH(sin) OSGCUDA_MATH(cos) OSGCUDA_MATH(tan) OSGCUDA_MATH(asin) OSGCUDA_MATH(acos) OSGCUDA_MATH(atan)
-OSGCUDA_MATH(atan2) OSGCUDA_MATH(sinh) OSGCUDA_MATH(cosh) OSGCUDA_MATH(tanh)
-// clang-format on
-#undef OSGCUDA_MATH
-#else
-// A file for NVRTC may have a variable of this name.
-OSGCUDA_OLD_NAME(saturate, __saturatef)
 #endif
-#undef OSGCUDA_OLD_NAME

@@ -12,8 +12,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Calls `use` with the place and the name of each #include. Returns false if some file is named in another way.
-template <class Use> bool forEachInclude(const std::string& code, Use use)
+template <class Use> bool forEachInclude(const std::string& text, Use use)
 {
+    const std::string code = withoutComments(text);
     bool complete = code.find("__has_include") == std::string::npos;
     for (std::size_t at = code.find('#'); at != std::string::npos; at = code.find('#', at + 1)) {
         const std::size_t word = code.find_first_not_of(" \t", at + 1);
@@ -43,6 +44,24 @@ bool isFile(const fs::path& file)
 }
 
 } // namespace
+
+std::string withoutComments(std::string code)
+{
+    for (std::size_t at = 0; (at = code.find_first_of("\"/", at)) != std::string::npos;) {
+        std::size_t end = at + 1;
+        if (code[at] == '"') {
+            while (end < code.size() && code[end] != '"' && code[end] != '\n')
+                end += code[end] == '\\' ? 2 : 1;
+            ++end;
+        } else if (code[end] == '/' || code[end] == '*') {
+            end = code[end] == '/' ? code.find('\n', at) : std::min(code.find("*/", at + 2), code.size()) + 2;
+            for (; at < std::min(end, code.size()); ++at)
+                code[at] = code[at] == '\n' ? '\n' : ' ';
+        }
+        at = end;
+    }
+    return code;
+}
 
 Includes findIncludes(const KernelSource& source)
 {

@@ -16,6 +16,9 @@ struct Includes
     bool complete = true; ///< Not if a macro names an include, which only a preprocessor could follow.
 };
 
+/// With spaces in their place.
+std::string withoutComments(std::string code);
+
 /// Looks in the source's include folders, the first of which is its own.
 Includes findIncludes(const KernelSource& source);
 

@@ -78,6 +78,8 @@ private:
     {
         const std::optional<Operand> operand = _program.find(name);
         const bool isOutput = std::count(_pass.outputs.begin(), _pass.outputs.end(), name) > 0;
+        if (operand && _call.takes(*operand)) // The declaration may be one that the preprocessor drops.
+            return false;
         if (!operand || !operand->is<ResourceId>() || isSurface)
             return operand && isSurface && isOutput;
         const Resource& resource = _program[operand->resource()];

@@ -170,7 +170,9 @@ void CheckWriter::writeInstruction(std::size_t position)
                          (position + 1 == code.size() || code[position + 1].begin != _at->begin);
     const std::string opcode = returns ? "ret" : _at->opcode;
     const bool leaves = opcode == "ret" || opcode == "exit" || opcode == "trap";
-    const bool accesses = _at->address() != nullptr && windowOf(*_at) != ParameterRegion && opcode != "prefetch";
+    const bool accesses = _at->address() != nullptr &&
+                          (windowOf(*_at) != ParameterRegion || _at->address()->items[0].kind == Operand::Register) &&
+                          opcode != "prefetch";
     if (!_at->operands.empty() && _depot == &_at->operands.back()) {
         line("mov.u{} {}, 0;", _at->type().bits, _at->operands[0].name);
     } else if (!leaves && !accesses && opcode != "call") {

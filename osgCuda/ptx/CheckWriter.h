@@ -43,6 +43,7 @@ private:
 
     // CheckedAccess.cpp
     std::vector<unsigned> rootsOf(const Instruction& instruction, const Operand& address) const;
+    unsigned addressBits(const Instruction& instruction) const;
     void loadAddress(const Instruction& instruction, Bits offset);
     void checkRoot(const Instruction& instruction, const Root& root, std::size_t extent, std::size_t bytes);
     void checkAlignment(const Instruction& instruction, std::size_t bytes);

@@ -19,19 +19,14 @@ std::optional<Root::Kind> spaceOf(const Instruction& instruction)
     return instruction.has("global") ? std::optional(Root::Global) : std::nullopt;
 }
 
-unsigned addressBits(const Instruction& instruction)
-{
-    return spaceOf(instruction).value_or(Root::Global) == Root::Global ? 64 : 32;
-}
-
 /// Leaves the address of a variable, as that instruction means it, in %osg_t32 or %osg_t64.
-std::string addressOfVariable(const Instruction& instruction, const Root& root)
+std::string addressOfVariable(const Instruction& instruction, const Root& root, unsigned bits)
 {
     constexpr std::array spaces{"", "shared", "local", "global", "const", "param"};
     std::string code = fmt::format("mov.u64 %osg_t64, {};", root.name);
     if (!spaceOf(instruction))
         code += fmt::format(" cvta.{}.u64 %osg_t64, %osg_t64;", spaces.at(root.kind));
-    return code + (addressBits(instruction) == 32 ? " cvt.u32.u64 %osg_t32, %osg_t64;" : "");
+    return code + (bits == 32 ? " cvt.u32.u64 %osg_t32, %osg_t64;" : "");
 }
 
 std::string fieldOfRow(std::size_t row, std::size_t field)
@@ -46,6 +41,12 @@ std::string textOf(const Operand& leaf)
 
 } // namespace
 
+/// As many as its access uses.
+unsigned CheckWriter::addressBits(const Instruction& instruction) const
+{
+    return spaceOf(instruction) == Root::Shared || isInDepot(instruction) ? 32 : 64;
+}
+
 /// Those that lie in the instruction's state space.
 std::vector<unsigned> CheckWriter::rootsOf(const Instruction& instruction, const Operand& address) const
 {
@@ -54,7 +55,7 @@ std::vector<unsigned> CheckWriter::rootsOf(const Instruction& instruction, const
     std::vector<unsigned> roots;
     for (const unsigned index : _roots.of(address.items[0])) {
         const Root::Kind kind = _checked.roots[index].kind;
-        if (kind == Root::Parameter) // Its copy for a generic address lies elsewhere.
+        if (kind == Root::Parameter && space != kind) // Its copy for a generic address lies elsewhere.
             return {};
         if (!space || *space == (kind == Root::Argument ? Root::Global : kind))
             roots.push_back(index);
@@ -72,7 +73,7 @@ void CheckWriter::loadAddress(const Instruction& instruction, Bits offset)
     } else if (roots.empty()) {
         line("mov.u{0} %osg_t{0}, {1};", bits, textOf(base));
     } else {
-        line("{}", addressOfVariable(instruction, _checked.roots[roots[0]]));
+        line("{}", addressOfVariable(instruction, _checked.roots[roots[0]], bits));
     }
     if (base.kind == Operand::Number && !base.name.empty())
         offset += base.bits - baseOf(VariableRegion) - _checked.module.variables.at(base.name).offset;
@@ -88,7 +89,7 @@ void CheckWriter::checkRoot(const Instruction& instruction, const Root& root, st
     else if (isInDepot(instruction))
         line("mov.b32 %osg_t32, 0;");
     else
-        line("{}", addressOfVariable(instruction, root));
+        line("{}", addressOfVariable(instruction, root, bits));
     line("sub.u{0} %osg_o{0}, %osg_a{0}, %osg_t{0};", bits);
 
     if (root.kind != Root::Argument && (root.kind != Root::Shared || root.bytes > 0)) {
@@ -157,7 +158,7 @@ void CheckWriter::writeAccess()
             reportWrite("%osg_q", fieldOfRow(root.row, offsetof(Row, kinds)),
                         fieldOfRow(root.row, offsetof(Row, resource)));
     }
-    if (roots.empty() && bits == 64) {
+    if (roots.empty() && spaceOf(*_at).value_or(Root::Global) == Root::Global) {
         search(bytes, Row::Buffer);
         line("setp.ne.u32 %osg_q, %osg_row, 0;");
         if (writes)

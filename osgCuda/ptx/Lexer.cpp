@@ -50,6 +50,19 @@ template <class Number, class... Base> bool readAll(std::string_view word, Numbe
 
 } // namespace
 
+std::string unquoted(std::string_view literal)
+{
+    std::string text;
+    for (std::size_t i = 1; i + 1 < literal.size(); ++i)
+        if (unsigned byte = 0; literal[i] == '\\' && readAll(literal.substr(i + 1, 3), byte, 8)) {
+            text += static_cast<char>(byte);
+            i += 3;
+        } else {
+            text += literal[i += literal[i] == '\\' ? 1 : 0];
+        }
+    return text;
+}
+
 Lexer::Lexer(std::string_view text, std::string file)
     : _start(text.data()), _rest(text.substr(0, text.find('\0'))), _file(std::move(file))
 {

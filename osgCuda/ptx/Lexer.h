@@ -47,4 +47,7 @@ private:
     int _line = 1;
 };
 
+/// Of a string in quotes.
+std::string unquoted(std::string_view literal);
+
 } // namespace osgCuda::detail::ptx

@@ -46,6 +46,9 @@ Origins::Origins(const Graph& graph) : _sets(graph.registers.size() + 1)
                 flowsTo[memory].push_back(result);
             _sets[result] |= outOfMemory;
         }
+        if (instruction.opcode == "mov" && instruction.type().bits == 64 &&
+            instruction.operands.back().kind == Operand::List)
+            _sets[result] |= outOfMemory; // Its words may have been loaded one by one.
         for (std::size_t i = firstCarrier(instruction); i < instruction.operands.size(); ++i)
             connect(instruction.operands[i], result);
     };

@@ -54,7 +54,7 @@ private:
         if (directive == ".address_size" && value != "64")
             _in.reject("its addresses are not of 64 bits");
         if (directive == ".file")
-            _module.files[file] = value.substr(1, value.size() - 2);
+            _module.files[file] = unquoted(value);
         while (_in.accept(","))
             _in.take();
         if (directive != ".file")

@@ -176,6 +176,28 @@ __global__ void k(int* out) {
           std::vector{2016, 1 + 7 + 13 + 19, 38, 39 + 8, 37 * 37 + 6});
 }
 
+TEST_CASE("Old names are supplied only where a file has none of its own, and comments declare nothing")
+{
+    CHECK(resultOf("__global__ void k(int* o) { *o = 10 * saturate(3.0f) + mul24(2, 3); }", 1, "") == std::vector{16});
+    CHECK(resultOf(R"(/* texture<float> table;
+texture<float> table; */
+__device__ int mul24; __device__ int saturate(int v) { return min(v, 255); } __device__ int log2(int v) { return v / 3; }
+__global__ void k(int* o) { *o = saturate(100.0f) + 10 * log2((unsigned char)7) + mul24 + pow(2.0f, 3.0); })",
+                   1, "", floats) == std::vector{128});
+}
+
+TEST_CASE("Checks cover an index into an argument")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages messages;
+    const std::string code = "struct Four { int at[4]; }; __global__ void k(int* o, const __grid_constant__ Four four, "
+                             "int i) { *o = 5 + four.at[i]; }";
+    CHECK(resultOf(code, 1, "args = ['out', [[1, 2, 3, 4]], 3]") == std::vector{9});
+    CHECK(messages.all() == none);
+    CHECK(resultOf(code, 1, "args = ['out', [[1, 2, 3, 4]], 9]") == std::vector{5});
+    CHECK(messages.all().size() == 1);
+}
+
 TEST_CASE("With checks, casts, shifts and zeros have the values of the PTX manual")
 {
     const Variable checked("OSGCUDA_CHECKED", "1");

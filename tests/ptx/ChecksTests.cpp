@@ -103,6 +103,7 @@ TEST_CASE("A stray does not happen, and is reported with its offset")
          {"*reinterpret_cast<int*>(reinterpret_cast<char*>(hits) + n) = 1;", Site::StrayWrite, 1, 7},
          {"hits[0] = given[n] + given[n + 1] + given[n + 2] + given[n + 3];", Site::StrayRead, 16, 21},
          {"hits[0] = 5 + fixed[2 * n];", Site::StrayRead, 8, 5},
+         {"hits[0] = 5 + fixed[n * (1ll << 31)];", Site::StrayRead, 0, 5},
          {"given[n] = 1;", Site::ReportedWrite, 1, 7},
          {"__shared__ int s[4]; s[4 * n] = 1; s[n] = 2; __syncthreads(); hits[0] = s[2 * n - 1];", Site::StrayWrite, 16,
           2},

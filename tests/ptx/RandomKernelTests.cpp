@@ -6,8 +6,8 @@ namespace {
 constexpr std::size_t wordsOfALaunch = std::size_t{2} * randomThreads * randomWords;
 
 /// Of the kernels from OSGCUDA_SEED on, by default 0. Each backend must give what the first does. With edges, cpu takes
-/// the way through PTX, for which it needs checks; without, it compiles the source, and is a reference that shares no
-/// code.
+/// the way through PTX, as a file that names __CUDA_ARCH__ does; without, it compiles the source, and is a reference
+/// that shares no code.
 void compareOn(const std::vector<osgCuda::Backend>& backends, bool withEdges, unsigned files, unsigned kernelsInAFile)
 {
     const char* named = std::getenv("OSGCUDA_SEED");
@@ -15,7 +15,7 @@ void compareOn(const std::vector<osgCuda::Backend>& backends, bool withEdges, un
     Bytes noise = randomBytes(4 * wordsOfALaunch);
     Rig rig;
     for (unsigned first = start; first < start + files * kernelsInAFile; first += kernelsInAFile) {
-        std::string code = randomPrelude();
+        std::string code = randomPrelude() + (withEdges ? "// __CUDA_ARCH__\n" : "");
         for (unsigned seed = first; seed < first + kernelsInAFile; ++seed)
             code += randomKernel(seed, withEdges);
         const Folder folder;
@@ -32,7 +32,7 @@ void compareOn(const std::vector<osgCuda::Backend>& backends, bool withEdges, un
         const auto runOn = [&](osgCuda::Backend backend) {
             const Node node = new osgCuda::KernelNode;
             node->setBackend(backend);
-            node->setChecked(withEdges && backend == osgCuda::Backend::Cpu);
+
             node->setPipeline(pipeline);
             rig.add({node});
             return resultsOf(rig, *node, names).buffers;

@@ -16,6 +16,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <regex>
 
 namespace osgCuda::detail {
 namespace {
@@ -165,14 +166,38 @@ Binary Nvrtc::compile(const KernelSource& source) const
     if (source.precompiled)
         return adoptPrecompiled(source);
     try {
-        return compileWithEither(source);
+        return compileWithHabits(source);
     } catch (const NoSingleKernel&) {
         KernelSource whole = source;
         whole.kernels.clear();
         KernelSource chosen = source;
-        if (!chooseOverloads(chosen, Nvrtc(ptxTarget()).compileWithEither(whole).code))
+        if (!chooseOverloads(chosen, Nvrtc(ptxTarget()).compileWithHabits(whole).code))
             throw;
-        return compileWithEither(chosen);
+        return compileWithHabits(chosen);
+    }
+}
+
+/// These come one by one as the compiler misses them, so that they take no name from a file that has its own.
+Binary Nvrtc::compileWithHabits(KernelSource source) const
+{
+    static const std::regex removed(R"re(identifier "(saturate|u?mul24|int_as_float|float_as_int)" is undefined)re");
+    static const std::regex ambiguous(
+        R"re(more than one instance of overloaded function "(?:std::)?(pow|sqrt|cbrt|hypot|fmod|fmin|fmax|fabs|exp2?|log(?:2|10)?|floor|ceil|round|trunc|rint|copysign|a?(?:sin|cos|tan)h?|atan2)")re");
+    try {
+        return compileWithEither(source);
+    } catch (const Error& error) {
+        std::cmatch match;
+        std::string line;
+        if (std::regex_search(error.what(), match, removed))
+            line = fmt::format("#define {0} __{0}{1}", match.str(1), match[1] == "saturate" ? "f" : "");
+        else if (std::regex_search(error.what(), match, ambiguous))
+            line =
+                fmt::format("#ifdef __CUDACC_RTC__\nOSGCUDA_MIXED_MATH({0}) namespace std {{ using ::{0}; }}\n#endif",
+                            match.str(1));
+        if (line.empty() || source.code.find(line) != std::string::npos)
+            throw;
+        source.code.insert(0, line + lineDirective(source.origin));
+        return compileWithHabits(std::move(source));
     }
 }
 

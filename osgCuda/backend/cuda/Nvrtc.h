@@ -24,6 +24,7 @@ public:
     Binary compile(const KernelSource& source) const override;
 
 private:
+    Binary compileWithHabits(KernelSource source) const;
     Binary compileWithEither(const KernelSource& source) const;
     Binary compileWithNvrtc(const KernelSource& source) const;
 
