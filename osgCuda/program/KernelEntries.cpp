@@ -29,6 +29,8 @@ public:
             add(entry, type, origin);
             _kernel.hints.push_back(entry.isList() ? "" : hintFor(_call.args.back()));
         }
+        for (const Operand& arg : _call.args)
+            _passed.insert(arg.name);
         for (const auto& [variable, text] : _pass.constants) {
             const Origin origin = originOf(_pass, "constants");
             const Entry entry = parseEntry(text, origin);
@@ -78,7 +80,7 @@ private:
     {
         const std::optional<Operand> operand = _program.find(name);
         const bool isOutput = std::count(_pass.outputs.begin(), _pass.outputs.end(), name) > 0;
-        if (operand && _call.takes(*operand)) // The declaration may be one that the preprocessor drops.
+        if (_passed.count(name) > 0) // The declaration may be one that the preprocessor drops.
             return false;
         if (!operand || !operand->is<ResourceId>() || isSurface)
             return operand && isSurface && isOutput;
@@ -108,6 +110,7 @@ private:
     Program& _program;
     KernelSource& _source;
     KernelSource::Symbol _kernel;
+    std::set<std::string> _passed; ///< Among the args.
 };
 
 } // namespace

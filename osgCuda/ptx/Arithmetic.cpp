@@ -40,8 +40,9 @@ const std::multimap<std::string_view, Formula> formulas{
     {"mad24.lo", {"i", "tttt", "bitfieldExtract({0}, 0, 24) * bitfieldExtract({1}, 0, 24) + {2}"}},
     {"sad", {"il", "tttt", "max({0}, {1}) - min({0}, {1}) + {2}"}},
     {"mul24.hi", {"i", "ttt", "{W}(bitfieldExtract({0}, 0, 24)) * bitfieldExtract({1}, 0, 24) >> 16"}},
-    {"div", {"il", "ttt", "{0} / {1}"}},
-    {"rem", {"il", "ttt", "{0} - {0} / {1} * {1}"}}, // GLSL's % is undefined for negative numbers.
+    // NVIDIA divides a sign-extended short as if it were small. U[0].w is a zero that it cannot see through.
+    {"div", {"il", "ttt", "({0} | {T}(U[0].w)) / {1}"}},
+    {"rem", {"il", "ttt", "{0} - ({0} | {T}(U[0].w)) / {1} * {1}"}}, // GLSL's % is undefined for negative numbers.
     {"add.cc", {"il", "ttt", "sumSettingCarry({U}({0}), {U}({1}), 0u)"}},
     {"addc.cc", {"il", "ttt", "sumSettingCarry({U}({0}), {U}({1}), carry)"}},
     {"addc", {"il", "ttt", "{0} + {1} + {T}(carry)"}},
