@@ -39,10 +39,9 @@ std::string integerFromFloat(const Writer& out, Type to, Type from)
     const bool isSigned = to.kind == Type::Signed;
     const double end = std::ldexp(1.0, static_cast<int>(to.bits) - (isSigned ? 1 : 0));
     const Bits ofNan = to.bits == 64 || from.bits == 64 ? Bits{1} << (to.bits - 1) : 0;
-    // NVIDIA takes a float to a signed long through an int.
-    const std::string inRange = isSigned && to.bits == 64 && from.bits <= 32
-                                    ? "(x < 0.0 ? -int64_t(uint64_t(-x)) : int64_t(uint64_t(x)))"
-                                    : fmt::format("{}(x)", glslType(to));
+    const std::string inRange = to.bits < 64 || from.bits == 64 ? fmt::format("{}(x)", glslType(to))
+                                : isSigned ? "(x < 0.0 ? -int64_t(longOfFloat(-x)) : int64_t(longOfFloat(x)))"
+                                           : "longOfFloat(x)";
     return fmt::format("isnan(x) ? {} : x >= {:.1f} ? {} : x <= {:.1f} ? {} : {}", integerLiteral(to, ofNan), end,
                        integerLiteral(to, highestOf(to)), isSigned ? -end : 0, integerLiteral(to, lowestOf(to)),
                        inRange);

@@ -64,6 +64,12 @@ FIELD_OF(uint, 32u) FIELD_OF(int, 32u) FIELD_OF(uint64_t, 64u) FIELD_OF(int64_t,
     T mask = (bits >= N ? ~T(0) : (T(1) << bits) - T(1)) << start; \
     return start >= N ? a : a & ~mask | field << start & mask; }
 WITH_FIELD(uint, 32u) WITH_FIELD(uint64_t, 64u)
+//# longOfFloat
+// NVIDIA's own conversion goes through 32 bits. Both parts are exact.
+uint64_t longOfFloat(float a) {
+    precise float high = floor(a * (1.0f / 4294967296.0f)), low = a - high * 4294967296.0f;
+    return packUint2x32(uvec2(uint(low), uint(high)));
+}
 //# errorOfSum
 double errorOfSum(double a, double b) {
     precise double s = a + b, part = s - a, error = (a - (s - part)) + (b - part);

@@ -110,7 +110,8 @@ TEST_CASE("Memory and handles are flat over many frames")
         for (int i = frames; i-- > 0;) {
             node->setParameter("gain", 1 + i % 2);
             rig.frames();
-            if (i % 4 == 0) // So that the results that are under way, and their pool, have one bound.
+            // So that the results that are under way, and their pool, have a bound that the first frames reach.
+            if (i % 4 == 0 || backendUnderTest() == osgCuda::Backend::Gl)
                 node->flushResults();
         }
         CHECK(rig.pixel(1, 1) == Rgba{0, 255, 255, 255});
