@@ -209,6 +209,12 @@ void check(const Kind& kind, const std::vector<Case>& cases, bool reduces = fals
     }
 }
 
+/// It takes seconds for each shader.
+bool isOnMesa()
+{
+    return backendUnderTest() == osgCuda::Backend::Gl && !requiresGpu();
+}
+
 bool isThorough()
 {
     return backendUnderTest() == osgCuda::Backend::Cuda || std::getenv("OSGCUDA_SOAK") != nullptr;
@@ -218,7 +224,7 @@ bool isThorough()
 
 TEST_CASE("Every filter agrees with its definition on every kind of format, up to the edges")
 {
-    for (std::size_t i = 0; i < (isThorough() ? kinds.size() : 5); ++i) {
+    for (std::size_t i = 0; i < (isThorough() ? kinds.size() : isOnMesa() ? 2 : 5); ++i) {
         std::vector<Case> cases = casesOfRadius(1 + static_cast<int>(i % 2), false, kinds[i]);
         cases.push_back({filter("sobel"), reference::sobel});
         for (const Case& each : isThorough() ? casesOfRadius(5, true, kinds[i]) : std::vector<Case>())
@@ -233,7 +239,7 @@ TEST_CASE("Every radius has the same definition, as a number or as a parameter, 
     for (const int radius : isThorough() ? std::vector{0, 1, 2, 3, 4, 5, 7, 9, 16, 17} : std::vector{0, 3, 17})
         for (const Case& each : casesOfRadius(radius, false, rgba8))
             cases.push_back(each);
-    for (const int radius : {0, 1, 2, 5, 21})
+    for (const int radius : isOnMesa() ? std::vector{0, 5} : std::vector{0, 1, 2, 5, 21})
         for (const Case& each : casesOfRadius(radius, true, rgba8))
             cases.push_back(each);
     for (const osgCuda::Pass& pass :

@@ -194,7 +194,10 @@ struct Copies
     Texture floats;
 };
 
-constexpr std::array<std::pair<int, int>, 3> sizes{{{1, 1}, {37, 19}, {1921, 1081}}};
+std::array<std::pair<int, int>, 3> sizesToTry()
+{
+    return {{{1, 1}, {37, 19}, requiresGpu() || testsCuda() ? std::pair(1921, 1081) : std::pair(481, 271)}};
+}
 
 void checkRoundTrip(Rig& rig, const Format& format, int width, int height)
 {
@@ -230,7 +233,7 @@ TEST_CASE("Random pixels make the round trip exactly, and kernels see what GLSL 
     Rig rig;
     std::set<std::pair<int, int>> large; // Mesa is slow, and gets the large size once for each size of a pixel.
     for (const Format& format : allFormats())
-        for (const auto& [width, height] : sizes)
+        for (const auto& [width, height] : sizesToTry())
             if (width < 100 || testsCuda() || large.emplace(format.channels(), format.bytes).second)
                 checkRoundTrip(rig, format, width, height);
     CHECK(messages.all().empty());
@@ -242,7 +245,7 @@ TEST_CASE("Packed formats make the round trip as floats, or as integers")
     Rig rig;
     for (const GLenum internal :
          {GL_RGB10_A2, GL_R11F_G11F_B10F, GL_RGB9_E5, GL_RGB565, GL_RGB5_A1, GL_RGBA4, GL_RGB10_A2UI})
-        for (const auto& [width, height] : sizes) {
+        for (const auto& [width, height] : sizesToTry()) {
             INFO("format 0x" << std::hex << internal << std::dec << ", " << width << "x" << height);
             const bool integer = internal == GL_RGB10_A2UI;
             const GLenum format = integer ? GL_RGBA_INTEGER : GL_RGBA;

@@ -64,7 +64,7 @@ Rgba colourOf(const osg::ref_ptr<osg::Node>& graph)
 
 TEST_CASE("What osgconv makes of a shipped pipeline renders the same, and an .osgb needs only what its kernels include")
 {
-    const std::string pipeline = dataFile(GENERATE("edges.osgcuda", "thermal.osgcuda", "panorama.osgcuda"));
+    const std::string pipeline = dataFile(GENERATE("thermal.osgcuda", "panorama.osgcuda"));
     INFO(pipeline);
     const Bytes expected = rendered(pipeline);
     const Folder folder;

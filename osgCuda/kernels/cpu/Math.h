@@ -15,7 +15,13 @@ template <class A, class B> using Promoted = decltype(double(A()) + double(B()))
     {                                                                                                                  \
         return name##f(x);                                                                                             \
     }                                                                                                                  \
-    template <class Integer, class = decltype(Integer() % 2)> Result name(Integer x)                                   \
+    /* A file's own overload for int comes before this one, for narrower integers too. */                              \
+    template <class = void> Result name(int x)                                                                         \
+    {                                                                                                                  \
+        return name(double(x));                                                                                        \
+    }                                                                                                                  \
+    template <class Integer, class = decltype(Integer() % 2), class = char[sizeof(Integer) >= sizeof(int) ? 1 : -1]>   \
+    Result name(Integer x)                                                                                             \
     {                                                                                                                  \
         return name(double(x));                                                                                        \
     }
