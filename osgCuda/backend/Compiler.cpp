@@ -12,6 +12,7 @@ std::string memberTemplate(std::size_t count)
 {
     std::vector<std::string> names;
     std::vector<std::string> types;
+    types.reserve(count);
     for (std::size_t i = 0; i < count; ++i)
         types.push_back(fmt::format("decltype({})", names.emplace_back(fmt::format("osgcuda_{}", i))));
     return fmt::format("template <class T> __device__ auto osgcuda_members{0}(T* whole) {{ auto& [{1}] = *whole; "

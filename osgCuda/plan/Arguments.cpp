@@ -78,6 +78,7 @@ private:
         if (_parameters == count)
             return;
         std::vector<std::string> types;
+        types.reserve(_parameters);
         for (std::size_t i = 0; i < _parameters; ++i)
             types.push_back(_precompiled ? fmt::format("{} bytes", _kernel.signature[i].bytes)
                                          : typeName(_kernel.signature[i]));

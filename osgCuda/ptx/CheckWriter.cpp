@@ -227,8 +227,8 @@ void CheckWriter::writeCall()
         return line("{}", statement());
 
     std::vector<unsigned> texts;
-    for (const Instruction* before = _at;
-         before-- != _function.code.data() && texts.empty() && before->opcode != "call";)
+    for (auto before = _function.code.rend() - (_at - _function.code.data());
+         before != _function.code.rend() && texts.empty() && before->opcode != "call"; ++before)
         if (before->opcode == "st" && before->operands.size() == 2 && before->address() != nullptr &&
             before->address()->items[0].name == operands.back().items[0].name)
             texts = _roots.of(before->operands[1]);

@@ -35,7 +35,8 @@ TableUses tableUsesOf(const Module& module, const Function& kernel)
                                            ? TableUses::Place{base.index, std::exchange(offset, offset + 8), ""}
                                            : TableUses::Place{0, 0, base.name};
         }
-        const auto handle = readsTable(instruction) ? loaded.find(address->items[0].index) : loaded.end();
+        const auto handle =
+            address != nullptr && readsTable(instruction) ? loaded.find(address->items[0].index) : loaded.end();
         if (handle == loaded.end())
             continue;
         (instruction.type().isFloating() ? sampled : uses.fetched).insert(handle->second);

@@ -37,12 +37,12 @@ CpuChecker Checker::beginLaunch(const Launch& launch, void** arguments)
         target.range = {*static_cast<const std::uintptr_t*>(launch.arguments[target.argument].in(arguments)),
                         target.bounds.bytes, target.declared};
     _images.clear();
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-        const Form form = launch.arguments[i].form;
+    for (const Argument& argument : launch.arguments) {
+        const Form form = argument.form;
         if (form == Form::Input || form == Form::Output) {
-            _images.push_back(pixelsOf(*static_cast<const ImageView*>(launch.arguments[i].in(arguments))));
+            _images.push_back(pixelsOf(*static_cast<const ImageView*>(argument.in(arguments))));
         } else if (form == Form::Texture || form == Form::Surface || form == Form::Table) {
-            const CpuObject* object = *static_cast<const CpuObject* const*>(launch.arguments[i].in(arguments));
+            const CpuObject* object = *static_cast<const CpuObject* const*>(argument.in(arguments));
             _images.push_back({reinterpret_cast<std::uintptr_t>(object), sizeof *object, false});
             _images.push_back(pixelsOf(object->image));
         }
