@@ -86,10 +86,11 @@ fs::path toolkitIncludes()
 fs::path findNvcc()
 {
     const fs::path toolkit = toolkitIncludes().parent_path();
-    for (const fs::path& name : {toolkit / "bin/nvcc", toolkit / "../../bin/nvcc", fs::path("nvcc")})
-        if (fs::path found = findProgram(name); !found.empty())
-            return found;
-    return {};
+    // It finds its parts beside the name that it is called by, which must be no link.
+    for (const fs::path& name : {toolkit / "bin/nvcc", toolkit / "../../bin/nvcc"})
+        if (const fs::path found = findProgram(name); !found.empty())
+            return fs::canonical(found);
+    return findProgram("nvcc");
 }
 
 std::string fetch(nvrtcProgram program, decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGetPTX) get)
@@ -214,14 +215,18 @@ Binary Nvrtc::compileWithEither(const KernelSource& source) const
             (!isForHost && !mentions(source, {"#include", "__host__", "cudaError", "cudaBind", "cudaArray"})))
             throw;
         const fs::path nvcc = findNvcc();
-        if (nvcc.empty() && isForHost)
-            refuse({}, "{}\nHost code and its headers need nvcc: install the CUDA Toolkit and g++.", error.what());
-        Binary binary;
-        if (isForHost)
+        try {
+            if (nvcc.empty())
+                fail("there is no nvcc");
             return compileWithNvcc(nvcc, source, _target);
-        if (nvcc.empty() || errorOf([&] { binary = compileWithNvcc(nvcc, source, _target); }))
-            throw;
-        return binary;
+        } catch (const Error& second) {
+            if (isForHost && second.kind() == Error::Kind::Input)
+                throw;
+            if (isForHost)
+                refuse({}, "{}\nHost code and its headers need nvcc, from the CUDA Toolkit, and g++: {}", error.what(),
+                       second.what());
+        }
+        throw;
     }
 }
 
