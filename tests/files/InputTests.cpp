@@ -12,6 +12,7 @@ TEST_CASE("A pipeline renders the same however it was saved, and wherever the co
     const auto render = [&](const std::string& file) {
         const Ran ran = run(
             {"env", "-C", "/", programFolder() / "osgcuda", "render", file, "--size", "64x36", "-o", folder / "a.png"});
+        INFO(ran.err);
         CHECK(ran.err.empty());
         return pixelsOf<unsigned char>(folder / "a.png");
     };

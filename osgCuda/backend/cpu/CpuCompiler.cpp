@@ -77,8 +77,9 @@ Binary CpuCompiler::compile(const KernelSource& source) const
     if (ofPtx || ofSource->kind() != Error::Kind::Input)
         throw Error(ofPtx ? *ofPtx : *ofSource);
     refuse({}, "{}\n({})", ofSource->what(),
-           hasHostCode(source) ? "A file with host code needs the CUDA Toolkit, with nvcc."
-                               : "With no NVRTC, the cpu backend covers part of CUDA: see docs/cpu.md.");
+           hasHostCode(source) && !mentions(source, {"__CUDACC_RTC__"})
+               ? "A file with host code needs the CUDA Toolkit, with nvcc."
+               : "With no NVRTC, the cpu backend covers part of CUDA: see docs/cpu.md.");
 }
 
 } // namespace osgCuda::detail
