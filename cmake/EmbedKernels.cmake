@@ -7,6 +7,7 @@ function(embed name file)
 endfunction()
 
 embed(osgCuda/Kernel.cuh include/osgCuda/Kernel.cuh)
+embed(osgCuda/Random.cuh include/osgCuda/Random.cuh)
 file(GLOB files RELATIVE "${SOURCE}" "${SOURCE}/kernels/*.*" "${SOURCE}/kernels/cpu/*.h"
     "${SOURCE}/kernels/filters/*" "${SOURCE}/kernels/std/*")
 foreach(file IN LISTS files)

@@ -6,9 +6,11 @@ file(RELATIVE_PATH librariesFromPrograms ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_IN
 install(TARGETS osgCuda EXPORT osgCuda INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 set_target_properties(osgdb_osgcuda PROPERTIES INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS osgdb_osgcuda DESTINATION ${CMAKE_INSTALL_LIBDIR}/osgPlugins-${OPENSCENEGRAPH_VERSION})
-if(TARGET osgdb_oiio)
-    install(TARGETS osgdb_oiio DESTINATION ${CMAKE_INSTALL_LIBDIR}/osgPlugins-${OPENSCENEGRAPH_VERSION})
-endif()
+foreach(plugin osgdb_oiio osgdb_osgcuda_video)
+    if(TARGET ${plugin})
+        install(TARGETS ${plugin} DESTINATION ${CMAKE_INSTALL_LIBDIR}/osgPlugins-${OPENSCENEGRAPH_VERSION})
+    endif()
+endforeach()
 install(DIRECTORY osgCuda/include/osgCuda ${PROJECT_BINARY_DIR}/include/osgCuda TYPE INCLUDE PATTERN kernels EXCLUDE)
 # What Kernel.cuh includes, for kernels that nvcc builds.
 install(FILES osgCuda/kernels/Abi.h osgCuda/kernels/Texel.h osgCuda/kernels/Access.cuh osgCuda/kernels/VectorMath.cuh

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+class Inputs;
+
 /// What the command line asks for.
 struct Job
 {
@@ -19,6 +21,8 @@ struct Job
     std::string size;                ///< WxH; empty for the default.
     unsigned frames = 1;
     bool framesGiven = false;
+    std::optional<unsigned> first; ///< Inputs settles it.
+    std::optional<double> fps;
     std::string backend = "auto";
     int device = -1;
     bool timings = false;
@@ -30,6 +34,9 @@ struct Job
     Limits limits;
     bool update = false;
     std::string diffFolder;
+
+    double timeOf(unsigned frame) const { return frame / fps.value_or(60); }
+    unsigned last() const { return *first + frames - 1; }
 };
 
 // All of these throw osgCuda::Error.
@@ -44,7 +51,7 @@ std::pair<std::string, std::string> splitAssignment(const std::string& option, c
 
 /// The job's pipeline over its model, with its inputs, parameters and backend. It is a PostProcessNode; but where
 /// nothing is drawn, in a window or from a model, a KernelNode, so that GL's limits and copies do not touch the images.
-osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, bool windowless);
+osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, Inputs& inputs, bool windowless);
 
 /// The node, and the pipelines within its model.
 std::vector<osgCuda::KernelNode*> nodesUnder(osg::Node& root);
@@ -57,5 +64,5 @@ std::pair<int, int> sizeOf(const Job& job);
 std::pair<int, int> frameSize(const Job& job, const osgCuda::Pipeline& pipeline);
 
 /// Returns whether all comparisons passed.
-bool render(const Job& job);
-void view(const Job& job);
+bool render(Job job);
+void view(Job job);

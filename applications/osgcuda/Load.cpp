@@ -1,5 +1,7 @@
-#include "Job.h"
-#include "model/Provenance.h"
+#include "Inputs.h"
+#include "Mentions.h"
+#include "program/AllParameters.h"
+#include "program/ForEachPipeline.h"
 
 #include <osgCuda/Files>
 
@@ -8,7 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
+#include <sstream>
 
 namespace {
 
@@ -17,14 +19,15 @@ using osgCuda::Pipeline;
 void setParameter(Pipeline& pipeline, const std::string& assignment)
 {
     auto [name, text] = splitAssignment("--set", assignment);
-    const auto found = pipeline.parameters.find(name);
-    if (found == pipeline.parameters.end()) {
+    const std::map<std::string, Pipeline::Parameter> parameters = osgCuda::detail::allParametersOf(pipeline);
+    const auto found = parameters.find(name);
+    if (found == parameters.end()) {
         std::string known;
-        for (const auto& parameter : pipeline.parameters)
+        for (const auto& parameter : parameters)
             known += (known.empty() ? "; it has " : ", ") + parameter.first;
         badUsage("--set " + assignment + ": " + pipeline.origin.file + " has no parameter '" + name + "'" + known);
     }
-    Pipeline::Parameter& parameter = found->second;
+    Pipeline::Parameter& parameter = pipeline.parameters[name] = found->second;
 
     std::replace_if(
         text.begin(), text.end(), [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
@@ -47,40 +50,6 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
     parameter.value = osgCuda::Value(numbers);
 }
 
-/// `name` is a regular expression.
-bool mentions(const Pipeline& pipeline, const std::string& name)
-{
-    std::string text = pipeline.display;
-    for (const osgCuda::Pass& pass : pipeline.passes) {
-        text += ' ' + (pass.spec().kind == osgCuda::Pass::Spec::Kind::Pixel ? pass.spec().code : pass.spec().over);
-        text += ' ' + pass.spec().input;
-        for (const std::string& entry : pass.spec().args)
-            text += ' ' + entry;
-    }
-    return std::regex_search(text, std::regex("\\b" + name + "\\b"));
-}
-
-void setInput(Pipeline& pipeline, const std::string& assignment)
-{
-    const auto [name, file] = splitAssignment("--input", assignment);
-    if (const auto buffer = pipeline.buffers.find(name); buffer != pipeline.buffers.end()) {
-        buffer->second.data = osgCuda::detail::frozen(osgCuda::readArray(file));
-        return;
-    }
-    const bool builtIn = name == "scene" || name == "depth" || name == "stencil";
-    if (!builtIn && pipeline.images.count(name) == 0 &&
-        !(std::regex_match(name, std::regex(R"(\w+)")) && mentions(pipeline, name)))
-        badUsage("--input " + assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name + "'");
-    Pipeline::Image& image = pipeline.images[name];
-    image.data = osgCuda::detail::frozen(osgCuda::readImage(file));
-    image.scale.reset();
-    image.origin = {file, 0};
-    if (name == "depth" || name == "stencil")
-        image.format = name == "depth" ? "r32f" : "r8ui";
-    if (name == "scene" && pipeline.scene.format != Pipeline::Scene().format)
-        image.format = pipeline.scene.format;
-}
-
 /// A given `scene` stands in for the model, unless a pass or the job needs more of it.
 bool needsModel(const Pipeline& pipeline, const Job& job)
 {
@@ -92,9 +61,17 @@ bool needsModel(const Pipeline& pipeline, const Job& job)
         return !given(name) && (mentions(pipeline, name) || std::any_of(job.saves.begin(), job.saves.end(), names) ||
                                 std::any_of(job.expects.begin(), job.expects.end(), names));
     };
-    // The camera and its near and far planes follow from the model.
-    return !given("scene") || mentions(pipeline, R"(\w+\.(view|projection|inverse_projection))") || lacks("depth") ||
-           lacks("stencil");
+    bool hasCameras = false;
+    osgCuda::detail::forEachPipeline(pipeline, [&](const Pipeline& each) {
+        for (const auto& camera : each.cameras)
+            for (const auto& output : camera.second.outputs)
+                hasCameras = hasCameras || &each != &pipeline || !given(output.second);
+    });
+    // The camera and its near and far planes follow from the model, unless they are replayed.
+    const bool lacksMatrices =
+        given("scene") && !pipeline.images.at("scene").camera &&
+        (mentions(pipeline, R"(\w+\.(inverse_)?(view|projection))") || lacks("scene.camera") || lacks("depth.camera"));
+    return !given("scene") || hasCameras || lacksMatrices || lacks("depth") || lacks("stencil");
 }
 
 class Collector : public osg::NodeVisitor
@@ -128,14 +105,13 @@ void throwAnyError(osg::Node& root)
             throw osgCuda::Error(*error);
 }
 
-osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, bool windowless)
+osg::ref_ptr<osgCuda::KernelNode> load(const Job& job, Inputs& inputs, bool windowless)
 {
     const osgCuda::Backend backend = osgCuda::parseBackend(job.backend);
     Pipeline pipeline = osgCuda::readPipeline(job.file);
     for (const std::string& assignment : job.sets)
         setParameter(pipeline, assignment);
-    for (const std::string& assignment : job.inputs)
-        setInput(pipeline, assignment);
+    inputs.start(pipeline);
 
     osg::ref_ptr<osgCuda::KernelNode> node =
         windowless && !needsModel(pipeline, job) ? new osgCuda::KernelNode : new osgCuda::PostProcessNode;

@@ -1,6 +1,6 @@
 // `osgcuda render` and `osgcuda test`.
-#include "OutputFiles.h"
-#include "Session.h"
+#include "Mentions.h"
+#include "Saver.h"
 
 #include <osgCuda/Files>
 
@@ -12,33 +12,6 @@
 namespace {
 
 namespace fs = std::filesystem;
-
-/// An image or buffer, and the file or files for it.
-struct Named
-{
-    std::string name;
-    FilePattern pattern;
-
-    bool isDue(unsigned frame, const Job& job) const { return pattern.isNumbered() || frame + 1 == job.frames; }
-};
-
-std::vector<Named> namedBy(const char* option, const std::vector<std::string>& assignments)
-{
-    std::vector<Named> all;
-    for (const std::string& assignment : assignments) {
-        const auto [name, file] = splitAssignment(option, assignment);
-        all.push_back({name, FilePattern(file)});
-    }
-    return all;
-}
-
-void write(const osg::BufferData& data, const std::string& file)
-{
-    if (data.asImage() != nullptr)
-        osgCuda::writeImage(*data.asImage(), file);
-    else
-        osgCuda::writeArray(*data.asArray(), file);
-}
 
 Verdict compareWith(const osg::BufferData& data, unsigned lanes, const std::string& file, const Limits& limits)
 {
@@ -58,7 +31,7 @@ bool expect(const Job& job, Session& session, const std::string& name, const std
     const unsigned lanes = session.lanesOf(name);
     if (job.update) {
         files.write(file, [&](const std::string& draft) {
-            write(*data, draft);
+            writeData(*data, draft);
             if (const Verdict own = compareWith(*data, lanes, draft, job.limits); !own.passed)
                 badUsage(file + " cannot hold '" + name + "': " + own.summary + ". Use a .npy");
         });
@@ -82,38 +55,39 @@ bool expect(const Job& job, Session& session, const std::string& name, const std
 
 } // namespace
 
-bool render(const Job& job)
+bool render(Job job)
 {
-    std::vector<Named> saves = namedBy("--save", job.saves);
-    const std::vector<Named> expects = namedBy("--expect", job.expects);
-    for (const Named& each : expects)
-        if (const std::string file = each.pattern.forFrame(0); !job.update && !fs::exists(file))
+    Inputs inputs(job, false);
+    OutputFiles files;
+    Saver saver(job, files);
+    std::vector<std::string> names = saver.names();
+    std::vector<std::pair<std::string, FilePattern>> expects;
+    for (const std::string& assignment : job.expects) {
+        const auto [name, pattern] = splitAssignment("--expect", assignment);
+        if (cameraNamedBy(name) || osgCuda::VideoWriter::takes(pattern))
+            badUsage("--expect " + assignment + ": only images and buffers are compared, with pictures or .npy");
+        const std::string file =
+            expects.emplace_back(name, FilePattern::forOutput(pattern, *job.first)).second.forFrame(*job.first);
+        if (!job.update && !fs::exists(file))
             throw osgCuda::Error(osgCuda::Error::Kind::Input, "there is no such reference; --update writes it",
                                  {file, 0});
-    if (!job.output.empty())
-        saves.push_back({Session::frame, FilePattern(job.output)});
-    if (saves.empty() && expects.empty() && !job.timings)
+        names.push_back(name);
+    }
+    if (names.empty() && !job.timings)
         badUsage("render needs -o FILE, --save NAME=FILE or --timings");
-    std::vector<std::string> names;
-    for (const std::vector<Named>* list : {&std::as_const(saves), &expects})
-        for (const Named& named : *list)
-            names.push_back(named.name);
 
-    OutputFiles files;
-    Session session(job, names);
+    Session session(job, inputs, names);
     std::ostringstream onceWritten;
     bool passed = true;
-    for (unsigned frame = 0; frame < job.frames; ++frame) {
+    for (unsigned frame = *job.first; frame <= job.last(); ++frame) {
         session.draw(frame);
         OutputFiles::checkForInterrupt();
-        for (const Named& save : saves)
-            if (save.isDue(frame, job))
-                files.write(save.pattern.forFrame(frame),
-                            [&](const std::string& draft) { write(*session.result(save.name), draft); });
-        for (const Named& each : expects)
-            if (each.isDue(frame, job))
-                passed = expect(job, session, each.name, each.pattern.forFrame(frame), files, onceWritten) && passed;
+        saver.save(session, frame);
+        for (const auto& [name, pattern] : expects)
+            if (pattern.isNumbered() || frame == job.last())
+                passed = expect(job, session, name, pattern.forFrame(frame), files, onceWritten) && passed;
     }
+    saver.finish();
     files.commit();
     std::cout << onceWritten.str();
     if (job.timings)

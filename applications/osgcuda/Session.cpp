@@ -1,6 +1,7 @@
 #include "Session.h"
 
 #include "Contexts.h"
+#include "Mentions.h"
 #include "program/OwnNames.h"
 
 #include <osgCuda/HeadlessContext>
@@ -18,13 +19,14 @@ using osgCuda::detail::displayResult;
 using Clock = std::chrono::steady_clock;
 
 /// As osgviewer would be in a window of that size.
-void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height)
+void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height, const osgCuda::Pipeline::Viewpoint& pose)
 {
     const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(width, height, job.device);
     if (!context->valid())
         throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
     aim(*viewer.getCamera(), *context);
-    if (viewer.getSceneData()->getBound().valid())
+    // Without a manipulator, the node moves the camera.
+    if (viewer.getSceneData()->getBound().valid() && !pose.eye && !pose.lookAt && !pose.path && pose.follow.empty())
         viewer.setCameraManipulator(new osgGA::TrackballManipulator);
     viewer.setThreadingModel(osgViewer::Viewer::SingleThreaded);
     viewer.setUseConfigureAffinity(false);
@@ -33,7 +35,8 @@ void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height)
 
 } // namespace
 
-Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _node(load(job, true))
+Session::Session(const Job& job, Inputs& inputs, std::vector<std::string> names)
+    : _job(job), _inputs(inputs), _node(load(job, inputs, true))
 {
     const bool draws = dynamic_cast<osgCuda::PostProcessNode*>(_node.get()) != nullptr;
     if (!draws && (job.timings || std::count(names.begin(), names.end(), frame) > 0))
@@ -46,7 +49,7 @@ Session::Session(const Job& job, std::vector<std::string> names) : _job(job), _n
         each->setWaitForKernels(true);
     const auto [width, height] = frameSize(job, _node->getPipeline());
     _viewer.setSceneData(_node);
-    setUp(_viewer, job, draws ? width : 1, draws ? height : 1);
+    setUp(_viewer, job, draws ? width : 1, draws ? height : 1, _node->getPipeline().scene.viewpoint);
 }
 
 Session::~Session()
@@ -58,7 +61,9 @@ Session::~Session()
 void Session::draw(unsigned number)
 {
     _results = {}; // Before the next arrive, which may be large.
-    _viewer.advance(number / 60.0);
+    if (number > *_job.first)
+        _inputs.advance(*_node);
+    _viewer.advance(_job.timeOf(number));
     _viewer.getFrameStamp()->setFrameNumber(number);
     _viewer.eventTraversal();
     _viewer.updateTraversal();
@@ -66,13 +71,13 @@ void Session::draw(unsigned number)
     _node->flushResults();
     throwAnyError(*_node);
 
-    const std::vector<osgCuda::Timings::Pass> passes = _node->getTimings().passes;
-    _times.resize(passes.size());
-    for (std::size_t i = 0; i < passes.size(); ++i) {
-        _times[i].first = passes[i].name;
-        _times[i].second.push_back(passes[i].microseconds);
+    for (const osgCuda::Timings::Pass& pass : _node->getTimings().passes) {
+        const auto known =
+            std::find_if(_times.begin(), _times.end(), [&](const auto& row) { return row.first == pass.name; });
+        (known != _times.end() ? *known : _times.emplace_back(pass.name, std::vector<double>()))
+            .second.push_back(pass.microseconds);
     }
-    showProgress(number);
+    showProgress(number - *_job.first);
 }
 
 void Session::showProgress(unsigned number)
@@ -97,6 +102,12 @@ osg::ref_ptr<const osg::BufferData> Session::result(const std::string& name)
     if (name != frame)
         return _results.buffers.at(name);
     return readFrame(*_viewer.getCamera()->getGraphicsContext());
+}
+
+const osgCuda::CameraInfo* Session::camera(const std::string& name) const
+{
+    const auto found = _results.cameras.find(cameraNamedBy(name).value_or(""));
+    return found != _results.cameras.end() ? &found->second : nullptr;
 }
 
 unsigned Session::lanesOf(const std::string& buffer) const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Job.h"
+#include "Inputs.h"
 
 #include <osgViewer/Viewer>
 
@@ -14,7 +14,7 @@ public:
     static constexpr const char* frame = "frame";
 
     /// `names` are the images and buffers that are wanted back.
-    Session(const Job& job, std::vector<std::string> names);
+    Session(const Job& job, Inputs& inputs, std::vector<std::string> names);
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     ~Session();
@@ -23,6 +23,8 @@ public:
     void draw(unsigned number);
     /// An osg::Image or osg::Array of that frame.
     osg::ref_ptr<const osg::BufferData> result(const std::string& name);
+    /// Null unless the name is "NAME.camera".
+    const osgCuda::CameraInfo* camera(const std::string& name) const;
     /// The numbers in each element of a buffer.
     unsigned lanesOf(const std::string& buffer) const;
 
@@ -33,6 +35,7 @@ private:
     void showProgress(unsigned number);
 
     const Job& _job;
+    Inputs& _inputs;
     osg::ref_ptr<osgCuda::KernelNode> _node;
     osgCuda::Results _results;
     osgViewer::Viewer _viewer;

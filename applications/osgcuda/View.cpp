@@ -1,6 +1,6 @@
 // `osgcuda view`.
 #include "Contexts.h"
-#include "Job.h"
+#include "Inputs.h"
 
 #include <osgCuda/Inspector>
 
@@ -8,9 +8,10 @@
 #include <osgViewer/Viewer>
 #include <osgViewer/ViewerEventHandlers>
 
-void view(const Job& job)
+void view(Job job)
 {
-    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, false);
+    Inputs inputs(job, true);
+    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, inputs, false);
     osgCuda::inspect(*node, true);
     // Kernels that are being edited are the ones that fault.
     for (osgCuda::KernelNode* each : nodesUnder(*node)) {
@@ -32,8 +33,11 @@ void view(const Job& job)
     viewer.addEventHandler(new osgViewer::WindowSizeHandler);
     viewer.setUseConfigureAffinity(false);
     viewer.realize();
-    for (unsigned frame = 0; !viewer.done() && (!job.framesGiven || frame < job.frames); ++frame)
+    for (unsigned frame = 0; !viewer.done() && (!job.framesGiven || frame < job.frames); ++frame) {
+        if (frame > 0)
+            inputs.advance(*node);
         viewer.frame();
+    }
     if (!viewer.done())
         node->flushResults(); // Waits for the last draw.
     throwAnyError(*node);

@@ -1,4 +1,4 @@
-#include "Job.h"
+#include "Inputs.h"
 #include "LastWords.h"
 #include "OutputFiles.h"
 
@@ -70,18 +70,32 @@ void addPipelineOptions(CLI::App& command, Job& job)
     command.add_option("file", job.file, "The .osgcuda file")->required()->type_name("FILE");
     command.add_option("--model", job.model, "A model in place of the file's")->type_name("FILE");
     repeated("--input", job.inputs, "NAME=FILE",
-             "Fill an image or buffer from a picture or .npy; 'scene' is then not rendered");
+             "Fill an image or buffer from a picture, .npy, video or in%04d.png; 'scene' is then not rendered");
     if (command.get_name() != "view")
-        repeated("--save", job.saves, "NAME=FILE", "Write an image or buffer, with every channel");
+        repeated("--save", job.saves, "NAME=FILE",
+                 "Write an image or buffer, with every channel; or NAME.camera as .json");
     repeated("--set", job.sets, "NAME=VALUE", "Set a parameter; a vector as 1,0.5,0");
     command.add_option("--size", job.size, "The frame's size (default 1280x720)")->type_name("WxH");
     command
         .add_option("--frames", job.frames,
                     command.get_name() == "view" ? "Close after this many frames"
-                                                 : "How many frames to run (default 1)")
+                                                 : "How many frames to run (default 1, or the length of the inputs)")
         ->type_name("N")
         ->transform(inDecimal)
         ->check(CLI::Range(1, INT_MAX).description(""));
+    if (command.get_name() != "view") {
+        command
+            .add_option("--first", job.first,
+                        "The number of the first frame (default 0, or that of a sequence's first file)")
+            ->type_name("N")
+            ->transform(inDecimal)
+            ->check(CLI::Range(0, INT_MAX).description(""));
+        command
+            .add_option("--fps", job.fps, "Frames a second, for frame.time and video (default 60, or an input video's)")
+            ->type_name("RATE")
+            ->check(CLI::Range(0.001, 100000.0).description(""))
+            ->transform(inDecimal);
+    }
     CLI::Option* unchecked =
         command.add_flag("--unchecked", job.unchecked, "Run kernels without checks, as programs do");
     command
@@ -99,7 +113,7 @@ void addPipelineOptions(CLI::App& command, Job& job)
 
 void addRenderOptions(CLI::App& command, Job& job)
 {
-    command.add_option("-o,--output", job.output, "A picture or .npy; out%04d.png saves every frame")
+    command.add_option("-o,--output", job.output, "A picture or .npy; a video or out%04d.png saves every frame")
         ->type_name("FILE");
     command.add_flag("--timings", job.timings, "Print how long each pass takes on the device");
     addPipelineOptions(command, job);
@@ -128,10 +142,11 @@ void addTestOptions(CLI::App& command, Job& job)
     addRenderOptions(command, job);
 }
 
-void check(const Job& job)
+void check(Job job)
 {
     sizeOf(job); // Refuses what render would.
-    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, false);
+    Inputs inputs(job, false);
+    const osg::ref_ptr<osgCuda::KernelNode> node = load(job, inputs, false);
     std::vector<std::string> names;
     names.reserve(job.saves.size());
     for (const std::string& assignment : job.saves)
@@ -183,7 +198,8 @@ ExitStatus run(int argc, char** argv)
         return app.exit(error) == 0 ? Done : BadInput;
     }
 
-    job.framesGiven = viewing->count("--frames") > 0;
+    for (const CLI::App* command : {rendering, testing, viewing, checking})
+        job.framesGiven = job.framesGiven || command->count("--frames") > 0;
     if (rendering->parsed() || testing->parsed())
         return render(job) ? Done : Mismatch;
     if (viewing->parsed())

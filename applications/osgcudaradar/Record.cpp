@@ -13,7 +13,7 @@ using osgCuda::Error;
 void record(Simulator& simulator, const Options& options)
 {
     const auto patternOf = [](const std::string& file) {
-        return file.empty() ? std::nullopt : std::optional(FilePattern(file));
+        return file.empty() ? std::nullopt : std::optional(FilePattern::forOutput(file));
     };
     const std::optional<FilePattern> picture = patternOf(options.picture);
     const std::optional<FilePattern> array = patternOf(options.array);

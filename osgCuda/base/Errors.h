@@ -35,6 +35,14 @@ template <class Work> std::optional<Error> errorOf(Work work)
     }
 }
 
+/// An error in a nested pipeline, with the place that nests it on a further line.
+inline Error includedFrom(const Error& error, const Origin& origin)
+{
+    const std::string note = Error(error.kind(), "the pipeline is included here", origin).what();
+    const std::string cause = error.what();
+    return cause.find(note) != std::string::npos ? error : Error(error.kind(), cause + "\n" + note);
+}
+
 constexpr const char* tooManyDigits =
     " would be rounded, since numbers pass as doubles; put it in a .npy or the kernel";
 

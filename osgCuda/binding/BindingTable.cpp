@@ -15,10 +15,10 @@ bool isOutput(const Program& program, ResourceId image)
 
 } // namespace
 
-void BindingTable::adopt(const Program& program, const BoundImages& images, const BoundImages* viewImages)
+void BindingTable::adopt(const Program& program, std::initializer_list<const BoundImages*> images)
 {
     const auto find = [&](const std::string& name) -> const BoundImage* {
-        for (const BoundImages* some : {&images, viewImages})
+        for (const BoundImages* some : images)
             if (some != nullptr && some->count(name) > 0)
                 return &some->at(name);
         return nullptr;

@@ -11,8 +11,8 @@ namespace osgCuda::detail {
 class BindingTable
 {
 public:
-    /// `viewImages` may be null. Both must last until the next call.
-    void adopt(const Program& program, const BoundImages& images, const BoundImages* viewImages);
+    /// The first of `images` that has a name counts. Each is null, or lasts until the next call.
+    void adopt(const Program& program, std::initializer_list<const BoundImages*> images);
     /// Null for a resource that has none.
     const BoundImage* sourceOf(ResourceId resource) const { return _sources[resource]; }
 

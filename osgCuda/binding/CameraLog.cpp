@@ -33,9 +33,8 @@ bool CameraLog::Record::wasDrawn() const
     return stage.lock(alive) && StageAccess::wasDrawn(*alive);
 }
 
-void CameraLog::add(osgUtil::CullVisitor& visitor)
+void CameraLog::add(osgUtil::CullVisitor& visitor, const CullId& cull)
 {
-    const CullId cull(visitor);
     const std::lock_guard lock(_mutex);
     // Drawing lags culling by a frame at most. A number from the future belongs to an earlier viewer.
     const auto outdated = [&](const Record& record) {

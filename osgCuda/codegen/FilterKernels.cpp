@@ -1,6 +1,8 @@
 #include "codegen/FilterKernels.h"
 
-#include "base/Errors.h"
+#include "codegen/Fft.h"
+#include "codegen/FilterKernel.h"
+#include "program/FilterSettings.h"
 
 #include <cmath>
 
@@ -9,59 +11,6 @@ namespace {
 
 // The sizes of tiles and blocks here are the fastest of those tried on an H100.
 constexpr int reducedRows = 4;
-
-/// One kernel of a filter, from an image to an image or buffer.
-class FilterKernel : public GeneratedKernel
-{
-public:
-    FilterKernel(const Target& target, const Call& pass)
-        : GeneratedKernel(target, pass), _target(target), _pass(pass.pass)
-    {
-    }
-
-    /// The setting as an expression. A number is written into the code, where the compiler can use it.
-    std::string setting(const std::string& key, const Value& usual = 0)
-    {
-        const auto found = _pass.settings.find(key);
-        const std::string type = key == "range" ? "float2" : key == "radius" || key == "channel" ? "int" : "float";
-        if (found != _pass.settings.end())
-            if (const auto* name = std::get_if<std::string>(&found->second))
-                return parameter(type, _target.program.resolve(*name, originOf(_pass, key)));
-        const Value& value = found != _pass.settings.end() ? std::get<Value>(found->second) : usual;
-        return value.size() == 2 ? fmt::format("make_float2({:a}, {:a})", value[0], value[1])
-                                 : fmt::format("{}({:a})", type, value[0]);
-    }
-
-    std::string radius()
-    {
-        const bool follows = _pass.settings.count("radius") == 0 && _pass.settings.count("sigma") > 0;
-        return follows ? fmt::format("int(ceilf(3 * {}))", setting("sigma")) : setting("radius", 1);
-    }
-
-    /// The first two arguments of most kernels. Those that only compare or copy pixels read them as an Output's bits.
-    std::string images(const Operand& in, const Operand& out, bool bits)
-    {
-        const std::string first = parameter(bits ? "osgCuda::Output" : "osgCuda::Input", in);
-        writes(out, Access::Replace);
-        return first + ", " + parameter("osgCuda::Output", out);
-    }
-
-    /// Each thread makes `tile` pixels of `out`.
-    void coverWithTiles(const Operand& out, Size2 tile, Size2 threads = {16, 8})
-    {
-        cover(_target.shapeOf(out), threads, {threads[0] * tile[0], threads[1] * tile[1]});
-    }
-
-    template <class... Values> void run(const char* file, fmt::format_string<Values...> call, Values&&... values)
-    {
-        finish(fmt::format("#include <osgCuda/kernels/filters/{}.cuh>\n", file),
-               fmt::format(call, std::forward<Values>(values)...) + ";");
-    }
-
-private:
-    const Target& _target;
-    const Pass::Spec& _pass;
-};
 
 class FilterWriter
 {
@@ -266,7 +215,7 @@ private:
     {
         FilterKernel sum = step();
         const int blocks = coverForReduction(sum);
-        const Operand parts = _target.addScratch(Scalar::Double, 4 * static_cast<std::size_t>(blocks));
+        const Operand parts = _target.addScratch(numberType(Scalar::Double), 4 * static_cast<std::size_t>(blocks));
         sum.writes(parts, Access::Replace);
         const std::string image = sum.parameter("osgCuda::Output", _in);
         sum.run("Reduce", "sumBlocks<{}, {}>({}, {}, {})", typeOf(_in), reducedRows, image,
@@ -294,12 +243,15 @@ private:
 
 void addFilterKernels(const Target& target, const Call& pass)
 {
+    checkFilterBuffer(pass, target.program);
     const Operand& out = pass.outputs[0];
     if (target.program.imageOf(out) != nullptr && pass.pass.filter != "resize")
         if (const Shape from = target.shapeOf(pass.args[0]), to = target.shapeOf(out); !sameSize(from, to))
             refuse(out.origin, "{} keeps the size, but '{}' is {}x{} and '{}' is {}x{}; add a resize filter",
                    pass.label, pass.args[0].name, from.width, from.height, out.name, to.width, to.height);
-    if (!pass.dropped)
+    if (pass.pass.filter == "fft")
+        addFftKernels(target, pass);
+    else if (!pass.dropped)
         FilterWriter(target, pass).add();
 }
 

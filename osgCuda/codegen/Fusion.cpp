@@ -57,8 +57,8 @@ public:
         const std::string frame = _kernel.parameter("osgCuda::Output", _group.back()->outputs[0]);
         const Size2 tile = chooseTile();
         if (_group.size() > 1)
-            _kernel.call().label =
-                fmt::format("passes {} to {} (pixel)", _group.front()->number + 1, _group.back()->number + 1);
+            _kernel.call().label = fmt::format("passes {} to {} ({}pixel)", _group.front()->place, _group.back()->place,
+                                               _group.front()->scope.prefix);
         _kernel.finish(functions,
                        fmt::format("constexpr int width = {}, height = {}; const int2 corner = tileCorner<width, "
                                    "height>(); const ImageView& frame = {}; if (!contains(frame, corner)) return; "
@@ -77,11 +77,10 @@ private:
     void addPass(const Call& call, const std::string& function, bool stored)
     {
         std::string arguments = "p";
-        for (const Operand& operand : call.args)
-            if (!call.replaces(operand))
-                arguments += ", " + (_target.program.imageOf(operand) != nullptr
-                                         ? valueOf(operand)
-                                         : _kernel.parameter(valueType(operand, _target.program), operand));
+        for (const Operand& operand : PixelCode(call, _target.program).operands)
+            arguments += ", " + (_target.program.imageOf(operand) != nullptr
+                                     ? valueOf(operand)
+                                     : _kernel.parameter(valueType(operand, _target.program), operand));
 
         const Operand& output = call.outputs[0];
         const std::string type = pixelType(_target.shapeOf(output).format);
@@ -164,15 +163,15 @@ bool canJoin(const std::vector<const Call*>& group, const Call& next, const Targ
     for (const Call* call : group)
         operands += call->args.size();
     // A directive would reach the code that follows it.
-    const auto standsAlone = [&](const Pass::Spec& pass) {
-        return !pass.block.empty() || PixelCode(pass, target.program).hasDirective;
+    const auto standsAlone = [&](const Call& call) {
+        return !call.pass.block.empty() || PixelCode(call, target.program).hasDirective;
     };
 
     // With one size, every image that the group writes is read at the pixel in hand alone.
     return group.empty() ||
            (sameSize(target.shapeOf(group[0]->outputs[0]), target.shapeOf(next.outputs[0])) &&
             operands <= maxOperands && imagesInMemory(group, next, target, live) <= target.traits.maxFusedImages &&
-            !standsAlone(group[0]->pass) && !standsAlone(next.pass));
+            group[0]->scope.prefix == next.scope.prefix && !standsAlone(*group[0]) && !standsAlone(next));
 }
 
 void addPixelKernel(const Target& target, const std::vector<const Call*>& group, const std::set<ResourceId>& live)

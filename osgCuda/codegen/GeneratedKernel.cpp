@@ -13,10 +13,10 @@ Operand Target::addScratch(const Shape& shape) const
                        ImageDescription{{}, {}, {}, false, shape});
 }
 
-Operand Target::addScratch(Scalar scalar, std::size_t count) const
+Operand Target::addScratch(const Type& type, std::size_t count) const
 {
     return program.add(fmt::format("scratch {}", program.resources.size()), Lifetime::Transient,
-                       BufferDescription{{}, numberType(scalar), count});
+                       BufferDescription{{}, type, count});
 }
 
 GeneratedKernel::GeneratedKernel(const Target& target, const Call& pass) : _target(target)
@@ -28,6 +28,8 @@ GeneratedKernel::GeneratedKernel(const Target& target, const Call& pass) : _targ
     _call.pass.includeDirs = pass.pass.includeDirs;
     _call.label = pass.label;
     _call.number = pass.number;
+    _call.scope = pass.scope;
+    _call.block = pass.block;
     _call.dropped = pass.dropped;
     _call.generated = true;
     _call.isOurs = !pass.pass.filter.empty();
@@ -67,7 +69,7 @@ void GeneratedKernel::finish(const std::string& before, const std::string& body)
                     threads, _call.pass.kernel, listed(_parameters), body);
     KernelFiles files{_target.program.revision, {}};
     addSource(_target.program, _call, files);
-    _target.program.sources[_call.source].names = _target.program.names();
+    _target.program.sources[_call.source].names = _target.program.names(_call.scope);
     _target.program.calls.push_back(_call);
 }
 

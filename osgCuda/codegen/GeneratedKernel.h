@@ -15,7 +15,7 @@ struct Target
     Shape shapeOf(const Operand& image) const { return program.imageOf(image)->shape; }
     /// Storage that lasts from one kernel of a pass to the next.
     Operand addScratch(const Shape& shape) const;
-    Operand addScratch(Scalar scalar, std::size_t count) const;
+    Operand addScratch(const Type& type, std::size_t count) const;
 };
 
 /// A kernel of our own making, for one pass or for several that are fused.

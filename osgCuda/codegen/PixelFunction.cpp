@@ -12,10 +12,10 @@ std::string pixelFunction(const Call& call, const std::string& name, const Progr
 {
     std::string includes;
     std::string parameters = "const int2 pixel";
-    for (const Operand& operand : call.args) {
+    PixelCode code(call, program);
+    for (const Operand& operand : code.operands) {
         const std::string type = valueType(operand, program);
-        if (!call.replaces(operand))
-            parameters += fmt::format(", {} const {}", type, identifierFor(operand));
+        parameters += fmt::format(", {} const {}", type, identifierFor(operand));
         if (type == "const __half*")
             includes += "\n#include <cuda_fp16.h>\n";
     }
@@ -30,7 +30,7 @@ std::string pixelFunction(const Call& call, const std::string& name, const Progr
     // The inner braces let the user's variables shadow the pipeline's names. What follows the user's code is
     // reported at its last line, which is where a missing parenthesis belongs.
     const Origin origin = originOf(call.pass, "code");
-    PixelCode code(call.pass, program);
+
     code.text.erase(code.text.find_last_not_of(" \t\r\n") + 1);
     const Origin last{origin.file,
                       origin.line + static_cast<int>(std::count(code.text.begin(), code.text.end(), '\n'))};

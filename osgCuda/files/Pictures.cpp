@@ -61,6 +61,11 @@ osg::ref_ptr<osg::Image> pictureOf(const osg::Image& source, const std::string& 
 
 } // namespace
 
+osg::ref_ptr<osg::Image> asPng(const osg::Image& image, const Origin& origin)
+{
+    return pictureOf(image, "png", true, origin);
+}
+
 osg::ref_ptr<osg::Image> readPicture(const std::string& path, const Origin& origin)
 {
     const osgDB::ReaderWriter* preferred = openImageIo();

@@ -1,12 +1,12 @@
 #include "files/PipelineReader.h"
 
 #include "base/ReadFile.h"
+#include "files/CameraReader.h"
 #include "files/DataFiles.h"
-#include "files/Toml.h"
+#include "files/PassReader.h"
 #include "model/Format.h"
 #include "model/Provenance.h"
-#include "program/FilterSettings.h"
-#include "program/KernelSource.h"
+#include "program/Nesting.h"
 
 #include <osg/ValueObject>
 #include <osgDB/FileUtils>
@@ -22,18 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr long long largestCount = 1LL << 40U;
-
-/// Calls `read`, and puts the place of the field that named a file before any error in that file.
-template <class Read> auto at(const Field& field, const Read& read)
-{
-    try {
-        return read();
-    } catch (const Error& error) {
-        throw Error(error.kind(), error.what(), field.origin());
-    }
-}
-
 osg::Vec4d colourOf(const Field& field)
 {
     const std::vector<double> v = field.numbers();
@@ -42,46 +30,6 @@ osg::Vec4d colourOf(const Field& field)
     if (v.size() == 1)
         return {v[0], v[0], v[0], v[0]};
     return {v[0], v[1], v.size() > 2 ? v[2] : 0, v.size() > 3 ? v[3] : 1};
-}
-
-std::vector<std::string> wordsOf(const Field& field)
-{
-    std::vector<std::string> words;
-    for (const Field& item : field.items())
-        words.push_back(item.word());
-    return words;
-}
-
-/// A list is a struct.
-std::string entryOf(const Field& field)
-{
-    if (!field.isArray())
-        return field.word();
-    std::vector<std::string> members;
-    for (const Field& item : field.items())
-        members.push_back(entryOf(item));
-    return "{" + listed(members) + "}";
-}
-
-std::string fileNameOf(const Field& field)
-{
-    std::string name = field.string();
-    std::replace(name.begin(), name.end(), '\\', '/');
-    if (name.empty())
-        refuse(field.origin(), "'{}' is empty", field.key());
-    return name;
-}
-
-Sampling readSampling(const Field& table)
-{
-    table.allowKeys({"read", "filter", "wrap", "coordinates", "image"});
-    const auto choice = [&](const char* key, std::initializer_list<const char*> choices) {
-        const std::optional<Field> field = table.find(key);
-        return field ? field->choice(choices) : 0;
-    };
-    return {choice("read", {"element", "normalized"}) == 1, choice("filter", {"point", "linear"}) == 1,
-            static_cast<Sampling::Wrap>(choice("wrap", wrapNames)), choice("coordinates", {"pixel", "normalized"}) == 1,
-            table.find("image") ? table.find("image")->string() : ""};
 }
 
 Pipeline::Parameter readParameter(const Field& field)
@@ -108,22 +56,36 @@ Pipeline::Parameter readParameter(const Field& field)
     return parameter;
 }
 
+CameraInfo readMatrices(const Field& table, const osg::Image* image)
+{
+    table.allowKeys({"view", "projection", "zero_to_one"});
+    const auto matrix = [&](const char* key) {
+        if (image == nullptr || !table.find(key) || table.find(key)->items().size() != 16)
+            refuse(table.origin(), "'camera' goes with a file, and has a view and a projection of 16 numbers each");
+        return osg::Matrixd(table.find(key)->numbers().data());
+    };
+    const osg::Matrixd view = matrix("view");
+    return {image->s(),
+            image->t(),
+            view,
+            matrix("projection"),
+            table.find("zero_to_one") && table.find("zero_to_one")->boolean(),
+            {}};
+}
+
 class Reader
 {
 public:
-    Reader(const PipelineText& text, const std::string& file, const osgDB::Options* options)
-        : _text(text), _folder(fs::path(file).parent_path()), _options(options)
-    {
-    }
+    explicit Reader(const Places& places) : _places(places) {}
 
     void readScene(const Field& table, Pipeline::Scene& scene) const
     {
         scene.origin = table.origin();
         if (const auto model = table.find("model")) {
             scene.origin = model->origin();
-            scene.model = pathOf(*model);
+            scene.model = _places.pathOf(*model);
         }
-        table.allowKeys({"model", "format", "samples", "clear", "scope"});
+        scene.viewpoint = readViewpoint(table, {"model", "format", "samples", "clear", "scope"}, _places);
         if (const auto scope = table.find("scope"))
             scene.scope = static_cast<Pipeline::Scene::Scope>(scope->choice({"children", "view"}));
         if (const auto format = table.find("format")) {
@@ -138,7 +100,7 @@ public:
 
     Pipeline::Image readImageSpec(const Field& table) const
     {
-        table.allowKeys({"format", "size", "scale", "persistent", "initial", "file"});
+        table.allowKeys({"format", "size", "scale", "persistent", "initial", "file", "camera"});
         Pipeline::Image image;
         image.origin = table.origin();
         if (const auto format = table.find("format"))
@@ -147,8 +109,11 @@ public:
             const std::vector<Field> sides = size->items();
             if (sides.size() != 2)
                 refuse(size->origin(), "'size' must be [width, height]");
-            image.width = static_cast<int>(sides[0].integer(1, maxImageSide));
-            image.height = static_cast<int>(sides[1].integer(1, maxImageSide));
+            for (std::size_t i = 0; i < 2; ++i)
+                if (sides[i].isString())
+                    image.sizeFrom.at(i) = sides[i].string();
+                else
+                    (i == 0 ? image.width : image.height) = static_cast<int>(sides[i].integer(1, maxImageSide));
         }
         if (const auto scale = table.find("scale"))
             image.scale = scale->number();
@@ -158,9 +123,11 @@ public:
             image.initial = colourOf(*initial);
         if (const auto file = table.find("file"))
             image.data = at(*file, [&] {
-                return frozen(attached(*file) != nullptr ? imageFromNpy(*attached(*file), {})
-                                                         : readImage(pathOf(*file)));
+                return frozen(_places.attached(*file) != nullptr ? imageFromNpy(*_places.attached(*file), {})
+                                                                 : readImage(_places.pathOf(*file)));
             });
+        if (const auto camera = table.find("camera"))
+            image.camera = readMatrices(*camera, image.data);
         if (image.data && image.initial)
             refuse(table.origin(), "image '{}' can have a file or an initial value, not both", table.key());
         return image;
@@ -168,12 +135,16 @@ public:
 
     Pipeline::Buffer readBufferSpec(const Field& table) const
     {
-        table.allowKeys({"type", "count", "stride", "persistent", "initial", "values", "file"});
+        table.allowKeys({"type", "count", "stride", "persistent", "initial", "values", "file", "length"});
         Pipeline::Buffer buffer;
         buffer.origin = table.origin();
         if (const auto type = table.find("type"))
             buffer.type = type->string();
-        if (const auto count = table.find("count"))
+        if (const auto length = table.find("length"))
+            buffer.length = length->string();
+        if (const auto count = table.find("count"); count && count->isString())
+            buffer.countFrom = count->string();
+        else if (count)
             buffer.count = static_cast<std::size_t>(count->integer(1, largestCount));
         if (const auto stride = table.find("stride"))
             buffer.stride = static_cast<std::size_t>(stride->integer(1, largestCount));
@@ -194,116 +165,109 @@ public:
         }
         if (file)
             buffer.data = at(*file, [&] {
-                return frozen(attached(*file) != nullptr ? arrayFromNpy(*attached(*file), {})
-                                                         : readArray(pathOf(*file)));
+                return frozen(_places.attached(*file) != nullptr ? arrayFromNpy(*_places.attached(*file), {})
+                                                                 : readArray(_places.pathOf(*file)));
             });
         return buffer;
     }
 
-    Pass readPass(const Field& table) const
-    {
-        using Kind = Pass::Spec::Kind;
-        const auto has = [&](const char* key) { return table.find(key).has_value(); };
-        const std::array ways{"source", "code", "pixel", "filter"};
-        std::vector<std::string> keys(ways.begin(), ways.end());
-        keys.emplace_back("output");
-        if (has("filter") || has("input")) {
-            keys.emplace_back("input");
-            keys.insert(keys.end(), settingKeys().begin(), settingKeys().end());
-        }
-        if (!has("filter"))
-            keys.insert(keys.end(), {"kernel", "args", "over", "block", "grid", "shared_bytes", "textures", "constants",
-                                     "defines", "include_dirs"});
-        table.allowKeys(keys);
-        if (std::count_if(ways.begin(), ways.end(), has) != 1)
-            refuse(table.origin(), "a pass has exactly one of source, code, pixel and filter");
+private:
+    const Places& _places;
+};
 
-        Pass::Spec pass;
-        pass.kind = has("filter") ? Kind::Filter : has("pixel") ? Kind::Pixel : Kind::Kernel;
-        if (has("kernel") != (pass.kind == Kind::Kernel))
-            refuse(table.origin(), "{}",
-                   has("kernel") ? "a pixel pass names no kernel"
-                                 : "the pass lacks 'kernel', the name of its __global__ function");
-        pass.origin = table.origin();
-        for (const Field& field : table.members()) {
-            pass.lines[field.key()] = field.origin().line;
-            readPassKey(field, pass);
+std::vector<Field> membersOf(const Field& root, const char* key)
+{
+    return root.find(key) ? root.find(key)->members() : std::vector<Field>();
+}
+
+/// To TOML, `lens.k1 = 0.1` is a table. Where pipelines are nested, one without a value is taken for such a name.
+void addParameter(Pipeline& pipeline, const std::string& name, const Field& field, const Field& root)
+{
+    const std::vector<Field> passes = root.find("pass") ? root.find("pass")->items() : std::vector<Field>();
+    if (field.isTable() && !field.members().empty() && !field.find("value") && !field.find("min") &&
+        !field.find("max") &&
+        std::any_of(passes.begin(), passes.end(), [](const Field& pass) { return pass.find("pipeline").has_value(); }))
+        for (const Field& member : field.members())
+            addParameter(pipeline, name + "." + member.key(), member, root);
+    else
+        pipeline.parameters[name] = readParameter(field);
+}
+
+/// Reads one pipeline, and those within it.
+class Parser
+{
+public:
+    Parser(const PipelineText& text, const osgDB::Options* options) : _text(text), _options(options) {}
+
+    Pipeline parse(const std::string& toml, const std::string& path, Pipeline& remains)
+    {
+        const toml::table document = parseToml(toml, path);
+        const Field root(document, "", path);
+        const Places places{_text, fs::path(path).parent_path(), _options};
+        const Reader reader(places);
+        _open.push_back(path);
+
+        // A newer file's unknown keys are no mistakes, so this comes first.
+        if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
+            refuse(version->origin(), "the file has version {}, and this osgCuda reads up to {}; it needs a newer one",
+                   version->number(), formatVersion);
+        if (const auto table = root.find("scene"))
+            reader.readScene(*table, remains.scene);
+        root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "cameras", "pass"});
+
+        Pipeline pipeline;
+        pipeline.scene = remains.scene;
+        pipeline.origin = {path, 0};
+        if (const auto display = root.find("display")) {
+            pipeline.display = display->string();
+            pipeline.origin = display->origin();
         }
-        return Pass(std::move(pass));
+        for (const Field& field : membersOf(root, "parameters"))
+            addParameter(pipeline, field.key(), field, root);
+        for (const Field& field : membersOf(root, "images"))
+            pipeline.images[field.key()] = reader.readImageSpec(field);
+        for (const Field& field : membersOf(root, "buffers"))
+            pipeline.buffers[field.key()] = reader.readBufferSpec(field);
+        for (const Field& field : membersOf(root, "cameras"))
+            pipeline.cameras[field.key()] = readCamera(field, places);
+        if (const auto passes = root.find("pass"))
+            for (const Field& field : passes->items())
+                pipeline.passes.push_back(
+                    readPass(field, places, [&](const Field& file) { return parseNested(file, places); }));
+        _open.pop_back();
+        return pipeline;
     }
 
 private:
-    void readPassKey(const Field& field, Pass::Spec& pass) const
+    Pipeline parseNested(const Field& file, const Places& places)
     {
-        const std::string& key = field.key();
-        if (key == "source" && attached(field) != nullptr) {
-            pass.code = *attached(field);
-            pass.lines["code"] = 1;
-        } else if (key == "source") {
-            pass.source = pathOf(field);
-        }
-        if (key == "code" || key == "pixel") {
-            pass.code = field.string();
-            pass.lines["code"] = field.textOrigin().line;
-        }
-        if (key == "kernel" || key == "over")
-            (key == "kernel" ? pass.kernel : pass.over) = field.string();
-        if (key == "filter" || key == "input")
-            (key == "filter" ? pass.filter : pass.input) = field.string();
-        if (std::count(settingKeys().begin(), settingKeys().end(), key) > 0) {
-            if (field.isString())
-                pass.settings[key] = field.string();
-            else
-                pass.settings[key] = at(field, [numbers = field.numbers()] { return Value(numbers); });
-        }
-        if (key == "output" || key == "grid")
-            (key == "output" ? pass.outputs : pass.grid) = wordsOf(field);
-        if (key == "shared_bytes")
-            pass.sharedBytes = static_cast<std::size_t>(field.integer(0, largestCount));
-        for (const Field& item : field.items()) {
-            if (key == "args") {
-                pass.lines[fmt::format("args.{}", pass.args.size())] = item.origin().line;
-                pass.args.push_back(entryOf(item));
-            }
-            if (key == "block")
-                pass.block.push_back(static_cast<unsigned>(item.integer(1, 1024)));
-            if (key == "include_dirs")
-                pass.includeDirs.push_back(pathOf(item));
-        }
-        if (key == "textures")
-            for (const Field& member : field.members())
-                pass.textures[member.key()] = readSampling(member);
-        if (key == "constants" || key == "defines")
-            for (const Field& member : field.members())
-                (key == "constants" ? pass.constants : pass.defines)[member.key()] =
-                    key == "constants" ? entryOf(member) : member.word();
-    }
-
-    /// Beside the pipeline, or where osgDB finds it. Otherwise the name as it is, for whoever opens it to report.
-    std::string pathOf(const Field& field) const
-    {
-        const std::string name = fileNameOf(field);
-        // A model's name may end in options for a pseudo-loader, as in "cow.osgt.2.scale".
+        const std::string* attached = places.attached(file);
+        const std::string path = attached != nullptr ? (places.folder / file.string()).string() : places.pathOf(file);
         std::error_code ignored;
-        for (fs::path stem = _folder / name;; stem.replace_extension()) {
-            if (fs::exists(stem, ignored) && (stem == _folder / name || stem.has_extension()))
-                return _folder / name;
-            if (!stem.has_extension())
-                break;
-        }
-        const std::string found = osgDB::findDataFile(name, _options);
-        return found.empty() ? name : found;
-    }
-
-    const std::string* attached(const Field& field) const
-    {
-        const auto found = _text.attachments.find(field.string());
-        return found != _text.attachments.end() ? &found->second : nullptr;
+        const auto same = std::find_if(_open.begin(), _open.end(), [&](const std::string& open) {
+            return open == path || fs::equivalent(open, path, ignored);
+        });
+        if (same != _open.end())
+            refuse(file.origin(), "the pipelines include each other in a cycle: {}, {}",
+                   fmt::join(same, _open.end(), ", "), path);
+        if (_open.size() > maxPipelineDepth)
+            refuse(file.origin(), "pipelines nest at most {} deep", maxPipelineDepth);
+        if (attached == nullptr && !fs::exists(path, ignored))
+            refuse(file.origin(), "cannot find the pipeline '{}'", file.string());
+        Pipeline inner;
+        if (const auto error = errorOf([&] {
+                inner = parse(attached != nullptr ? *attached : readFile(path, {}, maxTextBytes), path, inner);
+            }))
+            throw includedFrom(*error, file.origin());
+        if ((_passes += inner.passes.size()) > maxPasses)
+            refuse(file.origin(), "a pipeline has at most {} passes, with those of the pipelines within it", maxPasses);
+        return inner;
     }
 
     const PipelineText& _text;
-    fs::path _folder;
     const osgDB::Options* _options;
+    std::vector<std::string> _open; ///< From the outermost on.
+    std::size_t _passes = 0;        ///< Of nested pipelines.
 };
 
 constexpr const char* modelKey = "osgCuda.model";
@@ -325,21 +289,29 @@ bool isModel(const osg::Node& node, const std::string& model)
     return node.getUserValue(modelKey, marked) && marked == model;
 }
 
-std::vector<std::string> placesNamedIn(const std::string& path)
+std::vector<std::string> placesNamedIn(const std::string& file)
 {
-    const toml::table document = parseToml(readFile(path, {}, maxTextBytes), path);
-    const Field root(document, "", path);
     std::vector<std::string> places;
-    const auto add = [&](const Field& table, const char* key) {
-        if (const auto name = table.find(key))
-            places.push_back(fs::path(path).parent_path() / fileNameOf(*name));
-    };
-    if (const auto scene = root.find("scene"))
-        add(*scene, "model");
-    for (const char* kind : {"images", "buffers"})
-        if (const auto table = root.find(kind))
-            for (const Field& member : table->members())
-                add(member, "file");
+    std::vector<std::string> pipelines{file};
+    for (std::size_t i = 0; i < std::min(pipelines.size(), maxPasses); ++i)
+        errorOf([&, path = pipelines[i]] { // Reading the pipeline reports the same.
+            const toml::table document = parseToml(readFile(path, {}, maxTextBytes), path);
+            const Field root(document, "", path);
+            const auto add = [&](const Field& table, const char* key) {
+                if (const auto name = table.find(key))
+                    places.push_back((fs::path(path).parent_path() / fileNameOf(*name)).lexically_normal());
+                return table.find(key).has_value();
+            };
+            for (const char* key : {"model", "path"})
+                if (const auto scene = root.find("scene"))
+                    add(*scene, key);
+            for (const auto& [kind, key] : {std::pair("images", "file"), {"buffers", "file"}, {"cameras", "path"}})
+                for (const Field& member : membersOf(root, kind))
+                    add(member, key);
+            for (const Field& pass : root.find("pass") ? root.find("pass")->items() : std::vector<Field>())
+                if (add(pass, "pipeline") && std::count(pipelines.begin(), pipelines.end(), places.back()) == 0)
+                    pipelines.push_back(places.back());
+        });
     return places;
 }
 
@@ -355,38 +327,7 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
 Pipeline parsePipeline(const PipelineText& text, const std::string& path, const osgDB::Options* options,
                        Pipeline& remains)
 {
-    const toml::table document = parseToml(text.toml, path);
-    const Field root(document, "", path);
-    const Reader reader(text, path, options);
-
-    // A newer file's unknown keys are no mistakes, so this comes first.
-    if (const auto version = root.find("version"); version && version->integer(1, largestCount) > formatVersion)
-        refuse(version->origin(), "the file has version {}, and this osgCuda reads up to {}; it needs a newer one",
-               version->number(), formatVersion);
-    if (const auto table = root.find("scene"))
-        reader.readScene(*table, remains.scene);
-    root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "pass"});
-
-    Pipeline pipeline;
-    pipeline.scene = remains.scene;
-    pipeline.origin = {path, 0};
-    if (const auto display = root.find("display")) {
-        pipeline.display = display->string();
-        pipeline.origin = display->origin();
-    }
-    const auto members = [&](const char* key) {
-        return root.find(key) ? root.find(key)->members() : std::vector<Field>();
-    };
-    for (const Field& field : members("parameters"))
-        pipeline.parameters[field.key()] = readParameter(field);
-    for (const Field& field : members("images"))
-        pipeline.images[field.key()] = reader.readImageSpec(field);
-    for (const Field& field : members("buffers"))
-        pipeline.buffers[field.key()] = reader.readBufferSpec(field);
-    if (const auto passes = root.find("pass"))
-        for (const Field& field : passes->items())
-            pipeline.passes.push_back(reader.readPass(field));
-    return pipeline;
+    return Parser(text, options).parse(text.toml, path, remains);
 }
 
 } // namespace detail

@@ -25,8 +25,9 @@ Pipeline readPipelineFile(const std::string& file, const osgDB::Options* options
 Pipeline parsePipeline(const PipelineText& text, const std::string& path, const osgDB::Options* options,
                        Pipeline& remains);
 
-/// Where a pipeline's file looks first for its model and data, whether they are there or not. Throws Error.
-std::vector<std::string> placesNamedIn(const std::string& path);
+/// Where a pipeline's file, and those that it includes, look first for the files that they name, whether they are there
+/// or not. Kernels are left out.
+std::vector<std::string> placesNamedIn(const std::string& file);
 
 /// Loads what a pipeline names as its model, and marks it as that. Throws Error at `origin`.
 osg::ref_ptr<osg::Node> readModel(const std::string& model, const Origin& origin, const osgDB::Options* options);

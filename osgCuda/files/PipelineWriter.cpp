@@ -2,9 +2,11 @@
 
 #include "base/Errors.h"
 #include "files/DataFiles.h"
+#include "files/TomlValues.h"
 #include "model/Provenance.h"
 #include "platform/Drafts.h"
 #include "platform/Files.h"
+#include "program/Cameras.h"
 #include "program/Includes.h"
 #include "program/KernelFiles.h"
 #include "program/Program.h"
@@ -20,42 +22,6 @@ namespace osgCuda::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <class Items> toml::array arrayOf(const Items& items)
-{
-    toml::array array;
-    for (const auto& item : items)
-        array.push_back(item);
-    return array;
-}
-
-template <class Vector> toml::array numbersOf(const Vector& vector, std::size_t count)
-{
-    toml::array array;
-    for (std::size_t i = 0; i < count; ++i)
-        array.push_back(static_cast<double>(vector[static_cast<unsigned>(i)]));
-    return array;
-}
-
-void put(toml::table& table, const std::string& key, const Value& value)
-{
-    if (value.size() == 1)
-        table.insert(key, value[0]);
-    else
-        table.insert(key, numbersOf(value, value.size()));
-}
-
-template <class Item> void putUnlessEmpty(toml::table& table, const char* key, const Item& item)
-{
-    if (!item.empty())
-        table.insert(key, item);
-}
-
-toml::table inlined(toml::table table)
-{
-    table.is_inline(true);
-    return table;
-}
 
 toml::table tableOf(const std::map<std::string, std::string>& items)
 {
@@ -75,10 +41,28 @@ toml::table tableOf(const Sampling& sampling)
     return inlined(table);
 }
 
+toml::table controlTable(const Pass::Spec& pass)
+{
+    toml::table table;
+    putSetting(table, "repeat", pass.repeat);
+    putSetting(table, "when", pass.when);
+    if (pass.once)
+        table.insert("once", true);
+    toml::array pairs;
+    for (const auto& [first, second] : pass.swaps)
+        pairs.push_back(toml::array{first, second});
+    putUnlessEmpty(table, "swap", pairs.size() == 1 ? *pairs[0].as_array() : pairs);
+    return table;
+}
+
 class Writer
 {
 public:
-    Writer(const std::string& file, bool embeds) : _file(fs::absolute(file)), _embeds(embeds) {}
+    /// `prefix` tells apart what a nested pipeline embeds.
+    Writer(const std::string& file, bool embeds, std::string prefix = {})
+        : _file(fs::absolute(file)), _embeds(embeds), _prefix(std::move(prefix))
+    {
+    }
 
     PipelineText write(const Pipeline& pipeline)
     {
@@ -87,6 +71,7 @@ public:
         toml::table parameters;
         toml::table images;
         toml::table buffers;
+        toml::table cameras;
         toml::array passes;
         for (const auto& [name, parameter] : pipeline.parameters)
             addParameter(parameters, name, parameter);
@@ -94,6 +79,8 @@ public:
             images.insert(name, inlined(imageTable(name, image)));
         for (const auto& [name, buffer] : pipeline.buffers)
             buffers.insert(name, inlined(bufferTable(name, buffer)));
+        for (const auto& [name, camera] : pipeline.cameras)
+            cameras.insert(name, cameraTable(name, camera));
         for (const Pass& pass : pipeline.passes)
             passes.push_back(passTable(pass.spec()));
 
@@ -101,7 +88,8 @@ public:
         for (const auto& [key, section] : {std::pair("scene", sceneTable(pipeline.scene)),
                                            {"parameters", parameters},
                                            {"images", images},
-                                           {"buffers", buffers}})
+                                           {"buffers", buffers},
+                                           {"cameras", cameras}})
             if (!section.empty())
                 add(toml::table{{key, section}});
         if (!passes.empty())
@@ -142,7 +130,7 @@ private:
 
     std::string attach(const std::string& name, std::string content)
     {
-        std::string file = _embeds ? name : fmt::format("{}.{}", _file.stem().string(), name);
+        std::string file = _embeds ? _prefix + name : fmt::format("{}.{}", _file.stem().string(), name);
         _text.attachments[file] = std::move(content);
         return file;
     }
@@ -159,9 +147,39 @@ private:
             refuse(origin, "the name '{}' is no C identifier", name);
     }
 
-    toml::table sceneTable(const Pipeline::Scene& scene) const
+    toml::table viewpointTable(const std::string& name, const Pipeline::Viewpoint& viewpoint)
     {
         toml::table table;
+        for (const ViewpointKey& key : viewpointKeys)
+            putSetting(table, key.key, viewpoint.*key.member);
+        putUnlessEmpty(table, "follow", viewpoint.follow);
+        if (viewpoint.path && !_embeds && osgDB::fileType(viewpoint.path->getName()) == osgDB::REGULAR_FILE) {
+            table.insert("path", relative(viewpoint.path->getName()));
+        } else if (viewpoint.path) {
+            std::string text;
+            for (const auto& [time, point] : viewpoint.path->getTimeControlPointMap())
+                text += fmt::format("{} {} {}\n", time, fmt::join(point.getPosition()._v, " "),
+                                    fmt::join(point.getRotation()._v, " "));
+            table.insert("path", attach(name + ".path", text));
+        }
+        return table;
+    }
+
+    toml::table cameraTable(const std::string& name, const Pipeline::Camera& camera)
+    {
+        checkName(name, camera.origin);
+        toml::table table = viewpointTable("camera-" + name, camera.viewpoint);
+        if (camera.width != 0 || camera.height != 0)
+            table.insert("size", toml::array{camera.width, camera.height});
+        if (camera.format != Pipeline::Camera().format)
+            table.insert("format", camera.format);
+        table.insert("outputs", tableOf(camera.outputs));
+        return table;
+    }
+
+    toml::table sceneTable(const Pipeline::Scene& scene)
+    {
+        toml::table table = viewpointTable("scene", scene.viewpoint);
         if (!scene.model.empty() && !_embeds)
             table.insert("model", relative(scene.model));
         if (scene.scope == Pipeline::Scene::Scope::View)
@@ -203,8 +221,15 @@ private:
         checkName(name, image.origin);
         toml::table table;
         putUnlessEmpty(table, "format", image.format);
-        if (image.width != 0 || image.height != 0)
-            table.insert("size", toml::array{image.width, image.height});
+        toml::array size;
+        for (const auto& [side, entry] : {std::pair(image.width, image.sizeFrom[0]), {image.height, image.sizeFrom[1]}})
+            entry.empty() ? size.push_back(side) : size.push_back(entry);
+        if (size != toml::array{0, 0})
+            table.insert("size", size);
+        if (image.data && image.camera)
+            table.insert("camera", inlined(toml::table{{"view", numbersOf(image.camera->view.ptr(), 16)},
+                                                       {"projection", numbersOf(image.camera->projection.ptr(), 16)},
+                                                       {"zero_to_one", image.camera->zeroToOne}}));
         if (image.scale)
             table.insert("scale", *image.scale);
         if (image.persistent)
@@ -231,6 +256,8 @@ private:
         checkName(name, buffer.origin);
         toml::table table;
         putUnlessEmpty(table, "type", buffer.type);
+        putUnlessEmpty(table, "count", buffer.countFrom);
+        putUnlessEmpty(table, "length", buffer.length);
         if (buffer.count != 0)
             table.insert("count", static_cast<std::int64_t>(buffer.count));
         if (buffer.stride != 0)
@@ -265,7 +292,11 @@ private:
         if (pass.kind == Kind::Callback)
             refuse(pass.origin,
                    "this callback pass is a C++ function, which cannot be saved; save the pipeline without it");
-        toml::table table;
+        toml::table table = controlTable(pass);
+        if (pass.pipeline) {
+            addNested(table, pass);
+            return table;
+        }
         toml::array folders;
         if (pass.kind != Kind::Filter)
             addCode(table, folders, pass);
@@ -289,11 +320,26 @@ private:
             textures.insert(name, tableOf(sampling));
         putUnlessEmpty(table, "textures", inlined(textures));
         for (const auto& [key, setting] : pass.settings)
-            if (const auto* name = std::get_if<std::string>(&setting))
-                table.insert(key, *name);
-            else
-                put(table, key, std::get<Value>(setting));
+            putSetting(table, key, setting);
         return table;
+    }
+
+    void addNested(toml::table& table, const Pass::Spec& pass)
+    {
+        checkName(pass.name, pass.origin);
+        table.insert("name", pass.name);
+        toml::table bindings;
+        for (const auto& [name, setting] : pass.bindings)
+            putSetting(bindings, name, setting);
+        putUnlessEmpty(table, "bind", inlined(bindings));
+        if (!pass.source.empty() && !_embeds) {
+            table.insert("pipeline", relative(pass.source));
+            return;
+        }
+        const fs::path beside = fs::path(_file).replace_extension(pass.name + ".osgcuda");
+        PipelineText inner = Writer(beside, _embeds, _prefix + pass.name + ".").write(*pass.pipeline);
+        _text.attachments.merge(inner.attachments);
+        table.insert("pipeline", attach(pass.name + ".osgcuda", inner.toml));
     }
 
     void addCode(toml::table& table, toml::array& folders, const Pass::Spec& pass)
@@ -325,6 +371,7 @@ private:
 
     fs::path _file;
     bool _embeds;
+    std::string _prefix;
     PipelineText _text;
     std::map<std::string, std::size_t> _kernels;
 };

@@ -109,9 +109,9 @@ private:
     {
         const auto* node = dynamic_cast<const PostProcessNode*>(&root);
         const NodeConfig* config = node != nullptr ? &stateOf(*node).config : nullptr;
-        if (config == nullptr || !config->images.empty() || config->blends)
-            refuse({file, 0}, "a .osgcuda file holds one PostProcessNode, without bound textures or blending; save "
-                              "this graph as .osgt or .osgb");
+        if (config == nullptr || !config->images.empty() || !config->inputs.empty() || config->blends)
+            refuse({file, 0}, "a .osgcuda file holds one PostProcessNode, without bound textures, inputs or blending; "
+                              "save this graph as .osgt or .osgb");
         if (config->loadError)
             throw Error(*config->loadError);
 

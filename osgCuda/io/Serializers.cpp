@@ -15,7 +15,7 @@
 namespace osgCuda::detail {
 namespace {
 
-constexpr unsigned wrapperVersion = 1;
+constexpr unsigned wrapperVersion = 2; ///< 1 has no inputs, and is still written for a node without any.
 constexpr std::size_t hexBytesPerLine = 48;
 
 /// What messages call the embedded text. osgDB tells only the file's folder, from which paths start.
@@ -99,7 +99,7 @@ template <class Object> osg::ref_ptr<Object> readOptional(osgDB::InputStream& is
     is >> present;
     osg::ref_ptr<Object> object = present ? is.readObjectOfType<Object>() : nullptr;
     if (present && !object)
-        refuse({}, "a texture or camera of the node cannot be read");
+        refuse({}, "a texture, camera or source of the node cannot be read");
     return object;
 }
 
@@ -143,7 +143,7 @@ void write(osgDB::OutputStream& os, const KernelNode& node)
     if (config.loadError)
         throw Error(*config.loadError);
     const PipelineText text = formatPipeline(config.pipeline, placeOf(os.getOptions()), true);
-    os << wrapperVersion << os.BEGIN_BRACKET << std::endl << os.PROPERTY("Text");
+    os << (config.inputs.empty() ? 1 : wrapperVersion) << os.BEGIN_BRACKET << std::endl << os.PROPERTY("Text");
     writeContent(os, text.toml);
     const auto writeEach = [&](const char* property, const auto& items, auto writeItem) {
         os << os.PROPERTY(property) << static_cast<unsigned>(items.size()) << os.BEGIN_BRACKET << std::endl;
@@ -169,8 +169,14 @@ void write(osgDB::OutputStream& os, const KernelNode& node)
        << os.PROPERTY("OncePerFrame") << once << std::endl
        << os.PROPERTY("Backend") << std::string(backendName(settings.backend)) << settings.device << std::endl
        << os.PROPERTY("Waits") << settings.waitForCompile << settings.waitForKernels << std::endl
-       << os.PROPERTY("Blending") << config.blends << std::endl
-       << os.END_BRACKET << std::endl;
+       << os.PROPERTY("Blending") << config.blends << std::endl;
+    if (!config.inputs.empty())
+        writeEach("Inputs", config.inputs, [&](const std::string& name, const NodeConfig::Input& input) {
+            os.writeWrappedString(name);
+            os.writeWrappedString(*input.output);
+            writeOptional(os, input.source.get());
+        });
+    os << os.END_BRACKET << std::endl;
 }
 
 void read(osgDB::InputStream& is, KernelNode& node)
@@ -204,8 +210,16 @@ void read(osgDB::InputStream& is, KernelNode& node)
     Settings& settings = config.settings;
     is >> is.PROPERTY("RenderOrder") >> order >> config.placement.number >> is.PROPERTY("OncePerFrame") >>
         config.placement.oncePerFrame >> is.PROPERTY("Backend") >> backend >> settings.device >> is.PROPERTY("Waits") >>
-        settings.waitForCompile >> settings.waitForKernels >> is.PROPERTY("Blending") >> config.blends >>
-        is.END_BRACKET;
+        settings.waitForCompile >> settings.waitForKernels >> is.PROPERTY("Blending") >> config.blends;
+    if (version > 1) {
+        is >> is.PROPERTY("Inputs");
+        readEach(is, [&](unsigned) {
+            const std::string name = readString(is);
+            const std::string output = readString(is);
+            node.setInput(name, readOptional<KernelNode>(is), output, {placeOf(is.getOptions()), 0});
+        });
+    }
+    is >> is.END_BRACKET;
     if (is.getException() != nullptr)
         return;
     config.placement.order = order == osg::Camera::POST_RENDER ? osg::Camera::POST_RENDER : osg::Camera::PRE_RENDER;

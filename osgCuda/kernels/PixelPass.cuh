@@ -1,6 +1,7 @@
 // What the code generated for a `pixel` pass builds on.
 #pragma once
 
+#include <osgCuda/Random.cuh>
 #include <osgCuda/kernels/Tile.cuh>
 
 #include <cfloat>

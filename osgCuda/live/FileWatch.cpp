@@ -27,6 +27,12 @@ void FileWatch::add(const fs::path& file)
 void FileWatch::add(const Pipeline& pipeline)
 {
     add(pipeline.origin.file);
+    const auto addPath = [&](const Pipeline::Viewpoint& viewpoint) {
+        add(viewpoint.path ? viewpoint.path->getName() : "");
+    };
+    addPath(pipeline.scene.viewpoint);
+    for (const auto& camera : pipeline.cameras)
+        addPath(camera.second.viewpoint);
     for (const auto& image : pipeline.images)
         add(image.second.data ? image.second.data->getFileName() : "");
     for (const auto& buffer : pipeline.buffers)
@@ -35,6 +41,10 @@ void FileWatch::add(const Pipeline& pipeline)
     KernelFiles files;
     for (const Pass& each : pipeline.passes) {
         const Pass::Spec& pass = each.spec();
+        if (pass.pipeline) {
+            add(*pass.pipeline);
+            continue;
+        }
         if (const std::string path = osgDB::findDataFile(pass.source); !path.empty())
             add(path);
         else if (!pass.source.empty())
@@ -54,10 +64,8 @@ void FileWatch::add(const Pipeline& pipeline)
 
 void FileWatch::addNamedIn(const std::string& file)
 {
-    errorOf([&] { // Reading the pipeline reports the same.
-        for (const std::string& place : placesNamedIn(file))
-            add(fs::path(place));
-    });
+    for (const std::string& place : placesNamedIn(file))
+        add(fs::path(place));
 }
 
 bool FileWatch::isDue()

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "live/Panel.h"
 #include "live/Probe.h"
+#include "program/AllParameters.h"
 #include "scene/NodeState.h"
 
 #include <osgCuda/Files.h>
@@ -33,7 +34,7 @@ struct Knob
 std::vector<Knob> knobsOf(const Pipeline& pipeline)
 {
     std::vector<Knob> knobs;
-    for (const auto& [name, parameter] : pipeline.parameters)
+    for (const auto& [name, parameter] : allParametersOf(pipeline))
         for (std::size_t lane = 0; lane < parameter.value.size() && parameter.value.size() <= 4; ++lane)
             knobs.push_back({name, lane});
     return knobs;
@@ -122,7 +123,7 @@ private:
         if (_knob >= knobs.size())
             return;
         const auto& [name, lane] = knobs[_knob];
-        const Pipeline::Parameter& parameter = node.getPipeline().parameters.at(name);
+        const Pipeline::Parameter parameter = allParametersOf(node.getPipeline()).at(name);
         std::vector<double> numbers;
         numbers.reserve(parameter.value.size());
         for (std::size_t i = 0; i < parameter.value.size(); ++i)
@@ -261,8 +262,9 @@ private:
             lines.push_back({fmt::format("  From {}{}", _probe->range(), _scaled ? "; scaled" : ""), plain});
         }
         std::size_t index = 0;
+        const std::map<std::string, Pipeline::Parameter> parameters = allParametersOf(node.getPipeline());
         for (const auto& [name, lane] : knobsOf(node.getPipeline())) {
-            const Pipeline::Parameter& parameter = node.getPipeline().parameters.at(name);
+            const Pipeline::Parameter& parameter = parameters.at(name);
             const bool isChosen = index++ == _knob;
             const bool ranged = std::isfinite(parameter.min) || std::isfinite(parameter.max);
             lines.push_back({fmt::format("{}{:20}{:<9.5g}{}", isChosen ? "> " : "  ",

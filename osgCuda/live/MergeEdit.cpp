@@ -1,5 +1,8 @@
 #include "live/MergeEdit.h"
 
+#include "program/AllParameters.h"
+#include "scene/Home.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -23,8 +26,8 @@ bool same(const Pipeline::Parameter& a, const Pipeline::Parameter& b)
 bool same(const Pipeline::Image& a, const Pipeline::Image& b)
 {
     const auto plain = [](const Pipeline::Image& i) {
-        return std::tuple(i.format, i.width, i.height, i.scale, i.persistent, i.initial, i.data ? i.data->s() : 0,
-                          i.data ? i.data->t() : 0);
+        return std::tuple(i.format, i.width, i.height, i.sizeFrom, i.scale, i.persistent, i.initial,
+                          i.data ? i.data->s() : 0, i.data ? i.data->t() : 0);
     };
     return plain(a) == plain(b) && sameBytes(a.data, b.data);
 }
@@ -32,7 +35,7 @@ bool same(const Pipeline::Image& a, const Pipeline::Image& b)
 bool same(const Pipeline::Buffer& a, const Pipeline::Buffer& b)
 {
     const auto plain = [](const Pipeline::Buffer& i) {
-        return std::tie(i.type, i.count, i.stride, i.persistent, i.initial);
+        return std::tie(i.type, i.count, i.countFrom, i.length, i.stride, i.persistent, i.initial);
     };
     return plain(a) == plain(b) && sameBytes(a.data, b.data);
 }
@@ -56,7 +59,19 @@ template <class Items> void merge(const Items& before, Items& after, const Items
 
 Pipeline mergeEdit(const Pipeline& before, Pipeline after, const Pipeline& current)
 {
-    merge(before.parameters, after.parameters, current.parameters);
+    // What was set on a nested pipeline lasts as long as its declaration does.
+    std::map<std::string, Pipeline::Parameter> set = current.parameters;
+    const std::map<std::string, Pipeline::Parameter> nestedBefore = allParametersOf(before);
+    const std::map<std::string, Pipeline::Parameter> nestedAfter = allParametersOf(after);
+    for (const auto& [name, was] : nestedBefore)
+        if (name.find('.') != std::string::npos && (nestedAfter.count(name) == 0 || !same(was, nestedAfter.at(name))))
+            set.erase(name);
+    merge(before.parameters, after.parameters, set);
+    for (const auto& camera : current.cameras)
+        if (before.cameras.count(camera.first) == 0)
+            after.cameras.insert(camera);
+    if (!Home::isSet(before.scene.viewpoint) && !Home::isSet(after.scene.viewpoint))
+        after.scene.viewpoint = current.scene.viewpoint;
     merge(before.images, after.images, current.images);
     merge(before.buffers, after.buffers, current.buffers);
     const auto mergeSetting = [](const auto& was, auto& is, const auto& set) { is = is == was ? set : is; };

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "model/Conversion.h"
+#include "model/Provenance.h"
 
 #include <osgCuda/kernels/Texel.h>
 
@@ -155,6 +156,14 @@ osg::ref_ptr<osg::Image> toOsgImage(const Shape& shape, const unsigned char* pix
             std::copy_n(pixels + i * stored, visible, data + i * visible);
 
     return adoptPixels(shape, data);
+}
+
+osg::ref_ptr<const osg::Image> frozenCopy(const osg::Image& image, const Origin& origin)
+{
+    const HostImage host = toHostImage(image, origin);
+    const osg::ref_ptr<osg::Image> copy = toOsgImage(host.shape, host.bytes.data());
+    markedAsRead(copy)->setDataVariance(osg::Object::STATIC);
+    return copy.get();
 }
 
 osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels)

@@ -32,6 +32,8 @@ HostImage toHostImage(const osg::Image& image, const Origin& origin, std::option
 HostImage convert(const HostImage& image, Format format);
 
 osg::ref_ptr<osg::Image> toOsgImage(const Shape& shape, const unsigned char* pixels);
+/// One that draws can use where it is. Throws as shapeOf().
+osg::ref_ptr<const osg::Image> frozenCopy(const osg::Image& image, const Origin& origin);
 
 /// Takes over rows of the visible channels, from new[].
 osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels);

@@ -1,5 +1,6 @@
 #include <osgCuda/Pass.h>
 #include <osgCuda/PassContext.h>
+#include <osgCuda/Pipeline.h>
 
 namespace osgCuda {
 
@@ -99,6 +100,48 @@ Pass& Pass::runsOnCpu()
     return *this;
 }
 
+Pass& Pass::repeat(unsigned count)
+{
+    _spec.repeat = Value(count);
+    return *this;
+}
+
+Pass& Pass::repeat(std::string parameter)
+{
+    _spec.repeat = std::move(parameter);
+    return *this;
+}
+
+Pass& Pass::swap(std::string first, std::string second)
+{
+    _spec.swaps.emplace_back(std::move(first), std::move(second));
+    return *this;
+}
+
+Pass& Pass::when(std::string parameter)
+{
+    _spec.when = std::move(parameter);
+    return *this;
+}
+
+Pass& Pass::once()
+{
+    _spec.once = true;
+    return *this;
+}
+
+Pass& Pass::bind(const std::string& inner, std::string entry)
+{
+    _spec.bindings[inner] = std::move(entry);
+    return *this;
+}
+
+Pass& Pass::bind(const std::string& inner, const Value& value)
+{
+    _spec.bindings[inner] = value;
+    return *this;
+}
+
 Pass kernel(std::string file, std::string name, Origin origin)
 {
     Pass::Spec spec;
@@ -131,6 +174,16 @@ Pass filter(std::string name, Origin origin)
     Pass::Spec spec;
     spec.kind = Pass::Spec::Kind::Filter;
     spec.filter = std::move(name);
+    spec.origin = std::move(origin);
+    return Pass(std::move(spec));
+}
+
+Pass nested(Pipeline pipeline, std::string name, Origin origin)
+{
+    Pass::Spec spec;
+    spec.kind = Pass::Spec::Kind::Nested;
+    spec.pipeline = std::make_shared<Pipeline>(std::move(pipeline));
+    spec.name = std::move(name);
     spec.origin = std::move(origin);
     return Pass(std::move(spec));
 }

@@ -92,7 +92,7 @@ private:
         if (entry.isList())
             return addList(entry, type);
         const Operand& operand = _call.args[_launch.arguments.size()];
-        Binder binder(_program, _call, operand, _place, _name.empty() ? operand.name : _name);
+        Binder binder(_program, _call, operand, _place, _name.empty() ? operand.local : _name);
         Argument& argument =
             _launch.arguments.emplace_back(type != nullptr ? binder.toParameter(*type) : binder.toOwnType());
         argument.slot = _launch.slots.size();
@@ -140,7 +140,7 @@ void checkTextureKeys(const Call& call, const std::vector<Argument>& arguments)
     for (const auto& texture : call.pass.textures) {
         const auto isTexture = [&](const Argument& argument) {
             return (argument.form == Form::Texture || argument.form == Form::Table) &&
-                   argument.operand.name == texture.first;
+                   argument.operand.local == texture.first;
         };
         if (std::none_of(arguments.begin(), arguments.end(), isTexture) &&
             std::none_of(call.slots.begin(), call.slots.end(),
@@ -182,7 +182,7 @@ void bindArguments(Launch& launch, const Program& program, const Call& call, con
     if (!call.isCallback())
         Packer(launch, program, call, kernel).run();
     for (std::size_t i = 0; i < call.args.size(); ++i) {
-        const Binder binder(program, call, call.args[i], fmt::format("argument {}", i + 1), call.args[i].name);
+        const Binder binder(program, call, call.args[i], fmt::format("argument {}", i + 1), call.args[i].local);
         const Argument& argument =
             call.isCallback() ? launch.arguments.emplace_back(binder.toCallback()) : launch.arguments[i];
         if (traits.isHost &&

@@ -87,10 +87,12 @@ struct Plan
 
     struct Step
     {
-        enum class Kind { Reset, ToMemory, ToArray, Run };
+        /// Begin and End enclose a block. Restore gives textures back the places that swaps took from them.
+        enum class Kind { Reset, ToMemory, ToArray, Run, Begin, Swap, End, Restore };
         Kind kind;
-        ResourceId resource{}; ///< Of all but Run.
-        std::size_t call = 0;  ///< Of Run.
+        ResourceId resource{}; ///< Of the first three.
+        std::size_t index = 0; ///< The call of Run, or the block of the next three.
+        std::size_t jump = 0;  ///< Begin and End have each other's place among the steps.
     };
 
     ResourceTable<Placement> placements;

@@ -1,11 +1,14 @@
 #include "plan/Schedule.h"
 
+#include "plan/SharedStorage.h"
+
 #include <algorithm>
 
 namespace osgCuda::detail {
 namespace {
 
 using Step = Plan::Step;
+using Validity = std::map<ResourceId, std::set<Storage>>;
 
 /// The forms in which a launch takes a resource. A buffer for a constant is among no arguments.
 std::vector<Storage> storagesOf(ResourceId resource, const Launch& launch)
@@ -31,12 +34,30 @@ public:
             placement.home = resource.buffer() != nullptr ? Storage::Memory : Storage::Array;
             placement.written = _program.isWritten(resource.id);
         }
+        std::multimap<std::size_t, std::size_t> callsOfPass;
         for (std::size_t i = 0; i < _program.calls.size(); ++i)
             if (!_program.calls[i].dropped)
-                run(i);
+                callsOfPass.emplace(_program.calls[i].number, i);
+        for (const auto [kind, index] : _program.order)
+            if (kind == Position::Begin)
+                begin(index);
+            else if (kind == Position::End)
+                end(index);
+            else
+                for (auto [call, last] = callsOfPass.equal_range(index); call != last; ++call)
+                    run(call->second);
+        restoreTextures();
+        for (const Program::Result& exported : _program.exports)
+            need(exported.resource, Storage::Memory);
         for (const Resource& resource : _program.resources)
             if (resource.used)
                 finish(resource);
+        spreadOverSwaps([&](ResourceId from, ResourceId to) {
+            const Plan::Placement& own = _plan.placements[from];
+            Plan::Placement& other = _plan.placements[to];
+            const bool gainsArray = own.inArray && !std::exchange(other.inArray, true);
+            return (own.inMemory && !std::exchange(other.inMemory, true)) || gainsArray;
+        });
     }
 
 private:
@@ -60,6 +81,90 @@ private:
         }
         if (valid.insert(storage).second)
             _plan.steps.push_back({storage == Storage::Array ? Step::Kind::ToArray : Step::Kind::ToMemory, resource});
+    }
+
+    void need(ResourceId resource, Storage storage)
+    {
+        allocate(resource, storage);
+        bring(resource, storage);
+    }
+
+    bool isWithin(std::optional<std::size_t> inner, std::size_t block) const
+    {
+        return inner && (*inner == block || isWithin(_program.blocks[*inner].parent, block));
+    }
+
+    /// Where each resource of a block is valid whenever that starts or ends, however often it runs: what it only reads
+    /// in all forms that it takes, and what it writes in the first.
+    Validity invariantOf(std::size_t index) const
+    {
+        const Block& block = _program.blocks[index];
+        Validity invariant;
+        for (std::size_t i = 0; i < _program.calls.size(); ++i)
+            if (const Call& call = _program.calls[i]; !call.dropped && isWithin(call.block, index))
+                for (const Use& use : call.uses)
+                    for (const Storage storage : storagesOf(use.resource, _plan.launches[i]))
+                        if ((block.liveBefore.count(use.resource) > 0 || _program.isSwapped(use.resource)) &&
+                            (invariant.count(use.resource) == 0 || block.written.count(use.resource) == 0))
+                            invariant[use.resource].insert(storage);
+        for (const ResourceId id : block.written)
+            if (_program.isSwapped(id))
+                invariant.try_emplace(id, _valid[id].empty() ? std::set{_plan.placements[id].home} : _valid[id]);
+        return invariant;
+    }
+
+    void establish(const Validity& invariant)
+    {
+        for (const auto& [resource, storages] : invariant) {
+            for (const Storage storage : storages)
+                need(resource, storage);
+            _valid[resource] = storages;
+        }
+    }
+
+    void begin(std::size_t block)
+    {
+        Validity invariant = invariantOf(block);
+        establish(invariant);
+        _open.emplace_back(_plan.steps.size(), std::move(invariant));
+        _plan.steps.push_back({Step::Kind::Begin, {}, block});
+    }
+
+    void end(std::size_t block)
+    {
+        for (const auto& [first, second] : _program.blocks[block].swaps)
+            std::swap(_valid[first], _valid[second]);
+        if (!_program.blocks[block].swaps.empty())
+            _plan.steps.push_back({Step::Kind::Swap, {}, block});
+        const auto& [start, invariant] = _open.back();
+        establish(invariant);
+        _plan.steps[start].jump = _plan.steps.size();
+        _plan.steps.push_back({Step::Kind::End, {}, block, start});
+        _open.pop_back();
+    }
+
+    /// Calls `spread` both ways for each pair that is swapped, until it says of none that it changed something.
+    template <class Spread> void spreadOverSwaps(const Spread& spread) const
+    {
+        for (bool changed = true; std::exchange(changed, false);)
+            for (const Block& block : _program.blocks)
+                for (const auto& [first, second] : block.swaps)
+                    changed = spread(first, second) || spread(second, first) || changed;
+    }
+
+    /// Whatever may end up in a texture's place gets memory, through which the two can change their content.
+    void restoreTextures()
+    {
+        std::set<ResourceId> near;
+        spreadOverSwaps([&](ResourceId from, ResourceId to) {
+            return (_plan.placements[from].inTexture || near.count(from) > 0) && near.insert(to).second;
+        });
+        for (const ResourceId image : near) {
+            establish({{image, {Storage::Array}}});
+            allocate(image, Storage::Memory);
+        }
+        if (!near.empty())
+            _plan.steps.push_back({Step::Kind::Restore});
     }
 
     void run(std::size_t call)
@@ -87,47 +192,8 @@ private:
     const Program& _program;
     Plan& _plan;
     ResourceTable<std::set<Storage>> _valid;
+    std::vector<std::pair<std::size_t, Validity>> _open; ///< The Begin step and the invariant of each block in hand.
 };
-
-/// Lets an image that lives for part of a frame take the storage of one that is done with it.
-void shareStorage(const Program& program, Plan& plan)
-{
-    std::vector<ResourceId> order; // By first use.
-    std::map<ResourceId, std::pair<std::size_t, std::size_t>> lives;
-    const auto touch = [&](ResourceId resource, std::size_t step) {
-        if (lives.try_emplace(resource, step, step).second)
-            order.push_back(resource);
-        lives[resource].second = step;
-    };
-    for (std::size_t i = 0; i < plan.steps.size(); ++i)
-        if (const Step& step = plan.steps[i]; step.kind != Step::Kind::Run)
-            touch(step.resource, i);
-        else
-            for (const Use& use : program.calls[step.call].uses)
-                touch(use.resource, i);
-    for (const auto& [name, result] : program.results)
-        touch(result, plan.steps.size());
-
-    std::vector<ResourceId> owners;
-    for (const ResourceId id : order) {
-        Plan::Placement& placement = plan.placements[id];
-        const ImageDescription* image = program[id].image();
-        if (image == nullptr || placement.inTexture || placement.contentMatters ||
-            program[id].lifetime != Lifetime::Transient)
-            continue;
-        const auto owner = std::find_if(owners.begin(), owners.end(), [&](ResourceId other) {
-            return program[other].image()->shape == image->shape && lives[other].second < lives[id].first;
-        });
-        if (owner == owners.end()) {
-            owners.push_back(id);
-            continue;
-        }
-        placement.borrowsFrom = *owner;
-        lives[*owner].second = lives[id].second;
-        plan.placements[*owner].inArray = plan.placements[*owner].inArray || placement.inArray;
-        plan.placements[*owner].inMemory = plan.placements[*owner].inMemory || placement.inMemory;
-    }
-}
 
 } // namespace
 

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <utility>
 
@@ -27,7 +28,8 @@ Shape frameShape(const Program& program, const ResourceTable<TextureFacts>& text
             frame.format.layout = picture ? Layout::RGBA : frame.format.layout;
             return true;
         }
-        if (!program[operand.resource()].isImported() || texture.width == 0)
+        if (const Resource& resource = program[operand.resource()];
+            !(resource.isImported() || resource.isFed) || texture.width == 0)
             return false;
         frame = {texture.width, texture.height, isScene ? texture.format.value_or(frame.format) : frame.format};
         return true;
@@ -41,77 +43,160 @@ Shape frameShape(const Program& program, const ResourceTable<TextureFacts>& text
     return frame;
 }
 
-/// What the image says of itself; the rest comes from `like`.
-Shape shapeOf(const Resource& resource, const TextureFacts& texture, const Shape& like)
+/// Shapes depend on each other in any order, so each round takes them one step further.
+class ShapeChooser
 {
-    const ImageDescription& image = *resource.image();
-    if (image.data)
-        return image.data->shape;
-    const Format declared = image.format.value_or(like.format);
-    const Format format = resource.isImported() ? texture.format.value_or(declared) : declared;
-    if (resource.isImported() && texture.width > 0)
-        return {texture.width, texture.height, format};
-    if (image.spec.width > 0)
-        return {image.spec.width, image.spec.height, format};
+public:
+    ShapeChooser(const Program& program, const ResourceTable<TextureFacts>& textures, const Shape& frame,
+                 const std::vector<Value>& parameters)
+        : shapes(program.resources.size()), _program(program), _textures(textures), _frame(frame),
+          _parameters(parameters)
+    {
+        for (const Call& call : program.calls)
+            for (const Operand& output : call.outputs)
+                addWriter(output.resource(), &call, call.label, output.origin);
+        for (const Block& block : program.blocks)
+            for (const auto& [first, second] : block.swaps)
+                for (const ResourceId each : {first, second})
+                    addWriter(each, nullptr, block.label, block.origin);
+        for (const Resource& resource : program.resources)
+            shapes[resource.id] = resource.image() != nullptr ? shapeOf(resource, frame) : Shape{};
+    }
 
-    const auto scaled = [&](int side) {
-        // The small term keeps 100 * 0.29 from rounding down to 28.
-        const double pixels = std::floor(side * image.spec.scale.value_or(1) + 1e-9);
-        if (pixels > maxImageSide)
-            refuse(image.spec.origin, "image '{}' would be {} pixels a side; the limit is {}", resource.name, pixels,
-                   maxImageSide);
-        return std::max(1, static_cast<int>(pixels));
-    };
-    return {scaled(like.width), scaled(like.height), format};
-}
-
-/// Returns the images that passes write.
-std::set<ResourceId> followInputs(const Program& program, const ResourceTable<TextureFacts>& textures,
-                                  const Shape& frame, ResourceTable<Shape>& shapes)
-{
-    std::set<ResourceId> written;
-    for (const Call& call : program.calls)
-        for (const Operand& output : call.outputs) {
-            const Resource& image = program[output.resource()];
-            if (image.image() == nullptr)
-                continue;
-            const TextureFacts& texture = textures[image.id];
-            if (image.isImported() && !texture.whyReadOnly.empty())
-                refuse(output.origin, "{} cannot write '{}': {}", call.label, image.name, texture.whyReadOnly);
-            // A texture, or a filter's output, takes what it lacks from the input of the first pass that writes it.
-            const bool follows = image.isImported() || call.pass.kind == Pass::Spec::Kind::Filter;
-            if (const Operand* input = program.firstInputImage(call);
-                written.insert(image.id).second && input != nullptr && follows) {
-                const Shape& from = shapes[input->resource()];
-                const Shape& like = image.image()->spec.scale ? frame : from;
-                shapes[image.id] = shapeOf(image, texture, {like.width, like.height, from.format});
-            }
+    /// Returns whether anything changed.
+    bool round()
+    {
+        _mistake.reset();
+        bool changed = false;
+        for (const Resource& resource : _program.resources) {
+            const Shape shape = resource.image() != nullptr ? shapeOf(resource, modelFor(resource)) : countOf(resource);
+            changed = std::exchange(shapes[resource.id], shape) != shape || changed;
         }
-    return written;
-}
+        if (!changed && _mistake)
+            throw Error(*_mistake);
+        return changed;
+    }
+
+    ResourceTable<Shape> shapes;
+    std::map<ResourceId, const Call*> firstWriters; ///< Null for a swap.
+
+private:
+    void addWriter(ResourceId id, const Call* call, const std::string& label, const Origin& origin)
+    {
+        if (_program[id].isImported() && !_textures[id].whyReadOnly.empty())
+            refuse(origin, "{} cannot write '{}': {}", label, _program[id].name, _textures[id].whyReadOnly);
+        firstWriters.emplace(id, call);
+    }
+
+    /// A texture, or a filter's output, takes what it lacks from the input of the first pass that writes it.
+    Shape modelFor(const Resource& resource) const
+    {
+        const ImageDescription& image = *resource.image();
+        Shape frame = image.like ? shapes[*image.like] : _frame;
+        if (image.like && !_program.isSwapped(resource.id) && frame.format.layout != Layout::R &&
+            frame.format.layout != Layout::RG)
+            frame.format.layout = Layout::RGBA; // As for a picture that is the scene.
+        const auto writer = firstWriters.find(resource.id);
+        const Call* call = writer != firstWriters.end() ? writer->second : nullptr;
+        const Operand* input = call != nullptr ? _program.firstInputImage(*call) : nullptr;
+        if (input == nullptr || !(resource.isImported() || call->pass.kind == Pass::Spec::Kind::Filter))
+            return frame;
+        const Shape& from = shapes[input->resource()];
+        const Shape& size = image.spec.scale ? frame : from;
+        return {size.width, size.height, call->pass.filter == "fft" ? Format{Element::Float, Layout::RG} : from.format};
+    }
+
+    /// What the image says of itself; the rest comes from `like`.
+    Shape shapeOf(const Resource& resource, const Shape& like)
+    {
+        const ImageDescription& image = *resource.image();
+        if (image.data)
+            return image.data->shape;
+        const TextureFacts& texture = _textures[resource.id];
+        const bool isGiven = resource.isImported() || resource.isFed;
+        const Format declared = image.format.value_or(like.format);
+        const Format format = isGiven ? texture.format.value_or(declared) : declared;
+        if (isGiven && texture.width > 0)
+            return {texture.width, texture.height, format};
+        const auto side = [&](const std::optional<Operand>& followed, int own, int usual) {
+            // The small term keeps 100 * 0.29 from rounding down to 28.
+            const double pixels = followed  ? numberOf(*followed)
+                                  : own > 0 ? own
+                                            : std::max(std::floor(usual * image.spec.scale.value_or(1) + 1e-9), 1.0);
+            if (pixels >= 1 && pixels <= maxImageSide && pixels == std::floor(pixels))
+                return static_cast<int>(pixels);
+            note(resource, fmt::format("image '{}' would be {} pixels a side; {} {}", resource.name, pixels,
+                                       pixels > maxImageSide ? "the limit is" : "it takes a whole number from 1 to",
+                                       maxImageSide));
+            return 1;
+        };
+        return {side(image.size[0], image.spec.width, like.width), side(image.size[1], image.spec.height, like.height),
+                format};
+    }
+
+    Shape countOf(const Resource& resource)
+    {
+        const std::optional<Operand>& followed = resource.buffer()->countFrom;
+        const double count = resource.isFed ? _textures[resource.id].width : followed ? numberOf(*followed) : 0;
+        if (count >= 0 && count <= INT_MAX && count == std::floor(count))
+            return {static_cast<int>(count), 1, {}};
+        note(resource,
+             fmt::format("buffer '{}' would have {} elements; a count that follows '{}' is a whole number up to {}",
+                         resource.name, count, followed->name, INT_MAX));
+        return {};
+    }
+
+    double numberOf(const Operand& operand) const
+    {
+        if (const auto* parameter = operand.as<Operand::Parameter>())
+            return _parameters.at(parameter->index)[0];
+        const auto* property = operand.as<Operand::Property>();
+        if (property == nullptr)
+            return operand.as<Operand::Literal>()->number;
+        const Resource& of = _program[property->of];
+        if (of.buffer() != nullptr && !of.buffer()->countFrom && !of.isFed)
+            return static_cast<double>(of.count());
+        const Shape& shape = shapes[of.id];
+        switch (property->kind) {
+        case Operand::Property::Width: return shape.width;
+        case Operand::Property::Height: return shape.height;
+        case Operand::Property::Pitch: return static_cast<double>(shape.pitch());
+        default: return static_cast<double>(shape.width) * shape.height;
+        }
+    }
+
+    /// Only what is still wrong in the last round is a mistake.
+    void note(const Resource& resource, const std::string& cause)
+    {
+        _mistake = _mistake.value_or(Error(Error::Kind::Input, cause, resource.origin()));
+    }
+
+    const Program& _program;
+    const ResourceTable<TextureFacts>& _textures;
+    Shape _frame;
+    const std::vector<Value>& _parameters;
+    std::optional<Error> _mistake;
+};
 
 } // namespace
 
 ResourceTable<Shape> chooseShapes(const Program& program, const ResourceTable<TextureFacts>& textures,
-                                  int viewportWidth, int viewportHeight)
+                                  int viewportWidth, int viewportHeight, const std::vector<Value>& parameters)
 {
-    const Shape frame = frameShape(program, textures, {viewportWidth, viewportHeight, program.sceneFormat});
-    ResourceTable<Shape> shapes;
-    for (const Resource& resource : program.resources)
-        shapes.add(resource.image() != nullptr ? shapeOf(resource, textures[resource.id], frame) : Shape{});
-
-    // A persistent image may be read before the pass that gives it its shape, so this goes round until nothing changes.
-    std::set<ResourceId> written;
-    ResourceTable<Shape> before;
-    for (std::size_t round = 0; round <= program.calls.size() && std::exchange(before, shapes) != shapes; ++round)
-        written = followInputs(program, textures, frame, shapes);
+    ShapeChooser chooser(program, textures,
+                         frameShape(program, textures, {viewportWidth, viewportHeight, program.sceneFormat}),
+                         parameters);
+    for (std::size_t round = 0; chooser.round(); ++round)
+        if (round > 2 * program.resources.size())
+            refuse(program.resources.begin()->origin(),
+                   "the sizes of the images follow each other in a circle; give one of them a size");
 
     for (const Resource& image : program.resources)
-        if (image.isImported() && image.used && written.count(image.id) == 0 &&
+        if (image.isImported() && image.used && chooser.firstWriters.count(image.id) == 0 &&
             (textures[image.id].width == 0 || !textures[image.id].format))
             refuse(image.image()->spec.origin,
                    "the texture of '{}' has no image, size or internal format, and no pass writes it", image.name);
-    return shapes;
+    return chooser.shapes;
 }
 
 } // namespace osgCuda::detail

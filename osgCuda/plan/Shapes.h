@@ -13,9 +13,9 @@ struct TextureFacts
     std::string whyReadOnly; ///< Empty if a pass may write it.
 };
 
-/// The size and format of each image; a buffer's is empty. Of `textures`, only those of bound images count. Throws
-/// Error.
+/// The size and format of each image. A buffer's width is its count, if that follows something. Of `textures`, only
+/// those of bound or fed resources count. Throws Error.
 ResourceTable<Shape> chooseShapes(const Program& program, const ResourceTable<TextureFacts>& textures,
-                                  int viewportWidth, int viewportHeight);
+                                  int viewportWidth, int viewportHeight, const std::vector<Value>& parameters = {});
 
 } // namespace osgCuda::detail

@@ -1,5 +1,6 @@
 #include "plan/Specialize.h"
 
+#include "base/Errors.h"
 #include "codegen/FilterKernels.h"
 #include "codegen/Fusion.h"
 #include "plan/Liveness.h"
@@ -8,11 +9,35 @@
 
 namespace osgCuda::detail {
 
+namespace {
+
+std::string layoutOf(const Resource& resource)
+{
+    if (const ImageDescription* image = resource.image())
+        return fmt::format("{}x{} {}", image->shape.width, image->shape.height, formatName(image->shape.format));
+    return fmt::format("{} of {}", resource.count(), typeName(resource.buffer()->type));
+}
+
+void checkSwaps(const Program& program)
+{
+    for (const Block& block : program.blocks)
+        for (const auto& [first, second] : block.swaps)
+            if (layoutOf(program[first]) != layoutOf(program[second]) ||
+                program[first].bytes() != program[second].bytes())
+                refuse(block.origin, "{} cannot swap '{}', which is {}, and '{}', which is {}", block.label,
+                       program[first].name, layoutOf(program[first]), program[second].name, layoutOf(program[second]));
+}
+
+} // namespace
+
 Program specialize(Program program, const ResourceTable<Shape>& shapes, const DeviceTraits& traits)
 {
     for (Resource& resource : program.resources)
         if (auto* image = std::get_if<ImageDescription>(&resource.description))
             image->shape = shapes[resource.id];
+        else if (auto& buffer = std::get<BufferDescription>(resource.description); buffer.countFrom || resource.isFed)
+            buffer.count = static_cast<std::size_t>(shapes[resource.id].width);
+    checkSwaps(program);
     const std::vector<std::set<ResourceId>> liveAfter = dropDeadCalls(program);
     const std::vector<Call> passes = std::exchange(program.calls, {});
 
@@ -23,10 +48,16 @@ Program specialize(Program program, const ResourceTable<Shape>& shapes, const De
             addPixelKernel(target, group, liveAfter[group.back()->number]);
         group.clear();
     };
-    for (const Call& call : passes) {
+    for (const Position& position : program.order) {
+        if (position.kind != Position::Pass) {
+            closeGroup();
+            continue;
+        }
+        const Call& call = passes[position.index];
         const Pass::Spec::Kind kind = call.pass.kind;
         const bool fuses = kind == Pass::Spec::Kind::Pixel && !call.dropped;
         // A strict check looks at what each pass leaves.
+
         if (!call.dropped && !(fuses && !program.checks.strict && canJoin(group, call, target, liveAfter[call.number])))
             closeGroup();
         if (fuses)

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 
+#include <cstdio>
 #include <fstream>
 #include <random>
 
@@ -14,12 +15,11 @@ Drafts::~Drafts()
 
 void Drafts::discard() const noexcept
 {
-    std::error_code ignored;
     for (const auto& file : _drafts)
-        std::filesystem::remove(file.second, ignored);
+        std::remove(file.second.c_str());
 }
 
-void Drafts::write(const std::string& file, const std::function<void(const std::string&)>& writer)
+Drafts::Draft Drafts::add(const std::string& file)
 {
     namespace fs = std::filesystem;
     // Through a link, it is the target that gets replaced.
@@ -36,14 +36,19 @@ void Drafts::write(const std::string& file, const std::function<void(const std::
     const fs::file_status replaced = fs::status(target, ignored);
     if (fs::exists(replaced) && std::ofstream(draft))
         fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write, ignored);
+    return {file, draft, fs::exists(replaced) ? std::optional(replaced.permissions()) : std::nullopt};
+}
+
+void Drafts::Draft::write(const std::function<void(const std::string&)>& writer) const
+{
     try {
-        writer(draft);
-        if (fs::exists(replaced))
-            fs::permissions(draft, replaced.permissions(), ignored);
+        writer(name);
     } catch (const Error& error) {
         const std::string message = error.what();
-        throw Error(error.kind(), message.rfind(draft, 0) == 0 ? file + message.substr(draft.size()) : message);
+        throw Error(error.kind(), message.rfind(name, 0) == 0 ? file + message.substr(name.size()) : message);
     }
+    if (std::error_code ignored; permissions)
+        std::filesystem::permissions(name, *permissions, ignored);
 }
 
 void Drafts::commit()
@@ -51,7 +56,7 @@ void Drafts::commit()
     for (const auto& [target, draft] : _drafts) {
         std::error_code error;
         if (std::filesystem::rename(draft, target, error); error)
-            fail("cannot write {}: {}", target.string(), error.message());
+            fail("cannot write {}: {}", target, error.message());
     }
     _drafts.clear();
 }

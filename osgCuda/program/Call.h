@@ -1,7 +1,7 @@
 #pragma once
 
 #include "program/Entry.h"
-#include "program/Operand.h"
+#include "program/Scope.h"
 
 namespace osgCuda::detail {
 
@@ -30,15 +30,19 @@ struct Call
 {
     Pass::Spec pass;
     std::string label;      ///< "pass 2 (sobel)", for messages.
-    std::size_t number = 0; ///< Among the pipeline's passes, from 0.
+    std::size_t number = 0; ///< Among all passes, nested ones too, from 0.
     std::size_t source = 0; ///< Of a kernel.
     std::size_t kernel = 0; ///< Within the source.
+    std::string place;      ///< "2", or "2.1" for the first pass of a pipeline that is pass 2.
+    Scope scope;
+    std::optional<std::size_t> block; ///< The innermost.
     std::vector<Operand> args;
     /// Of a kernel that the user names: `args` are the words of these, in order. Otherwise each is one parameter.
     std::vector<Slot> slots;
     std::vector<Operand> outputs;
     std::optional<Operand> over;
     std::vector<Operand> grid;
+    std::map<std::string, Operand> settings;                ///< Those of a filter that are parameters.
     std::vector<std::pair<std::size_t, Operand>> constants; ///< The source's constant, and the buffer for it.
 
     // Liveness, the schedule and the sharing of storage go by these two.

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "base/Suggestions.h"
 #include "model/Provenance.h"
+#include "program/Cameras.h"
 #include "program/FilterSettings.h"
 
 namespace osgCuda::detail {
@@ -10,13 +11,13 @@ namespace {
 
 constexpr std::size_t maxBufferBytes = std::size_t{1} << 40U;
 
-void checkNewName(const Program& program, const std::string& name, const Origin& origin)
+void checkNewName(const Program& program, const std::string& name, const Origin& origin, const Scope& scope)
 {
     if (!isIdentifier(name))
         refuse(origin, "the name '{}' is no C identifier", name);
     if (name == "frame" || name == "pixel")
         refuse(origin, "the name '{}' is reserved", name);
-    if (program.find(name))
+    if (program.find(scope.prefix + name))
         refuse(origin, "the name '{}' is taken; images, buffers and parameters share one set of names", name);
 }
 
@@ -26,15 +27,19 @@ ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
     image.spec = spec;
     if (!spec.format.empty())
         image.format = parseFormat(spec.format, spec.origin);
-    const bool sized = spec.width != 0 || spec.height != 0;
-    if (sized && (std::min(spec.width, spec.height) < 1 || std::max(spec.width, spec.height) > maxImageSide))
+    const bool sized = spec.width != 0 || spec.height != 0 || !spec.sizeFrom[0].empty() || !spec.sizeFrom[1].empty();
+    const auto fits = [](int side, const std::string& entry) {
+        return !entry.empty() || (side >= 1 && side <= maxImageSide);
+    };
+    if (sized && !(fits(spec.width, spec.sizeFrom[0]) && fits(spec.height, spec.sizeFrom[1])))
         refuse(spec.origin, "image '{}' is {}x{}; each side must be 1 to {}", name, spec.width, spec.height,
                maxImageSide);
+    image.hasCamera = spec.data && spec.camera;
     if (const double scale = spec.scale.value_or(1); !(scale > 0) || (scale != 1 && (sized || spec.data)))
         refuse(spec.origin, "image '{}': scale must be above 0, and goes with neither a size nor a file", name);
     if (spec.data) {
         const Shape shape = shapeOf(*spec.data, spec.origin);
-        if (sized && (spec.width != shape.width || spec.height != shape.height))
+        if ((spec.width != 0 && spec.width != shape.width) || (spec.height != 0 && spec.height != shape.height))
             refuse(spec.origin, "image '{}' is declared as {}x{}, but its data is {}x{}", name, spec.width, spec.height,
                    shape.width, shape.height);
         image.format = image.format.value_or(shape.format);
@@ -70,7 +75,7 @@ BufferDescription makeBuffer(const std::string& name, const Pipeline::Buffer& sp
         if (bytes % buffer.type.bytes != 0 || (spec.count != 0 && spec.count != buffer.count))
             refuse(spec.origin, "buffer '{}' is declared as {} elements of {} bytes, but its data has {} bytes", name,
                    spec.count != 0 ? fmt::format("{}", spec.count) : "whole", buffer.type.bytes, bytes);
-    } else if (spec.count == 0 || spec.count > maxBufferBytes / buffer.type.bytes) {
+    } else if ((spec.count == 0 && spec.countFrom.empty()) || spec.count > maxBufferBytes / buffer.type.bytes) {
         refuse(spec.origin, "buffer '{}' needs values, a file, or a count from 1 to {}", name,
                maxBufferBytes / buffer.type.bytes);
     }
@@ -85,49 +90,162 @@ BufferDescription makeBuffer(const std::string& name, const Pipeline::Buffer& sp
     return buffer;
 }
 
+template <class Spec> Lifetime lifetimeOf(const Spec& spec)
+{
+    return spec.persistent ? Lifetime::Persistent : Lifetime::Transient;
+}
+
+Pipeline::Image undeclared(const Origin& origin)
+{
+    Pipeline::Image spec;
+    spec.origin = origin;
+    return spec;
+}
+
+bool isRenderedByCamera(const std::string& image, const Pipeline& pipeline)
+{
+    for (const auto& camera : pipeline.cameras)
+        for (const auto& output : camera.second.outputs)
+            if (output.second == image)
+                return true;
+    return false;
+}
+
+void declareEnvironment(Program& program, const Pipeline& pipeline, const Environment& environment)
+{
+    const Origin origin{pipeline.origin.file, 0};
+    for (const std::string& name : environment.textures) {
+        if (environment.displays && (name == "depth" || name == "stencil") && isRenderedByCamera(name, pipeline))
+            continue;
+        const std::optional<Operand> known = program.find(name);
+        if (known && program.imageOf(*known) == nullptr)
+            checkNewName(program, name, known->is<ResourceId>() ? program[known->resource()].origin() : origin, {});
+        Resource& image =
+            program.resources[(known ? *known : declareImage(program, name, undeclared(origin), {})).resource()];
+        auto& description = std::get<ImageDescription>(image.description);
+        description.hasCamera = description.hasCamera || environment.cameras.count(name) > 0;
+        image.lifetime = description.data ? image.lifetime : Lifetime::Imported;
+    }
+    for (const auto& [name, buffer] : environment.inputs) {
+        const std::optional<Operand> known = program.find(name);
+        const Operand input = known    ? *known
+                              : buffer ? declareBuffer(program, name, *buffer, {})
+                                       : declareImage(program, name, undeclared(origin), {});
+        if (buffer ? program.bufferOf(input) == nullptr : program.imageOf(input) == nullptr)
+            refuse(origin, "another node feeds '{}' with {}, which it is not", name, buffer ? "a buffer" : "an image");
+        Resource& resource = program.resources[input.resource()];
+        if (resource.lifetime != Lifetime::Transient || resource.hasContent())
+            refuse(resource.origin(), "another node feeds '{}', so it has no texture or content, and is not persistent",
+                   name);
+        if (buffer && makeBuffer(name, *buffer).type.bytes != resource.buffer()->type.bytes)
+            refuse(resource.origin(), "'{}' is declared as {}, but another node feeds it with {}", name,
+                   typeName(resource.buffer()->type), typeName(makeBuffer(name, *buffer).type));
+        resource.isFed = true;
+    }
+}
+
+Operand resolveSize(const Program& program, const std::string& entry, const Origin& origin, const Scope& scope)
+{
+    Operand operand = program.resolve(entry, origin, scope);
+    const auto* parameter = operand.as<Operand::Parameter>();
+    if (parameter != nullptr ? program.parameters[parameter->index].size != 1
+                             : !operand.is<Operand::Property>() && !operand.is<Operand::Literal>())
+        refuse(origin,
+               "a size or count cannot follow '{}'; it takes a number, a parameter of one, or NAME.width, "
+               "NAME.height or NAME.count",
+               entry);
+    return operand;
+}
+
 } // namespace
 
-void declareNames(Program& program, const Pipeline& pipeline, const Environment& environment)
+Operand declareImage(Program& program, const std::string& name, const Pipeline::Image& spec, const Scope& scope)
 {
-    const auto lifetimeOf = [](const auto& spec) {
-        return spec.persistent ? Lifetime::Persistent : Lifetime::Transient;
-    };
-    const auto addImage = [&](const std::string& name, const Pipeline::Image& spec) {
-        checkNewName(program, name, spec.origin);
-        ImageDescription image = makeImage(name, spec);
-        image.hasCamera = environment.cameras.count(name) > 0;
-        const bool bound = environment.textures.count(name) > 0 && !image.data;
-        program.add(name, bound ? Lifetime::Imported : lifetimeOf(spec), std::move(image));
-    };
-    const auto addBuffer = [&](const std::string& name, const Pipeline::Buffer& spec) {
-        checkNewName(program, name, spec.origin);
-        program.add(name, lifetimeOf(spec), makeBuffer(name, spec));
-    };
-    const auto undeclared = [](const Origin& origin) {
-        Pipeline::Image spec;
-        spec.origin = origin;
-        return spec;
-    };
+    checkNewName(program, name, spec.origin, scope);
+    ImageDescription image = makeImage(name, spec);
+    if (const auto scene = scope.bound.find("scene");
+        scene != scope.bound.end() && program.imageOf(scene->second) != nullptr)
+        image.like = scene->second.resource();
+    return program.add(scope.prefix + name, lifetimeOf(spec), std::move(image));
+}
 
+Operand declareBuffer(Program& program, const std::string& name, const Pipeline::Buffer& spec, const Scope& scope)
+{
+    checkNewName(program, name, spec.origin, scope);
+    return program.add(scope.prefix + name, lifetimeOf(spec), makeBuffer(name, spec));
+}
+
+void declareNames(Program& program, const Pipeline& pipeline, const Scope& scope, const Environment& environment)
+{
     for (const auto& [name, spec] : pipeline.images)
-        addImage(name, spec);
-    for (const std::string& name : environment.textures)
-        if (pipeline.images.count(name) == 0)
-            addImage(name, undeclared({pipeline.origin.file, 0}));
+        if (scope.bound.count(name) == 0)
+            declareImage(program, name, spec, scope);
     for (const auto& [name, spec] : pipeline.buffers)
-        addBuffer(name, spec);
-    for (const auto& [name, spec] : pipeline.parameters) {
-        checkNewName(program, name, spec.origin);
-        program.parameters.push_back({name, spec.value.size()});
-    }
-    for (const Pass& pass : pipeline.passes)
-        for (const std::string& name : pass.spec().outputs)
-            if (program.find(name))
+        if (scope.bound.count(name) == 0)
+            declareBuffer(program, name, spec, scope);
+    for (const auto& [name, spec] : pipeline.parameters)
+        if (scope.bound.count(name) == 0 && name.find('.') == std::string::npos) {
+            checkNewName(program, name, spec.origin, scope);
+            program.parameters.push_back({scope.prefix + name, spec.value.size()});
+        }
+    declareEnvironment(program, pipeline, environment);
+    for (const auto& [name, camera] : pipeline.cameras)
+        declareCamera(program, name, camera, scope);
+}
+
+void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope)
+{
+    // What is swapped must be alike.
+    for (const auto& [first, second] : pass.swaps)
+        for (const auto& [name, other] : {std::pair(first, second), {second, first}}) {
+            const std::optional<Operand> partner = program.find(other, scope);
+            if (program.find(name, scope) || !partner || !partner->is<ResourceId>())
                 continue;
-            else if (const std::optional<Pipeline::Buffer> buffer = defaultBufferOf(pass.spec()))
-                addBuffer(name, *buffer);
-            else
-                addImage(name, undeclared(originOf(pass.spec(), "output")));
+            const ResourceId like = partner->resource();
+            const Origin origin = originOf(pass, "swap");
+            checkNewName(program, name, origin, scope);
+            if (const BufferDescription* buffer = program[like].buffer()) {
+                BufferDescription twin{{}, buffer->type};
+                twin.spec.origin = origin;
+                twin.countFrom = {Operand::Property{like, Operand::Property::Count}, partner->name + ".count"};
+                program.add(scope.prefix + name, Lifetime::Transient, twin);
+            } else {
+                program.add(scope.prefix + name, Lifetime::Transient,
+                            ImageDescription{undeclared(origin), {}, {}, false, {}, {}, like});
+            }
+        }
+    for (const std::string& name : pass.outputs)
+        if (program.find(name, scope))
+            continue;
+        else if (const std::optional<Pipeline::Buffer> buffer = defaultBufferOf(pass, program, scope))
+            declareBuffer(program, name, *buffer, scope);
+        else
+            declareImage(program, name, undeclared(originOf(pass, "output")), scope);
+}
+
+void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope)
+{
+    for (const ResourceId id : resources) {
+        if (auto* image = std::get_if<ImageDescription>(&program.resources[id].description)) {
+            for (std::size_t i = 0; i < 2; ++i)
+                if (const std::string& entry = image->spec.sizeFrom.at(i); !entry.empty() && !image->data)
+                    image->size.at(i) = resolveSize(program, entry, image->spec.origin, scope);
+            continue;
+        }
+        auto& buffer = std::get<BufferDescription>(program.resources[id].description);
+        const Pipeline::Buffer& spec = buffer.spec;
+        if (!spec.countFrom.empty() && !spec.data && !program[id].isFed)
+            buffer.countFrom = resolveSize(program, spec.countFrom, spec.origin, scope);
+        if (spec.length.empty())
+            continue;
+        const Operand length = program.resolveResource(spec.length, spec.origin, scope);
+        const BufferDescription* counter = program.bufferOf(length);
+        if (counter == nullptr || counter->type.scalar != Scalar::Uint32 || counter->type.lanes != 1 ||
+            counter->count != 1)
+            refuse(spec.origin, "the length of '{}' must be a buffer of one uint, which '{}' is not", program[id].name,
+                   spec.length);
+        buffer.length = length.resource();
+    }
 }
 
 } // namespace osgCuda::detail

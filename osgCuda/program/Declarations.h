@@ -14,10 +14,21 @@ struct Environment
     std::string shown = {}; ///< That image in place of the pipeline's choice, if there is one of this name.
     Checks checks = {};
     std::string shownAs = {}; ///< A pixel pass that shows it, or empty.
+    /// What other nodes feed: an image, or a buffer as that node declares it.
+    std::map<std::string, std::optional<Pipeline::Buffer>> inputs = {};
+    std::set<std::string> exports = {}; ///< What other nodes take.
 };
 
-/// Fills the program's images, buffers and parameters: those declared, those bound, and the images that exist only
-/// because a pass writes them. Throws Error.
-void declareNames(Program& program, const Pipeline& pipeline, const Environment& environment);
+// These throw Error.
+
+/// Adds the images, buffers and parameters that a pipeline declares and its scope does not bind, and its cameras.
+void declareNames(Program& program, const Pipeline& pipeline, const Scope& scope, const Environment& environment);
+/// Adds what exists only because a pass writes or swaps it.
+void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope);
+/// Resolves the entries in the declarations of those resources, once all names of their scope are known.
+void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope);
+
+Operand declareImage(Program& program, const std::string& name, const Pipeline::Image& spec, const Scope& scope);
+Operand declareBuffer(Program& program, const std::string& name, const Pipeline::Buffer& spec, const Scope& scope);
 
 } // namespace osgCuda::detail

@@ -31,6 +31,7 @@ const std::map<std::string, Filter>& filters()
         {"bilateral", {{"sigma", "range_sigma"}, {"radius"}, 64}},
         {"sobel", {}},
         {"resize", {}},
+        {"fft", {{}, {"inverse", "dimensions", "channel"}}},
         {"histogram", {{}, {"channel", "range"}, 0, "uint", 256}},
         {"statistics", {{}, {"channel"}, 0, "double", 4}},
     };
@@ -60,6 +61,10 @@ void checkSetting(const Call& call, const std::string& key, const Value& value, 
                     "two finite numbers, the lower first");
 
     const double number = value.size() == 1 ? value[0] : NAN;
+    if (key == "inverse")
+        return need(number == 0 || number == 1, "true or false");
+    if (key == "dimensions")
+        return need(source.empty() && (number == 1 || number == 2), "the number 1 or 2");
     const int maxRadius = filterOf(call.pass).maxRadius;
     if (const int most = key == "radius" ? maxRadius : 3; key == "radius" || key == "channel")
         return need(number >= 0 && number <= most && number == std::floor(number),
@@ -89,13 +94,48 @@ void checkKeys(const Call& call, const Filter& filter)
         refuse(pass.origin, "{} is built in, and takes only its input, output and settings", call.label);
 }
 
-void checkOutput(const Call& call, const Filter& filter, const Operand& output, const Program& program)
+void checkKinds(const Call& call, const Filter& filter, const Operand& input, const Operand& output,
+                const Program& program)
 {
-    if (filter.bufferType != nullptr ? program.bufferOf(output) == nullptr : program.imageOf(output) == nullptr)
-        refuse(output.origin, "{} writes {}, which '{}' is not", call.label,
-               filter.bufferType != nullptr ? "a buffer" : "an image", output.name);
+    const bool transformsBuffer = call.pass.filter == "fft" && program.bufferOf(input) != nullptr;
+    if ((program.imageOf(input) == nullptr && !transformsBuffer) || !input.prefix.empty())
+        refuse(input.origin, "{} reads an image, which '{}' is not", call.label, call.pass.input);
+    const bool writesBuffer = filter.bufferType != nullptr || transformsBuffer;
+    if (writesBuffer ? program.bufferOf(output) == nullptr : program.imageOf(output) == nullptr)
+        refuse(output.origin, "{} writes {}, which '{}' is not", call.label, writesBuffer ? "a buffer" : "an image",
+               output.name);
+    for (const Operand* each : {&input, &output})
+        if (const BufferDescription* buffer = program.bufferOf(*each);
+            transformsBuffer && (buffer->type.scalar != Scalar::Float || buffer->type.lanes > 2))
+            refuse(each->origin, "{} takes buffers of float or float2, but '{}' holds {}", call.label, each->name,
+                   typeName(buffer->type));
+}
+
+} // namespace
+
+std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass, const Program& program, const Scope& scope)
+{
+    if (pass.kind != Pass::Spec::Kind::Filter)
+        return std::nullopt;
+    Pipeline::Buffer buffer;
+    buffer.origin = originOf(pass, "output");
+    if (const auto input = program.find(pass.input, scope);
+        pass.filter == "fft" && input && program.bufferOf(*input) != nullptr) {
+        buffer.type = "float2";
+        buffer.countFrom = pass.input + ".count";
+    } else if (filterOf(pass).bufferType != nullptr) {
+        buffer.type = filterOf(pass).bufferType;
+        buffer.count = filterOf(pass).defaultCount;
+    }
+    return buffer.type.empty() ? std::nullopt : std::optional(buffer);
+}
+
+void checkFilterBuffer(const Call& call, const Program& program)
+{
+    const Filter& filter = filterOf(call.pass);
     if (filter.bufferType == nullptr)
         return;
+    const Operand& output = call.outputs[0];
     const BufferDescription& buffer = *program.bufferOf(output);
     const bool bins = call.pass.filter == "histogram";
     if (buffer.type.scalar != parseNumberType(filter.bufferType)->scalar || buffer.type.lanes != 1 ||
@@ -105,29 +145,15 @@ void checkOutput(const Call& call, const Filter& filter, const Operand& output, 
                output.name, buffer.count, typeName(buffer.type));
 }
 
-} // namespace
-
-std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass)
-{
-    if (pass.kind != Pass::Spec::Kind::Filter || filterOf(pass).bufferType == nullptr)
-        return std::nullopt;
-    Pipeline::Buffer buffer;
-    buffer.type = filterOf(pass).bufferType;
-    buffer.count = filterOf(pass).defaultCount;
-    buffer.origin = originOf(pass, "output");
-    return buffer;
-}
-
 void resolveFilter(Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
     const Filter& filter = filterOf(pass);
     checkKeys(call, filter);
-    const Operand input = program.resolve(pass.input, originOf(pass, "input"));
-    if (program.imageOf(input) == nullptr || !input.prefix.empty())
-        refuse(input.origin, "{} reads an image, which '{}' is not", call.label, pass.input);
-    const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"));
-    checkOutput(call, filter, output, program);
+    const Operand input = program.resolve(pass.input, originOf(pass, "input"), call.scope);
+
+    const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"), call.scope);
+    checkKinds(call, filter, input, output, program);
     call.addArgument(input);
     call.addArgument(output);
     call.addOutput(output, input.name == output.name ? Access::Write : Access::Replace);
@@ -136,18 +162,19 @@ void resolveFilter(Call& call, const Program& program)
         const auto* name = std::get_if<std::string>(&setting);
         if (name == nullptr)
             checkSetting(call, key, std::get<Value>(setting), {});
-        else if (const Operand operand = program.resolve(*name, originOf(pass, key));
+        else if (const Operand operand = program.resolve(*name, originOf(pass, key), call.scope);
                  !operand.is<Operand::Parameter>() || !operand.prefix.empty())
             refuse(operand.origin, "{}: {} takes a number or a parameter, which '{}' is not", call.label, key, *name);
+        else
+            call.settings.emplace(key, operand);
     }
 }
 
 void checkSettings(const Program& program, const std::vector<Value>& parameters)
 {
     for (const Call& call : program.calls)
-        for (const auto& [key, setting] : call.pass.settings)
-            if (const auto* name = std::get_if<std::string>(&setting))
-                checkSetting(call, key, parameters[program.find(*name)->as<Operand::Parameter>()->index], *name);
+        for (const auto& [key, operand] : call.settings)
+            checkSetting(call, key, parameters[operand.as<Operand::Parameter>()->index], operand.name);
 }
 
 const std::vector<std::string>& settingKeys()

@@ -30,11 +30,11 @@ public:
             _kernel.hints.push_back(entry.isList() ? "" : hintFor(_call.args.back()));
         }
         for (const Operand& arg : _call.args)
-            _passed.insert(arg.name);
+            _passed.insert(arg.local);
         for (const auto& [variable, text] : _pass.constants) {
             const Origin origin = originOf(_pass, "constants");
             const Entry entry = parseEntry(text, origin);
-            if (const Operand buffer = entry.isList() ? Operand{} : _program.resolve(text, origin);
+            if (const Operand buffer = entry.isList() ? Operand{} : _program.resolve(text, origin, _call.scope);
                 _program.bufferOf(buffer) != nullptr && buffer.prefix != "pointer" && buffer.prefix != "texture")
                 _call.addConstant(addSymbol(_source.constants, {variable, origin}), buffer);
             else
@@ -54,7 +54,7 @@ private:
     void add(const Entry& entry, const std::string& type, const Origin& origin)
     {
         if (!entry.isList())
-            return _call.addArgument(_program.resolve(entry.word, origin));
+            return _call.addArgument(_program.resolve(entry.word, origin, _call.scope));
         const bool asks = !entry.isTyped() && !_source.precompiled;
         for (std::size_t i = 0; i < entry.members.size(); ++i) {
             const std::string member = fmt::format("osgcuda_member{}<{}, {}>", entry.members.size(), i, type);
@@ -78,7 +78,7 @@ private:
     /// A file's other kernels may have references of their own. So a name alone binds one only where it can be meant.
     bool isMeant(const std::string& name, bool isSurface) const
     {
-        const std::optional<Operand> operand = _program.find(name);
+        const std::optional<Operand> operand = _program.find(name, _call.scope);
         const bool isOutput = std::count(_pass.outputs.begin(), _pass.outputs.end(), name) > 0;
         if (_passed.count(name) > 0) // The declaration may be one that the preprocessor drops.
             return false;
@@ -86,8 +86,7 @@ private:
             return operand && isSurface && isOutput;
         const Resource& resource = _program[operand->resource()];
         return !isOutput &&
-               (resource.lifetime != Lifetime::Transient || _program.isWritten(resource.id) ||
-                std::visit([](const auto& d) { return d.spec.data || d.spec.initial; }, resource.description));
+               (resource.lifetime != Lifetime::Transient || _program.isWritten(resource.id) || resource.hasContent());
     }
 
     void addReferences()

@@ -1,32 +1,26 @@
 #include "program/MakeProgram.h"
 
 #include "base/Errors.h"
+#include "program/Cameras.h"
+#include "program/Control.h"
 #include "program/FilterSettings.h"
 #include "program/KernelEntries.h"
+#include "program/Nesting.h"
 #include "program/PixelPass.h"
 
 #include <algorithm>
-#include <array>
 
 namespace osgCuda::detail {
 namespace {
-
-Operand resolveResource(const Program& program, const std::string& name, const Origin& origin)
-{
-    Operand operand = program.resolve(name, origin);
-    if (!operand.is<ResourceId>() || !operand.prefix.empty())
-        refuse(origin, "'{}' is no image or buffer", name);
-    return operand;
-}
 
 void resolveOperands(Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
     for (std::size_t i = 0; call.isCallback() && i < pass.args.size(); ++i)
-        call.addArgument(program.resolve(pass.args[i], originOf(pass, fmt::format("args.{}", i))));
+        call.addArgument(program.resolve(pass.args[i], originOf(pass, fmt::format("args.{}", i)), call.scope));
 
     for (const std::string& name : pass.outputs) {
-        const Operand output = resolveResource(program, name, originOf(pass, "output"));
+        const Operand output = program.resolveResource(name, originOf(pass, "output"), call.scope);
         if (!call.takes(output) && !call.isCallback())
             refuse(output.origin, "{} lists '{}' as output, but its args do not pass it", call.label, name);
         if (!call.takes(output))
@@ -34,23 +28,19 @@ void resolveOperands(Call& call, const Program& program)
         call.addOutput(output, Access::Write);
     }
     if (!pass.over.empty()) {
-        call.over = program.resolve(pass.over, originOf(pass, "over"));
+        call.over = program.resolve(pass.over, originOf(pass, "over"), call.scope);
         const auto* property = call.over->as<Operand::Property>();
         if (!call.over->is<ResourceId>() && (property == nullptr || property->kind != Operand::Property::Count))
             refuse(call.over->origin, "over takes an image, a buffer or NAME.count, not '{}'", pass.over);
     }
     for (const std::string& entry : pass.grid)
-        call.grid.push_back(program.resolve(entry, originOf(pass, "grid")));
+        call.grid.push_back(program.resolve(entry, originOf(pass, "grid"), call.scope));
 }
 
-void addCall(Program& program, const Pass::Spec& pass, KernelFiles& files)
+void addCall(Program& program, Call call, KernelFiles& files)
 {
     using PassKind = Pass::Spec::Kind;
-    Call call;
-    call.pass = pass;
-    call.number = program.calls.size();
-    const std::array<std::string, 4> names{pass.kernel, "pixel", pass.filter, "callback"};
-    call.label = fmt::format("pass {} ({})", call.number + 1, names.at(static_cast<std::size_t>(pass.kind)));
+    const Pass::Spec& pass = call.pass;
     if (pass.kind != PassKind::Filter && (!pass.input.empty() || !pass.settings.empty()))
         refuse(pass.origin, "{} is no filter, and so takes no input or settings", call.label);
     if (call.isCallback() && !pass.callback)
@@ -78,9 +68,13 @@ void checkHasContent(const Program& program, const Operand& operand, std::size_t
     if (!operand.is<ResourceId>())
         return;
     const Resource& resource = program[operand.resource()];
-    if (resource.isImported() ||
-        std::visit([](const auto& d) { return d.spec.data || d.spec.initial; }, resource.description))
+    if (resource.hasContent() || program.isSwapped(resource.id))
         return;
+    // An iteration reads what the one before wrote.
+    for (auto block = reader < program.calls.size() ? program.calls[reader].block : std::nullopt; block;
+         block = program.blocks[*block].parent)
+        if (program.blocks[*block].repeat && program.blocks[*block].written.count(resource.id) > 0)
+            return;
     for (std::size_t i = 0; i < program.calls.size() && (resource.lifetime == Lifetime::Persistent || i <= reader); ++i)
         if (program.calls[i].writes(resource.id))
             return;
@@ -91,11 +85,9 @@ void checkHasContent(const Program& program, const Operand& operand, std::size_t
 
 Operand shownImage(const Program& program, const Pipeline& pipeline, const std::string& instead)
 {
-    std::string name = "scene";
-    for (const Call& call : program.calls)
-        for (const Operand& output : call.outputs)
-            name = program.imageOf(output) != nullptr ? output.name : name;
-    name = pipeline.display.empty() ? name : pipeline.display;
+    const std::string name = !pipeline.display.empty() ? pipeline.display
+                             : program.lastImage       ? program[*program.lastImage].name
+                                                       : "scene";
     const std::optional<Operand> other = program.find(instead);
     Operand shown = program.resolve(other && program.imageOf(*other) != nullptr ? instead : name, pipeline.origin);
     if (program.imageOf(shown) == nullptr)
@@ -111,7 +103,7 @@ void chooseDisplay(Program& program, const Operand& shown, const std::string& co
     const bool bound = lifetime == Lifetime::Imported;
     if (bound && shown.name == "scene" && code.empty())
         return;
-    if (lifetime == Lifetime::Transient && code.empty()) {
+    if (lifetime == Lifetime::Transient && code.empty() && !program.isSwapped(shown.resource())) {
         program.display = shown.resource();
         return;
     }
@@ -122,20 +114,30 @@ void chooseDisplay(Program& program, const Operand& shown, const std::string& co
     if (!code.empty()) {
         copy.format = Format{};
         pass = osgCuda::pixel(code, pipeline.origin);
-    } else if (bound) {
+    } else if (bound && !program.isCameraOutput(shown.resource())) {
         copy.format =
             Format{Element::Float, shown.name == "depth" || shown.name == "stencil" ? Layout::R : Layout::RGBA};
         pass = osgCuda::pixel(shown.name == "stencil" ? "stencil / 255" : shown.name, pipeline.origin);
     }
     program.display = program.add(displayCopy, Lifetime::Transient, copy).resource();
-    addCall(program, pass.output(displayCopy).spec(), files);
-    program.calls.back().label = "display";
+    Call call;
+    call.pass = pass.output(displayCopy).spec();
+    call.label = "display";
+    call.number = program.calls.size();
+    call.place = std::to_string(pipeline.passes.size() + 1);
+    program.order.push_back({Position::Pass, call.number});
+    addCall(program, std::move(call), files);
 }
 
 bool evolves(const Program& program, const Call& call)
 {
+    for (auto block = call.block; block; block = program.blocks[*block].parent)
+        if (program.blocks[*block].once)
+            return false;
     const auto persists = [&](const Operand& output) {
-        return std::visit([](const auto& d) { return d.spec.persistent; }, program[output.resource()].description);
+        const Resource& resource = program[output.resource()];
+        return resource.lifetime == Lifetime::Persistent || program.isSwapped(resource.id) ||
+               std::visit([](const auto& d) { return d.spec.persistent; }, resource.description);
     };
     return std::any_of(call.outputs.begin(), call.outputs.end(), persists) ||
            std::any_of(call.args.begin(), call.args.end(),
@@ -157,23 +159,56 @@ bool hasEffects(const Program& program, const Call& call)
            std::any_of(program.calls.begin(), program.calls.end(), sharesFile);
 }
 
-} // namespace
-
-Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
+void addResults(Program& program, const Pipeline& pipeline, const Environment& environment)
 {
-    Program program;
-    program.checks = environment.checks;
-    program.revision = files.revision;
-    constexpr std::size_t most = 1024;
-    if (pipeline.passes.size() > most)
-        refuse(pipeline.passes[most].spec().origin, "a pipeline has at most {} passes", most);
-    if (pipeline.images.size() > most || pipeline.buffers.size() > most || pipeline.parameters.size() > most)
-        refuse({pipeline.origin.file, 0}, "a pipeline declares at most {} each of images, buffers and parameters",
-               most);
-    program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
-    declareNames(program, pipeline, environment);
-    for (const Pass& pass : pipeline.passes)
-        addCall(program, pass.spec(), files);
+    const Origin origin{pipeline.origin.file, 0};
+    for (const std::string& name : environment.results) {
+        if (const std::string image = name.substr(0, name.rfind('.'));
+            name == image + ".camera" && !program.find(name)) {
+            program.cameraResults.push_back({image, imageForCameraResult(program, image, origin)});
+            continue;
+        }
+        const Operand result =
+            name == displayResult ? shownImage(program, pipeline, "") : program.resolveResource(name, origin);
+        program.results.push_back({name, result.resource()});
+        if (const BufferDescription* buffer = program.bufferOf(result); buffer != nullptr && buffer->length)
+            program.results.push_back({lengthResult + name, *buffer->length});
+    }
+    for (const std::string& name : environment.exports)
+        if (const std::optional<Operand> found = program.find(name); found && found->is<ResourceId>())
+            program.exports.push_back({name, found->resource()});
+}
+
+void refuseSizeCycles(const Program& program)
+{
+    std::set<std::pair<ResourceId, std::size_t>> done;
+    std::set<std::pair<ResourceId, std::size_t>> open;
+    const std::function<void(ResourceId, std::size_t)> visit = [&](ResourceId id, std::size_t side) {
+        const std::optional<Operand> size = sizesOf(program[id]).at(side);
+        if (!size || !size->is<Operand::Property>() || done.count({id, side}) > 0)
+            return;
+        if (!open.insert({id, side}).second)
+            refuse(program[id].origin(), "the size of '{}' follows itself, by way of '{}'", program[id].name,
+                   size->name);
+        const auto [of, kind] = *size->as<Operand::Property>();
+        if (kind != Operand::Property::Height)
+            visit(of, 0);
+        if (kind == Operand::Property::Height || kind == Operand::Property::Count)
+            visit(of, 1);
+        done.insert({id, side});
+    };
+    for (const Resource& resource : program.resources) {
+        visit(resource.id, 0);
+        visit(resource.id, 1);
+    }
+}
+
+void resolveCalls(Program& program, std::vector<Call> calls, const Pipeline& pipeline, const Environment& environment,
+                  KernelFiles& files)
+{
+    for (Call& call : calls)
+        addCall(program, std::move(call), files);
+    closeBlocks(program);
     if (environment.displays) {
         const Operand shown = shownImage(program, pipeline, environment.shown);
         const bool isProbed = shown.name == environment.shown;
@@ -190,12 +225,43 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
         program.evolves = program.evolves || evolves(program, call);
         call.hasEffects = hasEffects(program, call);
     }
-    for (const std::string& name : environment.results) {
-        const Operand result = name == displayResult ? shownImage(program, pipeline, "")
-                                                     : resolveResource(program, name, {pipeline.origin.file, 0});
-        program.results.push_back({name, result.resource()});
-    }
+}
+
+} // namespace
+
+void checkValues(const Program& program, const std::vector<Value>& parameters)
+{
+    checkSettings(program, parameters);
+    checkRepeats(program, parameters);
+    withNumbers(program.viewpoint, program.sceneOrigin, program, parameters);
+    for (const Program::Camera& camera : program.cameras)
+        withNumbers(camera.spec.viewpoint, camera.spec.origin, program, parameters);
+}
+
+Program makeProgram(const Pipeline& pipeline, const Environment& environment, KernelFiles& files)
+{
+    Program program;
+    program.checks = environment.checks;
+    program.revision = files.revision;
+    program.sceneFormat = parseSceneFormat(pipeline.scene.format, pipeline.scene.origin);
+    std::vector<Call> calls = flatten(program, pipeline, environment);
+    program.viewpoint = pipeline.scene.viewpoint;
+    program.sceneOrigin = pipeline.scene.origin;
+    if (program.viewpoint.follow == "view")
+        refuse(program.sceneOrigin, "[scene] is the view, and so cannot follow it");
+    resolveViewpoint(program.viewpoint, program.sceneOrigin, program, {});
+    if (const std::optional<Error> error = errorOf([&] {
+            refuseSizeCycles(program);
+            resolveCalls(program, std::move(calls), pipeline, environment, files);
+        }))
+        throw program.withInclusions(*error);
+    addResults(program, pipeline, environment);
     program.markUse();
+    markWantedCameras(program);
+    program.evolves = program.evolves || program.viewpoint.path ||
+                      std::any_of(program.cameras.begin(), program.cameras.end(), [](const Program::Camera& camera) {
+                          return camera.isWanted && camera.spec.viewpoint.path;
+                      });
     return program;
 }
 

@@ -29,32 +29,41 @@ Members membersOf(const Program& program, const Operand& owner)
             {"count", Property{id, Property::Count}},
             {"projection", Matrix{id, Matrix::Projection}},
             {"inverse_projection", Matrix{id, Matrix::InverseProjection}},
-            {"view", Matrix{id, Matrix::View}}};
+            {"view", Matrix{id, Matrix::View}},
+            {"inverse_view", Matrix{id, Matrix::InverseView}}};
 }
 
-Operand::Meaning meaningOf(const Program& program, const std::string& name, const Origin& origin)
+Operand operandOf(const Program& program, const std::string& name, const Origin& origin, const Scope& scope)
 {
-    const std::size_t dot = name.find('.');
+    if (const std::optional<Operand> whole = program.find(name, scope))
+        return *whole;
+    if (name == "pass.iteration")
+        return {Operand::Iteration{scope.loop}, scope.loop ? name + " of " + program.blocks[*scope.loop].label : name};
+    const std::size_t dot = name.rfind('.');
     const std::string owner = name.substr(0, dot);
-    const auto among = [&, member = dot == std::string::npos ? "" : name.substr(dot + 1)](const Members& members) {
+    const std::string member = dot == std::string::npos ? "" : name.substr(dot + 1);
+    const auto among = [&](const Members& members) {
         if (members.count(member) == 0)
             refuse(origin, "unknown entry '{}'{}", name, members.empty() ? "" : suggest(member, keysOf(members)));
         return members.at(member);
     };
     using Frame = Operand::FrameValue;
     if (owner == "frame")
-        return among({{"number", Frame::Number}, {"time", Frame::Time}, {"dt", Frame::Dt}});
-    if (const std::optional<Operand> target = program.find(owner))
-        return dot == std::string::npos ? target->meaning : among(membersOf(program, *target));
+        return {among({{"number", Frame::Number}, {"time", Frame::Time}, {"dt", Frame::Dt}}), name};
+    if (const std::optional<Operand> target = program.find(owner, scope))
+        return {among(membersOf(program, *target)), target->name + "." + member};
 
     double number = 0;
     const char* end = name.data() + name.size();
-    if (const auto [stop, error] = std::from_chars(name.data(), end, number); error != std::errc() || stop != end)
-        refuse(origin, "'{}' is no image, buffer, parameter or number{}", name, suggest(owner, program.names()));
+    if (const auto [stop, error] = std::from_chars(name.data(), end, number); error != std::errc() || stop != end) {
+        const std::vector<std::string> names = program.names(scope);
+        refuse(origin, "'{}' is no image, buffer, parameter or number{}", name,
+               suggest(nearest(name, names) ? name : owner, names));
+    }
     if (long double whole = 0; name.find_first_not_of("-0123456789") == std::string::npos &&
                                (std::istringstream(name) >> whole) && whole != number)
         refuse(origin, "{}{}", name, tooManyDigits);
-    return Operand::Literal{number};
+    return {Operand::Literal{number}, name};
 }
 
 } // namespace
@@ -66,18 +75,26 @@ bool isIdentifier(const std::string& name)
            std::all_of(name.begin(), name.end(), [&](char c) { return letter(c) || (c >= '0' && c <= '9'); });
 }
 
-Operand Program::resolve(const std::string& entry, const Origin& origin) const
+Operand Program::resolve(const std::string& entry, const Origin& origin, const Scope& scope) const
 {
     const std::size_t colon = entry.find(':');
     if (colon == 0)
         refuse(origin, "'{}' lacks a type before its colon", entry);
     const std::string name = entry.substr(colon == std::string::npos ? 0 : colon + 1);
-    Operand operand{meaningOf(*this, name, origin), name, colon == std::string::npos ? "" : entry.substr(0, colon),
-                    origin};
+    const Operand found = operandOf(*this, name, origin, scope);
+    Operand operand{found.meaning, found.name, colon == std::string::npos ? "" : entry.substr(0, colon), origin, name};
     if (const auto* matrix = operand.as<Operand::Matrix>();
         matrix != nullptr && !resources[matrix->of].image()->hasCamera)
         refuse(origin, "'{}' needs the camera that renders '{}'; name it with setCamera", name,
                resources[matrix->of].name);
+    return operand;
+}
+
+Operand Program::resolveResource(const std::string& name, const Origin& origin, const Scope& scope) const
+{
+    Operand operand = resolve(name, origin, scope);
+    if (!operand.is<ResourceId>() || !operand.prefix.empty())
+        refuse(origin, "'{}' is no image or buffer", name);
     return operand;
 }
 

@@ -1,8 +1,14 @@
 #pragma once
 
-#include "program/Resource.h"
+#include <osgCuda/Error.h>
+
+#include <optional>
+#include <variant>
 
 namespace osgCuda::detail {
+
+/// A place in a program's table of resources, and in every table that follows it.
+enum class ResourceId : std::size_t {};
 
 /// An entry of a pass's `args`, or a name in its pixel code, and what it means.
 struct Operand
@@ -25,16 +31,21 @@ struct Operand
     /// Of the camera that renders an image.
     struct Matrix
     {
-        enum Kind { Projection, InverseProjection, View };
+        enum Kind { Projection, InverseProjection, View, InverseView };
         ResourceId of;
         Kind kind;
     };
-    using Meaning = std::variant<Literal, ResourceId, Parameter, Property, FrameValue, Matrix>;
+    struct Iteration
+    {
+        std::optional<std::size_t> block; ///< None outside any repeat.
+    };
+    using Meaning = std::variant<Literal, ResourceId, Parameter, Property, FrameValue, Matrix, Iteration>;
 
     Meaning meaning;
     std::string name;        ///< Operands of one name mean the same.
     std::string prefix = {}; ///< "texture" of "texture:scene".
     Origin origin = {};
+    std::string local = name; ///< As its pass spells it, which differs within a nested pipeline.
 
     /// Null if it means something else.
     template <class Kind> const Kind* as() const { return std::get_if<Kind>(&meaning); }

@@ -1,5 +1,7 @@
 #include "program/PixelCode.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <regex>
 
@@ -45,20 +47,36 @@ private:
     bool _hasStatements = false;
 };
 
+/// The entry that `words`, names with dots between them, start with: "lens.warped" of "lens.warped.x". Or empty.
+std::string entryIn(const std::string& words, const Program& program, const Scope& scope)
+{
+    static const std::regex member(R"(\.(width|height|pitch|count|number|time|dt|(inverse_)?(projection|view))\b)");
+    if ((words + ".").rfind("pass.iteration.", 0) == 0)
+        return "pass.iteration";
+    for (std::size_t end = words.size(); end != std::string::npos; end = words.rfind('.', end - 1)) {
+        std::string name = words.substr(0, end);
+        const std::string rest = words.substr(end);
+        std::smatch match;
+        const bool hasMember = std::regex_search(rest, match, member, std::regex_constants::match_continuous);
+        if (program.find(name, scope) || (name == "frame" && hasMember))
+            return hasMember ? name + match.str() : name;
+    }
+    return {};
+}
+
 } // namespace
 
 std::string identifierFor(const Operand& operand)
 {
-    const std::size_t dot = operand.name.find('.');
-    return dot == std::string::npos ? operand.name : operand.name.substr(0, dot) + "__" + operand.name.substr(dot + 1);
+    return boost::replace_all_copy(operand.local, ".", "__");
 }
 
-PixelCode::PixelCode(const Pass::Spec& pass, const Program& program)
+PixelCode::PixelCode(const Call& call, const Program& program)
 {
-    // A member or qualified name (passed over), a number (likewise), or a name with an optional property.
-    static const std::regex word(R"((?:\.|->|::)\s{0,256}\w{1,256}|\d[\w']{0,256}|([A-Za-z_]\w{0,256}))"
-                                 R"((\.(?:width|height|pitch|count|number|time|dt|(?:inverse_)?projection|view)\b)?)");
-    const std::string& code = pass.code;
+    // A member or qualified name (passed over), a number (likewise), or names with dots between them.
+    static const std::regex word(
+        R"((?:\.|->|::)\s{0,256}\w{1,256}|\d[\w']{0,256}|([A-Za-z_]\w{0,256}(?:\.[A-Za-z_]\w{0,64}){0,18}))");
+    const std::string& code = call.pass.code;
     Outline outline;
     bool inDirective = false;
     bool macroReturns = false;
@@ -69,7 +87,8 @@ PixelCode::PixelCode(const Pass::Spec& pass, const Program& program)
         if (!inert && std::regex_search(code.begin() + static_cast<std::ptrdiff_t>(at), code.end(), match, word,
                                         std::regex_constants::match_continuous))
             end += static_cast<std::size_t>(match.length());
-        end = std::max(end, at + 1);
+        const std::string entry = match.empty() || !match[1].matched ? "" : entryIn(match.str(1), program, call.scope);
+        end = entry.empty() ? std::max(end, at + 1) : at + entry.size();
         const std::string token = code.substr(at, end - at);
 
         inDirective = token == "#" || (inDirective && (token != "\n" || code[at - 1] == '\\'));
@@ -78,14 +97,13 @@ PixelCode::PixelCode(const Pass::Spec& pass, const Program& program)
         if (!inert && !inDirective)
             outline.add(token);
 
-        const std::string name = match.empty() ? "" : match.str(1);
-        if (!program.find(name) && !(name == "frame" && match[2].matched)) {
+        if (entry.empty()) {
             text += token;
             continue;
         }
-        const Operand operand = program.resolve(token, originOf(pass, "code"));
+        const Operand operand = program.resolve(token, originOf(call.pass, "code"), call.scope);
         text += identifierFor(operand);
-        if (std::none_of(operands.begin(), operands.end(), [&](const Operand& o) { return o.name == operand.name; }))
+        if (std::none_of(operands.begin(), operands.end(), [&](const Operand& o) { return o.local == operand.local; }))
             operands.push_back(operand);
     }
     isExpression = !outline.isBody() && !macroReturns;

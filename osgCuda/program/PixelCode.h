@@ -8,7 +8,7 @@ namespace osgCuda::detail {
 struct PixelCode
 {
     /// Throws Error.
-    PixelCode(const Pass::Spec& pass, const Program& program);
+    PixelCode(const Call& call, const Program& program);
 
     std::string text;              ///< With identifierFor() each operand.
     std::vector<Operand> operands; ///< The pipeline's names that it uses, each once.

@@ -24,15 +24,14 @@ std::string valueType(const Operand& operand, const Program& program)
         return size == 16 ? "osgCuda::Matrix" : typeName(numberType(Scalar::Float, size));
     }
     const auto* frame = operand.as<Operand::FrameValue>();
-    return operand.is<Operand::Matrix>()                               ? "osgCuda::Matrix"
-           : frame != nullptr && *frame != Operand::FrameValue::Number ? "float"
-                                                                       : "int";
+    const bool isFloat = operand.is<Operand::Literal>() || (frame != nullptr && *frame != Operand::FrameValue::Number);
+    return operand.is<Operand::Matrix>() ? "osgCuda::Matrix" : isFloat ? "float" : "int";
 }
 
 void resolvePixelPass(Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
-    if (pass.outputs.size() != 1 || program.imageOf(*program.find(pass.outputs[0])) == nullptr)
+    if (pass.outputs.size() != 1 || program.imageOf(*program.find(pass.outputs[0], call.scope)) == nullptr)
         refuse(originOf(pass, "output"), "a pixel pass writes one image; name it as the output");
     if (!pass.args.empty() || !pass.over.empty() || !pass.grid.empty() || !pass.constants.empty() ||
         !pass.textures.empty() || pass.sharedBytes > 0 || (pass.block.size() > 2 && pass.block[2] != 1))
@@ -44,14 +43,14 @@ void resolvePixelPass(Call& call, const Program& program)
     KernelFiles none;
     loadSource(pass, none); // For its checks of the options.
 
-    const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"));
+    const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"), call.scope);
     call.addArgument(output);
     Access access = Access::Replace;
-    for (const Operand& operand : PixelCode(pass, program).operands) {
+    for (const Operand& operand : PixelCode(call, program).operands) {
         valueType(operand, program);
         if (operand.name == output.name)
             access = Access::Write;
-        else
+        else if (!call.takes(operand))
             call.addArgument(operand);
     }
     call.addOutput(output, access);

@@ -1,5 +1,7 @@
 #include "program/Program.h"
 
+#include "base/Errors.h"
+
 #include <algorithm>
 
 namespace osgCuda::detail {
@@ -28,10 +30,26 @@ void Program::markUse()
         for (const Use& use : call.uses)
             resources[use.resource].used = resources[use.resource].used || !call.dropped;
     }
-    for (const auto& [name, result] : results)
-        resources[result].used = resources[result].measured = true;
+    const auto use = [&](ResourceId id) { resources[id].used = resources[id].measured = true; };
+    for (const std::vector<Result>* some : {&results, &exports})
+        for (const Result& result : *some)
+            use(result.resource);
+    for (const Result& result : cameraResults)
+        resources[result.resource].measured = true;
+    for (const Block& block : blocks)
+        for (const auto& [first, second] : block.swaps) {
+            use(first);
+            use(second);
+        }
     if (display)
-        resources[*display].used = resources[*display].measured = true;
+        use(*display);
+    for (const Resource& resource : resources) {
+        for (const std::optional<Operand>& followed : sizesOf(resource))
+            if (followed)
+                measure(*followed);
+        if (resource.image() != nullptr && resource.image()->like)
+            resources[*resource.image()->like].measured = true;
+    }
 }
 
 const ImageDescription* Program::imageOf(const Operand& operand) const
@@ -54,8 +72,26 @@ const Operand* Program::firstInputImage(const Call& call) const
 
 bool Program::isWritten(ResourceId resource) const
 {
-    return std::any_of(calls.begin(), calls.end(),
-                       [&](const Call& call) { return !call.dropped && call.writes(resource); });
+    return isSwapped(resource) || std::any_of(calls.begin(), calls.end(),
+                                              [&](const Call& call) { return !call.dropped && call.writes(resource); });
+}
+
+bool Program::isSwapped(ResourceId resource) const
+{
+    for (const Block& block : blocks)
+        for (const auto& [first, second] : block.swaps)
+            if (first == resource || second == resource)
+                return true;
+    return false;
+}
+
+bool Program::isCameraOutput(ResourceId image) const
+{
+    for (const Camera& camera : cameras)
+        for (const auto& output : camera.outputs)
+            if (output.second == image)
+                return true;
+    return false;
 }
 
 std::optional<double> Program::fixedNumber(const Operand& operand) const
@@ -74,25 +110,46 @@ std::optional<double> Program::fixedNumber(const Operand& operand) const
     }
 }
 
-std::vector<std::string> Program::names() const
+std::vector<std::string> Program::names(const Scope& scope) const
 {
     std::set<std::string> names;
+    const auto add = [&](const std::string& name) {
+        if (name.compare(0, scope.prefix.size(), scope.prefix) == 0)
+            names.insert(name.substr(scope.prefix.size()));
+    };
     for (const Resource& resource : resources)
-        names.insert(resource.name);
+        add(resource.name);
     for (const Parameter& parameter : parameters)
-        names.insert(parameter.name);
+        add(parameter.name);
+    for (const auto& binding : scope.bound)
+        names.insert(binding.first);
     return {names.begin(), names.end()};
 }
 
-std::optional<Operand> Program::find(const std::string& name) const
+std::optional<Operand> Program::find(const std::string& name, const Scope& scope) const
 {
+    if (const auto binding = scope.bound.find(name); binding != scope.bound.end())
+        return Operand{binding->second.meaning, binding->second.name, {}, {}, name};
+    const std::string full = scope.prefix + name;
     for (const Resource& resource : resources)
-        if (resource.name == name)
-            return Operand{resource.id, name};
+        if (resource.name == full)
+            return Operand{resource.id, full, {}, {}, name};
     for (std::size_t i = 0; i < parameters.size(); ++i)
-        if (parameters[i].name == name)
-            return Operand{Operand::Parameter{i}, name};
+        if (parameters[i].name == full)
+            return Operand{Operand::Parameter{i}, full, {}, {}, name};
     return std::nullopt;
+}
+
+Error Program::withInclusions(const Error& error) const
+{
+    const std::string cause = error.what();
+    Error named = error;
+    for (const Inclusion& inclusion : inclusions)
+        if (std::any_of(inclusion.files.begin(), inclusion.files.end(), [&](const std::string& file) {
+                return ("\n" + cause).find("\n" + file + ":") != std::string::npos;
+            }))
+            named = includedFrom(named, inclusion.origin);
+    return named;
 }
 
 } // namespace osgCuda::detail

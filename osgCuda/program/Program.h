@@ -1,6 +1,8 @@
 #pragma once
 
+#include "program/Block.h"
 #include "program/Call.h"
+#include "program/CameraOutput.h"
 #include "program/KernelSource.h"
 #include "program/OwnNames.h"
 
@@ -25,6 +27,7 @@ struct Program
     {
         std::string name;
         std::size_t size = 0; ///< As Value::size().
+        Value value = {};     ///< As the program was made.
     };
 
     struct Result
@@ -33,12 +36,38 @@ struct Program
         ResourceId resource;
     };
 
+    /// Of the pipeline or of a nested one.
+    struct Camera
+    {
+        std::string name;
+        Pipeline::Camera spec; ///< Its settings name the program's parameters.
+        Format format;
+        std::map<CameraOutput, ResourceId> outputs = {};
+        bool isWanted = false; ///< For an output, a size or a matrix.
+    };
+
+    /// A nested pipeline, for messages.
+    struct Inclusion
+    {
+        Origin origin;
+        std::set<std::string> files; ///< Its own, its kernels', and those of pipelines within it.
+    };
+
     ResourceTable<Resource> resources;
     std::vector<Parameter> parameters;
     std::vector<KernelSource> sources;
     std::vector<Call> calls;
+    std::vector<Block> blocks; ///< Each after the one that it is in.
+    std::vector<Position> order;
+    std::vector<Camera> cameras;
+    std::vector<Inclusion> inclusions; ///< The innermost first.
     std::vector<Result> results;
-    std::optional<ResourceId> display; ///< The image for a PostProcessNode's texture; none shows the scene's own.
+    std::vector<Result> cameraResults;   ///< Images whose CameraInfo is a result.
+    std::vector<Result> exports;         ///< What other nodes take.
+    std::optional<ResourceId> display;   ///< The image for a PostProcessNode's texture; none shows the scene's own.
+    std::optional<ResourceId> lastImage; ///< What is shown unless the pipeline names another.
+    Pipeline::Viewpoint viewpoint;       ///< The scene's, resolved.
+    Origin sceneOrigin;
     Format sceneFormat;
     Checks checks;
     unsigned long revision = 0;
@@ -54,17 +83,24 @@ struct Program
     const BufferDescription* bufferOf(const Operand& operand) const;
     /// The first image among the arguments that the call only reads, or null.
     const Operand* firstInputImage(const Call& call) const;
-    /// By a pass that is not dropped.
+    /// By a swap, or a pass that is not dropped.
     bool isWritten(ResourceId resource) const;
+    bool isSwapped(ResourceId resource) const;
+    bool isCameraOutput(ResourceId image) const;
+    bool hasResults() const { return !results.empty() || !cameraResults.empty(); }
     /// The number of an operand that does not change from frame to frame, once the program is specialized.
     std::optional<double> fixedNumber(const Operand& operand) const;
 
-    /// Of all resources and parameters.
-    std::vector<std::string> names() const;
-    /// The resource or parameter of that name.
-    std::optional<Operand> find(const std::string& name) const;
+    /// Of all resources and parameters that a scope has.
+    std::vector<std::string> names(const Scope& scope = {}) const;
+    /// The resource or parameter of that name, or what it is bound to.
+    std::optional<Operand> find(const std::string& name, const Scope& scope = {}) const;
     /// Throws Error at `origin`, listing the names that exist.
-    Operand resolve(const std::string& entry, const Origin& origin) const;
+    Operand resolve(const std::string& entry, const Origin& origin, const Scope& scope = {}) const;
+    /// The same, for an image or buffer.
+    Operand resolveResource(const std::string& name, const Origin& origin, const Scope& scope = {}) const;
+    /// The error, with the places that include the file in which it is.
+    Error withInclusions(const Error& error) const;
 };
 
 } // namespace osgCuda::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/HostBuffer.h"
+#include "program/Operand.h"
 
 #include <osgCuda/Pipeline.h>
 
@@ -8,9 +9,6 @@
 #include <variant>
 
 namespace osgCuda::detail {
-
-/// A place in a program's table of resources, and in every table that follows it.
-enum class ResourceId : std::size_t {};
 
 /// One item for each resource.
 template <class Item> class ResourceTable
@@ -55,15 +53,19 @@ struct ImageDescription
     std::optional<Format> format;
     std::optional<ImageData> data;
     bool hasCamera = false;
-    Shape shape; ///< Empty until the program is specialized.
+    Shape shape;                                     ///< Empty until the program is specialized.
+    std::array<std::optional<Operand>, 2> size = {}; ///< What its width and height follow.
+    std::optional<ResourceId> like = {};             ///< Stands in for the frame, in what it does not declare.
 };
 
 struct BufferDescription
 {
     Pipeline::Buffer spec;
     Type type;
-    std::size_t count = 0;
-    PixelBits initial{}; ///< 16 bytes that repeat.
+    std::size_t count = 0; ///< One that follows something is known once the program is specialized.
+    PixelBits initial{};   ///< 16 bytes that repeat.
+    std::optional<Operand> countFrom = {};
+    std::optional<ResourceId> length = {};
 };
 
 /// An image or a buffer.
@@ -75,12 +77,20 @@ struct Resource
     std::variant<ImageDescription, BufferDescription> description;
     bool used = false;     ///< Its content is needed.
     bool measured = false; ///< Its size is needed.
+    bool isFed = false;    ///< Another node gives its size and initial content.
 
     /// Null if it is the other kind.
     const ImageDescription* image() const { return std::get_if<ImageDescription>(&description); }
     const BufferDescription* buffer() const { return std::get_if<BufferDescription>(&description); }
 
     bool isImported() const { return lifetime == Lifetime::Imported; }
+    /// Whether it starts with content that somebody has asked for.
+    bool hasContent() const
+    {
+        return isImported() || isFed ||
+               std::visit([](const auto& d) { return d.spec.data || d.spec.initial; }, description);
+    }
+    const Origin& origin() const { return buffer() != nullptr ? buffer()->spec.origin : image()->spec.origin; }
     /// Of pixels or elements.
     std::size_t count() const
     {
@@ -89,5 +99,12 @@ struct Resource
     }
     std::size_t bytes() const { return buffer() != nullptr ? count() * buffer()->type.bytes : image()->shape.bytes(); }
 };
+
+/// What its sides, or its count, follow.
+inline std::array<std::optional<Operand>, 2> sizesOf(const Resource& resource)
+{
+    return resource.image() != nullptr ? resource.image()->size
+                                       : std::array{resource.buffer()->countFrom, std::optional<Operand>()};
+}
 
 } // namespace osgCuda::detail

@@ -2,6 +2,8 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "program/Cameras.h"
+#include "program/Control.h"
 
 #include <algorithm>
 
@@ -22,10 +24,16 @@ std::vector<std::string> warningsOf(const Program& program, const std::vector<st
                 parameters.push_back(arg.name);
             else if (const auto* matrix = arg.as<Operand::Matrix>())
                 watched.insert(matrix->of);
-        for (const auto& setting : call.pass.settings)
-            if (const auto* name = std::get_if<std::string>(&setting.second))
-                parameters.push_back(*name);
+        for (const auto& setting : call.settings)
+            parameters.push_back(setting.second.name);
     }
+    for (const Operand& operand : controlsOf(program))
+        parameters.push_back(operand.name);
+    for (const Program::Camera& camera : program.cameras)
+        for (const ViewpointKey& key : viewpointKeys)
+            if (const auto& setting = camera.spec.viewpoint.*key.member;
+                setting && std::holds_alternative<std::string>(*setting))
+                parameters.push_back(std::get<std::string>(*setting));
     std::vector<std::string> unbound;
     for (const Resource& resource : program.resources)
         if (resource.image() != nullptr && !resource.isImported())
@@ -41,7 +49,8 @@ std::vector<std::string> warningsOf(const Program& program, const std::vector<st
             warnings.push_back(fmt::format("a camera is named for '{}', to which no texture is bound", name));
     // A spare parameter is harmless, unless it was meant for one that is used.
     for (const Program::Parameter& parameter : program.parameters)
-        if (const std::string meant = hint(parameter.name, parameters); !meant.empty())
+        if (const std::string meant = hint(parameter.name, parameters);
+            !meant.empty() && parameter.name.find('.') == std::string::npos)
             warnings.push_back(fmt::format("no pass uses the parameter '{}'{}", parameter.name, meant));
     return warnings;
 }

@@ -27,7 +27,7 @@ public:
         image.height = shape.height;
         image.format = formatName(shape.format);
         for (const Argument& argument : arguments()) {
-            if (argument.operand.name != name)
+            if (argument.operand.local != name)
                 continue;
             if (argument.form == Form::Memory) {
                 image.pointer = _frame.resources.memory(operand.resource()).address();
@@ -63,7 +63,7 @@ private:
                             const std::function<bool(const Operand&)>& fits) const
     {
         for (const Argument& argument : arguments())
-            if (argument.operand.name == name && fits(argument.operand))
+            if (argument.operand.local == name && fits(argument.operand))
                 return argument.operand;
         const Call& call = _frame.program.calls[_call];
         refuse(call.pass.origin, "{} asks for '{}', which its args do not list as {}", call.label, name, what);

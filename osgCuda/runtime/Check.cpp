@@ -5,14 +5,28 @@
 #include "backend/gl/GlBackend.h"
 #include "gl/Formats.h"
 #include "plan/Planner.h"
-#include "program/FilterSettings.h"
+#include "program/MakeProgram.h"
 
 namespace osgCuda::detail {
 namespace {
 
+bool isDepth(const Program& program, ResourceId image)
+{
+    return std::any_of(program.cameras.begin(), program.cameras.end(), [&](const Program::Camera& camera) {
+        const auto is = [&](CameraOutput output) {
+            return camera.outputs.count(output) > 0 && camera.outputs.at(output) == image;
+        };
+        return is(CameraOutput::Depth) || is(CameraOutput::Stencil);
+    });
+}
+
 /// A PostProcessNode's `own` images are not the application's.
 TextureFacts factsOf(const Program& program, const Resource& image, bool own, const PlanInputs& inputs)
 {
+    if (const ImageDescription& rendered = *image.image(); program.isCameraOutput(image.id))
+        return {rendered.spec.width > 0 ? rendered.spec.width : inputs.width,
+                rendered.spec.width > 0 ? rendered.spec.height : inputs.height, rendered.format,
+                isDepth(program, image.id) ? "depth and stencil can only be read" : ""};
     if (own && (image.name == "depth" || image.name == "stencil"))
         return {inputs.width, inputs.height, Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R},
                 "depth and stencil can only be read"};
@@ -54,30 +68,29 @@ KernelFacts factsOf(const Program& program, const Call& call, const std::vector<
     return kernel;
 }
 
-} // namespace
-
-PlanInputs addDeclaredTextures(const BoundImages& images, PlanInputs inputs)
+Checked checkProgram(const Setup& setup, const Values& values, const std::vector<std::string>& bound,
+                     const PlanInputs& inputs)
 {
-    for (const auto& [name, image] : images)
-        if (inputs.textures.count(name) == 0)
-            inputs.textures[name] = declaredFacts(image);
-    return inputs;
-}
-
-Checked check(const Setup& setup, const Values& values, const std::vector<std::string>& bound, const PlanInputs& inputs)
-{
-    if (setup.error)
-        throw Error(*setup.error);
-    checkSettings(setup.program, values.parameters);
+    checkValues(setup.program, values.parameters);
     ResourceTable<TextureFacts> textures(setup.program.resources.size());
     for (const Resource& image : setup.program.resources)
         if (image.isImported())
             textures[image.id] =
                 factsOf(setup.program, image, std::count(bound.begin(), bound.end(), image.name) == 0, inputs);
+        else if (image.isFed)
+            textures[image.id] =
+                inputs.textures.count(image.name) > 0
+                    ? inputs.textures.at(image.name)
+                    : TextureFacts{image.buffer() != nullptr
+                                       ? static_cast<int>(std::clamp<std::size_t>(image.count(), 1, INT_MAX))
+                                       : 0,
+                                   0,
+                                   {},
+                                   {}};
 
     const Backend backend = setup.settings.backend;
     Planner planner(inputs.traits != nullptr ? *inputs.traits : infoOf(applyEnvironment(backend)).traits);
-    planner.start(setup.program, chooseShapes(setup.program, textures, inputs.width, inputs.height));
+    planner.start(setup.program, chooseShapes(setup.program, textures, inputs.width, inputs.height, values.parameters));
 
     // It keeps the sources of every round, since the draw's planner will take the same rounds.
     const auto compiled = std::make_shared<Compilation>();
@@ -104,6 +117,27 @@ Checked check(const Setup& setup, const Values& values, const std::vector<std::s
     if (applyEnvironment(backend) == Backend::Gl)
         checkTranslation(planner.program(), *plan, binaries);
     return {compiled, plan->warnings};
+}
+
+} // namespace
+
+PlanInputs addDeclaredTextures(const BoundImages& images, PlanInputs inputs)
+{
+    for (const auto& [name, image] : images)
+        if (inputs.textures.count(name) == 0)
+            inputs.textures[name] = declaredFacts(image);
+    return inputs;
+}
+
+Checked check(const Setup& setup, const Values& values, const std::vector<std::string>& bound, const PlanInputs& inputs)
+{
+    if (setup.error)
+        throw Error(*setup.error);
+    try {
+        return checkProgram(setup, values, bound, inputs);
+    } catch (const Error& error) {
+        throw setup.program.withInclusions(error);
+    }
 }
 
 } // namespace osgCuda::detail

@@ -83,7 +83,7 @@ private:
     static bool needsBackend(const Setup& setup)
     {
         const Program& program = setup.program;
-        return !program.calls.empty() || !program.results.empty() || program.display ||
+        return !program.calls.empty() || program.hasResults() || setup.feedsOthers || program.display ||
                setup.settings.backend != Backend::Auto;
     }
 
@@ -223,8 +223,8 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
             continue;
         }
         snapshot.feedback->draws.begin(snapshot.view.get(), snapshot.cull.frameNumber);
-        if (snapshot.setup->error)
-            job.error = snapshot.setup->error;
+        if (snapshot.setup->error || snapshot.error)
+            job.error = snapshot.setup->error ? snapshot.setup->error : snapshot.error;
     }
     if (!isExiting())
         if (const std::optional<Error> error = errorOf([&] { contextState(state.getContextID()).run(state, jobs); }))

@@ -23,14 +23,21 @@ void HostPool::giveBack(Memory memory)
 
 Results Download::collect()
 {
+    std::map<std::string, std::size_t> lengths;
+    for (const Item& item : items)
+        if (item.name.rfind(lengthResult, 0) == 0)
+            lengths[item.name.substr(lengthResult.size())] = *static_cast<const std::uint32_t*>(item.memory.address());
     for (Item& item : items) {
+        const auto length = lengths.find(item.name);
+        const std::size_t bytes =
+            std::min(item.memory.bytes, length != lengths.end() ? length->second * item.type.bytes : SIZE_MAX);
         const auto* data = static_cast<const unsigned char*>(item.memory.address());
         if (item.name == displayResult)
             results.images[item.name] = asShown(*item.shape, data, frame.width, frame.height);
         else if (item.shape)
             results.images[item.name] = toOsgImage(*item.shape, data);
-        else
-            results.buffers[item.name] = toOsgArray(item.type, data, item.memory.bytes);
+        else if (item.name.rfind(lengthResult, 0) != 0)
+            results.buffers[item.name] = toOsgArray(item.type, data, bytes);
     }
     recycle();
     return std::move(results);

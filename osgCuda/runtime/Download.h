@@ -32,7 +32,7 @@ struct Download
         Memory memory;
     };
 
-    Results results; ///< Without images and buffers yet.
+    Results results; ///< Without its images and buffers yet.
     std::vector<Item> items;
     Device::Fence arrived;
     std::shared_ptr<HostPool> pool;

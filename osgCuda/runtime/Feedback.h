@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/Offers.h"
 #include "runtime/PendingDraws.h"
 #include "runtime/ResultQueue.h"
 
@@ -11,6 +12,7 @@ struct Feedback
     NodeStatus status;
     ResultQueue results{status};
     PendingDraws draws;
+    OfferBoard offers;
 };
 
 } // namespace osgCuda::detail

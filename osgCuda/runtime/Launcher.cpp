@@ -7,6 +7,14 @@ namespace {
 
 using Form = Argument::Form;
 
+std::optional<CameraLog::Record> findRecord(ResourceId image, const BindingTable& bindings, const Snapshot& snapshot)
+{
+    if (const auto saved = snapshot.values->cameras.find(image); saved != snapshot.values->cameras.end())
+        return CameraLog::Record{
+            {}, new osg::RefMatrix(saved->second.projection), saved->second.view, {}, saved->second.zeroToOne};
+    return bindings.sourceOf(image)->camera->find(snapshot.cull);
+}
+
 /// For eyePosition(): the clip control of the image's camera, or for a copy of depth, of the matrix that goes with it.
 bool clipsZeroToOne(const Frame& frame, const Launch& launch, ResourceId image)
 {
@@ -18,7 +26,7 @@ bool clipsZeroToOne(const Frame& frame, const Launch& launch, ResourceId image)
     const bool ownCamera = frame.program[image].image()->hasCamera;
     if (!ownCamera && named == nullptr)
         return gl::clipsZeroToOne();
-    const auto record = frame.bindings.sourceOf(ownCamera ? image : named->of)->camera->find(frame.snapshot.cull);
+    const auto record = findRecord(ownCamera ? image : named->of, frame.bindings, frame.snapshot);
     return record && record->zeroToOne ? *record->zeroToOne : gl::clipsZeroToOne();
 }
 
@@ -45,13 +53,30 @@ void pack(const Frame& frame, const Launch& launch, const Argument& argument, un
 
 } // namespace
 
-CameraLog::Record recordOf(const Operand& matrix, const BindingTable& bindings, const CullId& cull)
+CameraLog::Record recordOf(ResourceId image, const Operand& entry, const BindingTable& bindings,
+                           const Snapshot& snapshot)
 {
-    const std::optional<CameraLog::Record> record =
-        bindings.sourceOf(matrix.as<Operand::Matrix>()->of)->camera->find(cull);
+    const std::optional<CameraLog::Record> record = findRecord(image, bindings, snapshot);
     if (!record)
-        refuse(matrix.origin, "'{}' is unknown, since that image's camera has not been drawn", matrix.name);
+        refuse(entry.origin, "'{}' is unknown, since that image's camera has not been drawn", entry.name);
     return *record;
+}
+
+CameraInfo Frame::cameraOf(const Program::Result& image) const
+{
+    if (const auto saved = snapshot.values->cameras.find(image.resource); saved != snapshot.values->cameras.end())
+        return saved->second;
+    const CameraLog::Record record = recordOf(image.resource, {{}, image.name + ".camera"}, bindings, snapshot);
+    const Shape& shape = program[image.resource].image()->shape;
+    CameraInfo info{shape.width,
+                    shape.height,
+                    record.view,
+                    *record.projection,
+                    record.zeroToOne ? *record.zeroToOne : gl::clipsZeroToOne(),
+                    {}};
+    if (snapshot.ids && program.isCameraOutput(image.resource))
+        info.ids = *snapshot.ids;
+    return info;
 }
 
 Value Frame::valueOf(const Operand& operand) const
@@ -62,12 +87,14 @@ Value Frame::valueOf(const Operand& operand) const
         return *value == Operand::FrameValue::Number ? snapshot.cull.frameNumber
                : *value == Operand::FrameValue::Time ? snapshot.time
                                                      : dt;
+    if (const auto* iteration = operand.as<Operand::Iteration>())
+        return iteration->block ? flow.iteration(*iteration->block) : 0;
     const auto* matrix = operand.as<Operand::Matrix>();
     if (matrix == nullptr)
         return program.fixedNumber(operand).value();
-    const CameraLog::Record record = recordOf(operand, bindings, snapshot.cull);
-    if (matrix->kind == Operand::Matrix::View)
-        return record.view;
+    const CameraLog::Record record = recordOf(matrix->of, operand, bindings, snapshot);
+    if (matrix->kind == Operand::Matrix::View || matrix->kind == Operand::Matrix::InverseView)
+        return matrix->kind == Operand::Matrix::View ? record.view : osg::Matrixd::inverse(record.view);
     return matrix->kind == Operand::Matrix::Projection ? osg::Matrixd(*record.projection)
                                                        : osg::Matrixd::inverse(*record.projection);
 }

@@ -2,7 +2,7 @@
 
 #include "binding/BindingTable.h"
 #include "plan/Arguments.h"
-#include "runtime/ResourceStore.h"
+#include "runtime/ControlFlow.h"
 
 namespace osgCuda::detail {
 
@@ -16,13 +16,17 @@ struct Frame
     ResourceStore& resources;
     Device& device;
     double dt;
+    const ControlFlow& flow;
 
     /// What an operand other than an image or buffer is in this frame. Throws Error.
     Value valueOf(const Operand& operand) const;
+    /// Of an image that has a camera. Throws Error.
+    CameraInfo cameraOf(const Program::Result& image) const;
 };
 
-/// How the camera of a matrix operand was culled. Throws Error if it was not.
-CameraLog::Record recordOf(const Operand& matrix, const BindingTable& bindings, const CullId& cull);
+/// How an image's camera was culled, or was when the image was saved. Throws Error for `entry` if it was not.
+CameraLog::Record recordOf(ResourceId image, const Operand& entry, const BindingTable& bindings,
+                           const Snapshot& snapshot);
 
 /// Starts passes. It keeps its scratch memory, so that a steady frame allocates nothing.
 class Launcher

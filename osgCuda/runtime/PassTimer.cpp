@@ -51,10 +51,12 @@ std::optional<Timings> PassTimer::collect()
         if (!passes.empty() && !laps.watches[passes.size() - 1]->microseconds())
             break;
         newest = Timings{laps.timings.frameNumber, {}};
+        std::map<std::string_view, std::size_t> rows; // A filter may take several kernels, and a pass may repeat.
         for (std::size_t i = 0; i < passes.size(); ++i) {
-            if (i == 0 || passes[i].name != passes[i - 1].name) // A filter may take several kernels.
+            const auto [row, added] = rows.try_emplace(passes[i].name, rows.size());
+            if (added)
                 newest->passes.push_back(passes[i]);
-            newest->passes.back().microseconds += laps.watches[i]->microseconds().value_or(0);
+            newest->passes[row->second].microseconds += laps.watches[i]->microseconds().value_or(0);
         }
     }
     return newest;

@@ -19,6 +19,8 @@ public:
     /// Does nothing if the time is running already.
     void start();
     void stop(const std::string& label);
+    /// Whether the frame has so many laps that a loop should take no more.
+    bool isFull() const { return _active && _underWay.back().timings.passes.size() >= 2048; }
     /// Ends the frame. Returns the newest one whose times have arrived since the last call.
     std::optional<Timings> collect();
 

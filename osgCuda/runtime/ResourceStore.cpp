@@ -29,16 +29,20 @@ void ResourceStore::Store::takeOver(Store& old)
     array = needsArray() ? std::move(old.array) : nullptr;
     memory = needsMemory() ? std::move(old.memory) : Memory{};
     data = old.data;
+    pixels = old.pixels;
     const bool persists = old.resource.lifetime == Lifetime::Persistent && resource.lifetime == Lifetime::Persistent;
     fresh = old.fresh || !persists || !sameStart(old.resource, resource) || old.placement.home != placement.home;
 }
 
 void ResourceStore::prepare(const Program& program, const Plan& plan)
 {
+    restoreTextures(false);
     _pool = std::make_shared<HostPool>();
     ResourceTable<Store> stores;
     for (const Resource& resource : program.resources) {
         Store& store = stores.add({resource, plan.placements[resource.id]});
+        if (store.placement.inTexture)
+            store.texture = resource.id;
         for (Store& old : _stores)
             if (old.resource.name == resource.name && sameLayout(old.resource, resource))
                 store.takeOver(old);
@@ -55,14 +59,56 @@ void ResourceStore::prepare(const Program& program, const Plan& plan)
 
 void ResourceStore::beginFrame(const Values& values)
 {
-    const bool asked = std::exchange(_resets, values.resets) != values.resets;
+    restoreTextures(false); // A frame that failed halfway has not.
+    _wasReset = std::exchange(_resets, values.resets) != values.resets;
     for (Store& store : _stores) {
         const std::shared_ptr<const void> data = values.dataOf(store.resource.id);
-        const bool newData = std::exchange(store.data, data) != data;
-        if ((std::exchange(store.fresh, false) || asked || newData) && store.placement.contentMatters &&
-            !store.resource.isImported())
+        bool newData = std::exchange(store.data, data) != data;
+        if (const ImageDescription* image = store.resource.image(); image != nullptr && image->data) {
+            const auto newer = values.images.find(store.resource.id);
+            const osg::Image* pixels = newer != values.images.end() ? newer->second : image->data->pixels;
+            newData = newer != values.images.end() && store.pixels != pixels;
+            if (std::exchange(store.pixels, pixels) != pixels)
+                store.converted.clear();
+        }
+        store.restarted = std::exchange(store.fresh, false) || _wasReset || newData;
+        if (store.restarted && store.placement.contentMatters && !store.resource.isImported())
             reset(store, false);
     }
+}
+
+void ResourceStore::feed(ResourceId resource, Memory memory)
+{
+    _stores[resource].feed = std::move(memory);
+    forget(resource);
+}
+
+void ResourceStore::swap(ResourceId first, ResourceId second)
+{
+    Store& a = _stores[first];
+    Store& b = _stores[second];
+    _displaced = _displaced || a.texture || b.texture;
+    std::swap(a.texture, b.texture);
+    std::swap(a.array, b.array);
+    std::swap(a.memory, b.memory);
+    std::swap(a.tables, b.tables);
+}
+
+void ResourceStore::restoreTextures(bool keepContent)
+{
+    if (!_displaced)
+        return;
+    for (Store& holder : _stores)
+        while (holder.texture && holder.texture != holder.resource.id) {
+            const std::array both{holder.resource.id, *holder.texture};
+            for (std::size_t i = 0; keepContent && i < both.size(); ++i)
+                _device.copy(memory(both.at(i)), array(both.at(i)));
+            std::swap(holder.array, _stores[both[1]].array);
+            std::swap(holder.texture, _stores[both[1]].texture);
+            for (std::size_t i = 0; keepContent && i < both.size(); ++i)
+                _device.copy(array(both.at(i)), memory(both.at(i)));
+        }
+    _displaced = false;
 }
 
 void ResourceStore::perform(const Plan::Step& step)
@@ -71,13 +117,15 @@ void ResourceStore::perform(const Plan::Step& step)
     case Plan::Step::Kind::Reset: return reset(_stores[step.resource], true);
     case Plan::Step::Kind::ToMemory: return _device.copy(memory(step.resource), array(step.resource));
     case Plan::Step::Kind::ToArray: return _device.copy(array(step.resource), memory(step.resource));
-    case Plan::Step::Kind::Run: return;
+    case Plan::Step::Kind::Restore: return restoreTextures(true);
+    default: return;
     }
 }
 
 Array& ResourceStore::array(ResourceId image) const
 {
-    return _stores[image].placement.inTexture ? _stores[image].link->array() : *ownerOf(image).array;
+    const std::optional<ResourceId> texture = _stores[image].texture;
+    return texture ? _stores[*texture].link->array() : *ownerOf(image).array;
 }
 
 unsigned long long ResourceStore::table(const Argument& argument)
@@ -109,11 +157,13 @@ void ResourceStore::reset(Store& store, bool often)
 {
     const ResourceId id = store.resource.id;
     const bool inArray = store.placement.home == Storage::Array;
+    if (store.feed)
+        return inArray ? _device.copy(array(id), store.feed) : _device.copy(memory(id), store.feed);
     const ImageDescription* image = store.resource.image();
     const void* data = store.data.get();
     PixelBits pattern = image != nullptr ? PixelBits{} : store.resource.buffer()->initial;
     if (image != nullptr && image->data) {
-        const osg::Image& pixels = *image->data->pixels;
+        const osg::Image& pixels = *store.pixels;
         if (void* direct = inArray && !often ? array(id).hostPixels() : nullptr)
             return copyPixels(pixels, image->shape.format, static_cast<unsigned char*>(direct));
         if (store.converted.empty() && !isLaidOutAs(pixels, image->shape.format))

@@ -18,11 +18,17 @@ public:
     void setLink(ResourceId image, Link* link) { _stores[image].link = link; }
     /// Makes a resource start again from its initial content.
     void forget(ResourceId resource) { _stores[resource].fresh = true; }
+    /// The same, in this frame, from another node's memory; or with none, from zeros.
+    void feed(ResourceId resource, Memory memory);
 
     /// Gives their content to what is new, has new data, or was reset by the application.
     void beginFrame(const Values& values);
-    /// Any step but Run.
+    /// Whether that found a new KernelNode::reset(), and whether it started a resource anew.
+    bool wasReset() const { return _wasReset; }
+    bool hasRestarted(ResourceId resource) const { return _stores[resource].restarted; }
+    /// A step that resets, copies or restores.
     void perform(const Plan::Step& step);
+    void swap(ResourceId first, ResourceId second);
 
     Array& array(ResourceId image) const;
     const Memory& memory(ResourceId resource) const { return ownerOf(resource).memory; }
@@ -40,11 +46,16 @@ private:
         Resource resource;
         Plan::Placement placement;
         Link* link = nullptr;
+        /// Whose link has its array, if it is a texture's. A swap exchanges this, `array`, `memory` and `tables`.
+        std::optional<ResourceId> texture = {};
         std::unique_ptr<Array> array = {};
         Memory memory = {};
-        std::shared_ptr<const void> data = {}; ///< A buffer's content, which can change with the values.
-        Bytes converted = {};                  ///< An image's data, where each frame starts from that.
+        std::shared_ptr<const void> data = {};      ///< A buffer's content, which can change with the values.
+        osg::ref_ptr<const osg::Image> pixels = {}; ///< Likewise an image's.
+        Memory feed = {};
+        Bytes converted = {}; ///< An image's data, where each frame starts from that.
         bool fresh = true;
+        bool restarted = false;
         std::map<std::tuple<Element, Layout, bool, bool, Sampling::Wrap, bool, bool>, Device::Table> tables = {};
 
         bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }
@@ -55,10 +66,14 @@ private:
     const Store& ownerOf(ResourceId id) const { return _stores[_stores[id].placement.borrowsFrom.value_or(id)]; }
     /// `often` trades memory for time.
     void reset(Store& store, bool often);
+    /// Each texture becomes its own image's array again. With `keepContent`, the images keep theirs.
+    void restoreTextures(bool keepContent);
 
     Device& _device;
     ResourceTable<Store> _stores;
     unsigned _resets = 0;
+    bool _wasReset = false;
+    bool _displaced = false; ///< A swap has moved a texture.
     std::shared_ptr<HostPool> _pool;
 };
 

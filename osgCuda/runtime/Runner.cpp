@@ -2,7 +2,8 @@
 
 #include "base/Errors.h"
 #include "platform/Crash.h"
-#include "program/FilterSettings.h"
+#include "program/Control.h"
+#include "program/MakeProgram.h"
 #include "runtime/Feedback.h"
 #include "runtime/Finite.h"
 
@@ -16,8 +17,16 @@ namespace {
 constexpr int framesToProve = 3;
 
 /// Whether something changed that a pass with raw access takes.
-bool changesRawArguments(const Plan& plan, const Values& before, const Values& now)
+bool changesRawArguments(const Program& program, const Plan& plan, const Values& before, const Values& now)
 {
+    // A pass may run for the first time, or get a higher iteration.
+    const bool runsMore = std::any_of(program.blocks.begin(), program.blocks.end(), [&](const Block& block) {
+        const auto differs = [&](const std::optional<Operand>& operand) {
+            const auto* parameter = operand ? operand->as<Operand::Parameter>() : nullptr;
+            return parameter != nullptr && before.parameters[parameter->index] != now.parameters[parameter->index];
+        };
+        return differs(block.repeat) || differs(block.when);
+    });
     const auto changed = [&](const Argument& argument) {
         const Operand& operand = argument.operand;
         if (const auto* parameter = operand.as<Operand::Parameter>())
@@ -25,8 +34,20 @@ bool changesRawArguments(const Plan& plan, const Values& before, const Values& n
         return operand.is<ResourceId>() && before.dataOf(operand.resource()) != now.dataOf(operand.resource());
     };
     return std::any_of(plan.launches.begin(), plan.launches.end(), [&](const Launch& launch) {
-        return launch.raw && std::any_of(launch.arguments.begin(), launch.arguments.end(), changed);
+        return launch.raw && (runsMore || std::any_of(launch.arguments.begin(), launch.arguments.end(), changed));
     });
+}
+
+/// `before` is null, or may be of another program.
+bool changesSizes(const Program& program, const Values* before, const Values& now)
+{
+    for (const Resource& resource : program.resources)
+        for (const std::optional<Operand>& size : sizesOf(resource))
+            if (const auto* parameter = size ? size->as<Operand::Parameter>() : nullptr)
+                if (before == nullptr || before->parameters.size() != now.parameters.size() ||
+                    before->parameters[parameter->index] != now.parameters[parameter->index])
+                    return true;
+    return false;
 }
 
 /// Empty if checks cover all of a call.
@@ -44,21 +65,35 @@ std::string whatIsUnchecked(const Call& call, const Launch& launch, const Module
 
 Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
 {
+    _feeds.post(snapshot, _backend);
+    const Status status = getReady(state, snapshot);
+    _feeds.offer(status == Status::Ready ? &_planner.program() : nullptr);
+    return status;
+}
+
+Status Runner::getReady(osg::State& state, const Snapshot& snapshot)
+{
     applySnapshot(state, snapshot);
     if (_bindings.anyVanished())
         return Status::Skipped;
+    if (!_feeds.find(*_setup, _backend))
+        return Status::Compiling;
+    if (_feeds.haveChanged())
+        invalidateShapes();
     if (_failure)
         throw Error(*_failure);
     // A camera may begin to draw at any frame, so this is no failure to remember.
     for (const Call& call : _setup->program.calls)
         for (const Operand& arg : call.args)
-            if (arg.is<Operand::Matrix>())
-                recordOf(arg, _bindings, snapshot.cull);
+            if (const auto* matrix = arg.as<Operand::Matrix>())
+                recordOf(matrix->of, arg, _bindings, snapshot);
+    for (const auto& [name, image] : _setup->program.cameraResults)
+        recordOf(image, {{}, name + ".camera"}, _bindings, snapshot);
 
     Status status = Status::Ready;
     const std::optional<Error> error = errorOf([&] {
         if (!_valuesChecked)
-            checkSettings(_setup->program, _values->parameters);
+            checkValues(_setup->program, _values->parameters);
         _valuesChecked = true;
         if (!_shapesChosen)
             applyShapes(state, snapshot);
@@ -68,8 +103,8 @@ Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
             connect(snapshot);
     });
     if (error) {
-        remember(*error);
-        throw Error(*error);
+        remember(_setup->program.withInclusions(*error));
+        throw Error(*_failure);
     }
     return status;
 }
@@ -84,10 +119,11 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
         _callbackStates.resize(program.calls.size());
     }
     const auto viewImages = snapshot.viewImages ? snapshot.viewImages->images : nullptr;
-    if (snapshot.images != _images || viewImages != _viewImages) {
+    if (snapshot.images != _images || viewImages != _viewImages || snapshot.cameraImages != _cameraImages) {
         invalidateShapes();
         _images = nullptr; // If a binding throws, the next frame starts over.
-        _bindings.adopt(program, *snapshot.images, viewImages.get());
+        _bindings.adopt(program, {snapshot.images.get(), snapshot.cameraImages.get(), viewImages.get()});
+        _cameraImages = snapshot.cameraImages;
         _images = snapshot.images;
         _viewImages = viewImages;
     }
@@ -100,7 +136,9 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
         _valuesChecked = false;
         if (_failure && _failure->kind() == Error::Kind::Input)
             _failure.reset();
-        if (_plan && changesRawArguments(*_plan, *before, *_values))
+        if (changesSizes(program, before.get(), *_values))
+            invalidateShapes();
+        if (_plan && changesRawArguments(program, *_plan, *before, *_values))
             _unprovenFrames = framesToProve;
     }
 }
@@ -123,8 +161,10 @@ void Runner::applyShapes(osg::State& state, const Snapshot& snapshot)
 {
     publishPlanInputs(snapshot);
     const Program& program = _setup->program;
+    ResourceTable<TextureFacts> facts = _bindings.facts();
+    _feeds.addFacts(facts);
     const ResourceTable<Shape> shapes =
-        chooseShapes(program, _bindings.facts(), snapshot.viewportWidth, snapshot.viewportHeight);
+        chooseShapes(program, facts, snapshot.viewportWidth, snapshot.viewportHeight, _values->parameters);
     // Now, so that a later node that reads an output need not wait for these kernels to learn its size.
     _bindings.supply(state, program, shapes);
     if (!std::exchange(_plannerStarted, true) || shapes != _planner.shapes()) {
@@ -154,6 +194,7 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
     if (!_resources)
         _resources.emplace(_backend.device());
     _resources->prepare(_planner.program(), *made);
+    _flow.adopt(_planner.program());
     _plan = std::move(made);
     _connected = false;
     _unprovenFrames = framesToProve;
@@ -176,15 +217,18 @@ void Runner::publishPlanInputs(const Snapshot& snapshot) const
 {
     PlanInputs inputs{snapshot.viewportWidth,       snapshot.viewportHeight, {},
                       _backend.device().compiler(), &_backend.traits(),      {}};
-    const ResourceTable<TextureFacts> facts = _bindings.facts();
+    ResourceTable<TextureFacts> facts = _bindings.facts();
+    _feeds.addFacts(facts);
     for (const Resource& resource : _setup->program.resources)
-        if (resource.isImported() && resource.measured)
+        if ((resource.isImported() && resource.measured) || resource.isFed)
             inputs.textures[resource.name] = facts[resource.id];
     for (std::size_t i = 0; _plan && i < _plan->launches.size(); ++i)
         for (const Argument& argument : _plan->launches[i].arguments)
             if (argument.operand.is<Operand::Parameter>() && argument.type.kind == TypeKind::Number &&
                 !isFloating(argument.type.scalar))
                 inputs.wholeParameters.insert(argument.operand.name);
+    for (const Operand& control : controlsOf(_setup->program))
+        inputs.wholeParameters.insert(control.name);
     snapshot.feedback->status.setPlanInputs(std::move(inputs));
 }
 
@@ -197,31 +241,61 @@ void Runner::execute(const Snapshot& snapshot)
                       _bindings,
                       *_resources,
                       _backend.device(),
-                      snapshot.time - _time.value_or(snapshot.time)};
+                      snapshot.time - _time.value_or(snapshot.time),
+                      _flow};
     _time = snapshot.time;
     if (wait) {
         ++counters().waits;
         frame.device.wait(); // An earlier node's fault is none of these passes'.
     }
 
+    _feeds.feed(*_resources);
     _resources->beginFrame(*snapshot.values);
+    _flow.beginFrame(frame.program, *_resources);
     if (_setup->settings.timing)
         _timer.beginFrame(snapshot.cull.frameNumber);
-    for (const Plan::Step& step : _plan->steps) {
-        _timer.start();
-        if (step.kind == Plan::Step::Kind::Run)
-            run(frame, step.call, wait);
-        else
-            _resources->perform(step);
-    }
+    runSteps(frame, wait);
     _timer.stop("write-back");
-    if (!frame.program.results.empty())
-        snapshot.feedback->results.push(snapshot.view.get(), _resources->download(snapshot, frame.program.results));
+    _feeds.deliver(frame.program, *_resources);
+    if (frame.program.hasResults()) {
+        Download download = _resources->download(snapshot, frame.program.results);
+        for (const Program::Result& image : frame.program.cameraResults)
+            download.results.cameras[image.name] = frame.cameraOf(image);
+        snapshot.feedback->results.push(snapshot.view.get(), std::move(download));
+    }
     if (wait)
         frame.device.wait();
     if (std::optional<Timings> timings = _timer.collect())
         snapshot.feedback->status.setTimings(std::move(*timings));
     _unprovenFrames = std::max(_unprovenFrames - 1, 0);
+}
+
+void Runner::runSteps(const Frame& frame, bool wait)
+{
+    using Kind = Plan::Step::Kind;
+    const std::vector<Block>& blocks = frame.program.blocks;
+    for (std::size_t at = 0; at < _plan->steps.size(); ++at) {
+        const Plan::Step& step = _plan->steps[at];
+        if (step.kind == Kind::Begin) {
+            at = _flow.enter(blocks[step.index], step.index, *frame.snapshot.values) ? at : step.jump;
+        } else if (step.kind == Kind::Swap) {
+            for (const auto& [first, second] : blocks[step.index].swaps)
+                _resources->swap(first, second);
+        } else if (step.kind != Kind::End) {
+            _timer.start();
+            step.kind == Kind::Run ? run(frame, step.index, wait) : _resources->perform(step);
+        } else if (_flow.repeats(step.index)) {
+            at = step.jump;
+        } else if (const Block& block = blocks[step.index]; block.passes == 1 || _timer.isFull()) {
+            lap(block.label, block.parent.has_value());
+        }
+    }
+}
+
+void Runner::lap(const std::string& label, bool inBlock)
+{
+    if (!inBlock || !_timer.isFull())
+        _timer.stop(label);
 }
 
 void Runner::run(const Frame& frame, std::size_t call, bool wait)
@@ -234,17 +308,19 @@ void Runner::run(const Frame& frame, std::size_t call, bool wait)
             runCallback(frame, call, _callbackStates[pass.number]);
         else
             _launcher.launch(frame, call, _modules[pass.source]);
-        _timer.stop(pass.label);
+        if (!pass.block || frame.program.blocks[*pass.block].passes > 1)
+            lap(pass.label, pass.block.has_value());
         if (wait)
             frame.device.wait();
         review(frame, call);
     });
     runningPass().store(nullptr, std::memory_order_relaxed);
     frame.device.endRange();
-    if (error && error->kind() == Error::Kind::Input)
-        throw Error(*error);
     if (error)
-        throw Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin);
+        throw frame.program.withInclusions(
+            error->kind() == Error::Kind::Input
+                ? *error
+                : Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin));
 }
 
 void Runner::review(const Frame& frame, std::size_t call) const

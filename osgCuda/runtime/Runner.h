@@ -3,6 +3,7 @@
 #include "binding/BindingTable.h"
 #include "plan/Planner.h"
 #include "runtime/ContextState.h"
+#include "runtime/Feeds.h"
 #include "runtime/Launcher.h"
 #include "runtime/Modules.h"
 #include "runtime/PassTimer.h"
@@ -31,6 +32,7 @@ public:
     Format displayFormat() const;
 
 private:
+    Status getReady(osg::State& state, const Snapshot& snapshot);
     void applySnapshot(osg::State& state, const Snapshot& snapshot);
     void invalidatePlan();
     void invalidateShapes();
@@ -38,6 +40,9 @@ private:
     bool plan(const osg::State& state, const Snapshot& snapshot);
     void connect(const Snapshot& snapshot);
     void publishPlanInputs(const Snapshot& snapshot) const;
+    void runSteps(const Frame& frame, bool wait);
+    /// Ends the time of a pass, or of a block that has one pass and so is timed whole.
+    void lap(const std::string& label, bool inBlock);
     void run(const Frame& frame, std::size_t call, bool wait);
     /// Reports what the checks have found in a call.
     void review(const Frame& frame, std::size_t call) const;
@@ -46,6 +51,7 @@ private:
     std::shared_ptr<const Setup> _setup;
     std::shared_ptr<const BoundImages> _images;
     std::shared_ptr<const BoundImages> _viewImages;
+    std::shared_ptr<const BoundImages> _cameraImages;
     std::shared_ptr<const Values> _values;
     std::pair<int, int> _viewport;
     std::optional<double> _time;
@@ -58,6 +64,8 @@ private:
     std::optional<ResourceStore> _resources;
     std::vector<std::shared_ptr<void>> _callbackStates; ///< For each of the pipeline's passes.
     Launcher _launcher;
+    ControlFlow _flow;
+    Feeds _feeds;
     PassTimer _timer{_backend.device()};
 
     std::optional<Error> _failure;

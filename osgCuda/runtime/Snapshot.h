@@ -38,13 +38,24 @@ struct Setup
 
     Settings settings;
     std::shared_ptr<const Compilation> compiled = {}; ///< Of an edit that was tried out, so that no frame misses it.
+
+    struct Input
+    {
+        std::weak_ptr<const Feedback> source;
+        std::string output;
+        Origin origin;
+    };
+    std::map<std::string, Input> inputs = {};
+    bool feedsOthers = false;
 };
 
 /// What may change every frame. The parameters follow the program's.
 struct Values
 {
     std::vector<Value> parameters;
-    std::map<ResourceId, std::shared_ptr<const void>> buffers; ///< Those that have data.
+    std::map<ResourceId, std::shared_ptr<const void>> buffers;   ///< Those that have data.
+    std::map<ResourceId, osg::ref_ptr<const osg::Image>> images; ///< Data that has replaced the program's.
+    std::map<ResourceId, CameraInfo> cameras;                    ///< Of images that have data.
     unsigned resets = 0;
 
     std::shared_ptr<const void> dataOf(ResourceId resource) const
@@ -75,8 +86,11 @@ struct Snapshot
     std::shared_ptr<const BoundImages> images; ///< New with each setup, and when a name gets another texture.
     std::shared_ptr<const Values> values;
     std::shared_ptr<const ViewKey> view;
-    std::shared_ptr<const ViewImages> viewImages; ///< Or null.
+    std::shared_ptr<const ViewImages> viewImages;    ///< Or null.
+    std::shared_ptr<const BoundImages> cameraImages; ///< What the pipeline's cameras render for this view, or null.
+    std::shared_ptr<const std::map<unsigned, std::string>> ids; ///< The names behind their `id`, or null.
     std::shared_ptr<Feedback> feedback;
+    std::optional<Error> error; ///< Of this cull.
     CullId cull;
     const osg::Camera* camera = nullptr; ///< For Results.
     bool oncePerFrame = false;           ///< The views of a context then share a key, and the first that draws runs it.

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "gl/Formats.h"
 #include "gl/Scopes.h"
+#include "scene/Triangle.h"
 
 #include <osg/BlendEquation>
 #include <osg/BlendFunc>
@@ -14,15 +15,6 @@ namespace {
 // What is above the node, such as osgviewer's wireframe key, is meant for the children.
 constexpr unsigned on = osg::StateAttribute::ON | osg::StateAttribute::PROTECTED;
 constexpr unsigned off = osg::StateAttribute::OFF | osg::StateAttribute::PROTECTED;
-
-constexpr const char* vertexShader = R"(#version 330
-layout(location = 0) in vec2 corner;
-out vec2 place;
-void main()
-{
-    place = corner;
-    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);
-})";
 
 // Integers show as the byte that they are, which suits counts and labels. A result of another size is stretched.
 constexpr const char* fragmentShader = R"(
@@ -86,38 +78,15 @@ osg::ref_ptr<osg::Program> makeShaders(const SceneTarget::Spec& scene, std::opti
         "#define PER_SAMPLE {:d}\n#define HAS_RESULT {}\n",
         macrosFor("SCENE", scene.shape.format, sampler), macrosFor("RESULT", result.value_or(Format{}), "sampler2D"),
         sampler, std::max(scene.samples, 1), perSample, result.has_value());
-    osg::ref_ptr<osg::Program> program = new osg::Program;
-    program->addShader(new osg::Shader(osg::Shader::VERTEX, vertexShader));
-    program->addShader(new osg::Shader(osg::Shader::FRAGMENT, head + fragmentShader));
-    return program;
+    return makeTriangleProgram(head + fragmentShader);
 }
-
-struct DrawPlainly : osg::Drawable::DrawCallback
-{
-    void drawImplementation(osg::RenderInfo& info, const osg::Drawable* drawable) const override
-    {
-        const gl::PlainDraw plain;
-        drawable->drawImplementation(info);
-        // Generic array 0 overrules the fixed one, which drawables with GL code of their own, such as light points,
-        // rely on.
-
-        if (!info.getState()->useVertexArrayObject(drawable->getUseVertexArrayObject()))
-            info.getState()->disableVertexAttribPointer(0);
-    }
-};
 
 } // namespace
 
 Display::Display(std::shared_ptr<const SceneTarget> target)
-    : _target(std::move(target)), _triangle(new osg::Geometry), _state(new osg::StateSet),
+    : _target(std::move(target)), _triangle(makeTriangle()), _state(new osg::StateSet),
       _opaque(new osg::Uniform("osgCuda_opaque", false))
 {
-    const std::array<osg::Vec2, 3> corners{osg::Vec2(0, 0), osg::Vec2(2, 0), osg::Vec2(0, 2)};
-    _triangle->setUseDisplayList(false);
-    _triangle->setUseVertexBufferObjects(true);
-    _triangle->setVertexAttribArray(0, new osg::Vec2Array(3, corners.data()), osg::Array::BIND_PER_VERTEX);
-    _triangle->addPrimitiveSet(new osg::DrawArrays(GL_TRIANGLES, 0, 3));
-    _triangle->setDrawCallback(new DrawPlainly);
 
     _state->addUniform(new osg::Uniform("osgCuda_result", 0));
     _state->addUniform(new osg::Uniform("osgCuda_depth", 1));

@@ -3,9 +3,11 @@
 #include "base/Errors.h"
 #include "base/Suggestions.h"
 #include "files/PipelineReader.h"
+#include "model/Provenance.h"
 #include "runtime/Check.h"
 #include "scene/NodeState.h"
 #include "scene/ResultDelivery.h"
+#include "scene/Viewpoint.h"
 
 #include <algorithm>
 #include <set>
@@ -77,6 +79,7 @@ KernelNode::KernelNode(const KernelNode& other, const osg::CopyOp& copy)
         image.second.data = copy(image.second.data.get());
     for (auto& buffer : _state->config.pipeline.buffers)
         buffer.second.data = copy(buffer.second.data.get());
+    _state->config.exports.clear();
     _state->feedback->status.setLoadError(_state->config.loadError);
     setAutoReload(other._state->reloader != nullptr);
     if (other._state->drawHook)
@@ -127,9 +130,9 @@ void KernelNode::setParameter(const std::string& name, const Value& value, const
     Pipeline::Parameter& parameter = found->second;
     if (added)
         parameter.origin = origin;
-    if (added || parameter.value.size() != value.size())
+    if (added ? !_state->builder.hasParameter(name, value.size()) : parameter.value.size() != value.size())
         changed();
-    else if (parameter.value == value)
+    else if (!added && parameter.value == value)
         return;
     parameter.value = value;
     _state->builder.invalidateValues();
@@ -147,6 +150,45 @@ void KernelNode::setBuffer(const std::string& name, const osg::Array* array, con
     buffer.data = array;
     _state->builder.invalidateBuffer(name);
     keepUpdating(true);
+}
+
+void KernelNode::setImage(const std::string& name, const osg::Image* image, const std::optional<CameraInfo>& camera,
+                          const Origin& origin)
+{
+    const auto [found, added] = _state->config.pipeline.images.try_emplace(name);
+    Pipeline::Image& declared = found->second;
+    if (added)
+        declared.origin = origin;
+    osg::ref_ptr<const osg::Image> pixels = image;
+    bool sameShape = false;
+    if (image != nullptr)
+        errorOf([&] { // The draw reports an image that cannot be used.
+            const Shape shape = shapeOf(*image, origin);
+            if (!isFrozen(*image))
+                pixels = frozenCopy(*image, origin);
+            sameShape = declared.data && shapeOf(*declared.data, origin) == shape;
+        });
+    if (!sameShape || declared.camera.has_value() != camera.has_value())
+        changed();
+    declared.data = pixels;
+    declared.camera = camera;
+    _state->builder.invalidateValues();
+    keepUpdating(true);
+}
+
+void KernelNode::setInput(const std::string& name, KernelNode* source, const std::string& output, const Origin& origin)
+{
+    osg::ref_ptr<KernelNode> before;
+    if (const auto old = _state->config.inputs.extract(name); old && old.mapped().source.lock(before))
+        before->changed();
+    changed();
+    if (source == nullptr)
+        return;
+    auto& exports = source->_state->config.exports;
+    exports.erase(std::remove_if(exports.begin(), exports.end(), [](const auto& each) { return each.expired(); }),
+                  exports.end());
+    exports.push_back((_state->config.inputs[name] = {source, std::make_shared<std::string>(output), origin}).output);
+    source->changed();
 }
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
@@ -293,6 +335,13 @@ void KernelNode::check()
     for (const std::string& warning :
          detail::check(*builder.setup(), *builder.values(), keysOf(images), addDeclaredTextures(images, {})).warnings)
         status.warn(warning);
+    const Program& program = builder.setup()->program;
+    const Survey survey = program.cameras.empty() && !followsNode(program.viewpoint) ? Survey() : Survey(*this);
+    if (followsNode(program.viewpoint))
+        followedIn(survey, program.viewpoint, program.sceneOrigin);
+    for (const Program::Camera& camera : program.cameras)
+        if (camera.isWanted && followsNode(camera.spec.viewpoint))
+            followedIn(survey, camera.spec.viewpoint, camera.spec.origin);
 }
 
 void KernelNode::traverse(osg::NodeVisitor& visitor)
@@ -310,8 +359,10 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
             changed();
     }
     osg::Group::traverse(visitor);
-    if (updates)
-        deliverResultsInUpdate(*this, visitor); // Last, since the node may be gone afterwards.
+    if (!updates)
+        return;
+    _state->updateHome(visitor, *this);
+    deliverResultsInUpdate(*this, visitor); // Last, since the node may be gone afterwards.
 }
 
 void KernelNode::resizeGLObjectBuffers(unsigned contexts)

@@ -2,7 +2,7 @@
 
 #include "runtime/Snapshot.h"
 
-#include <osgCuda/Results.h>
+#include <osgCuda/KernelNode.h>
 
 #include <osgDB/Options>
 
@@ -20,6 +20,14 @@ struct NodeConfig
         bool oncePerFrame = false;
     };
 
+    /// Of KernelNode::setInput().
+    struct Input
+    {
+        osg::observer_ptr<KernelNode> source;
+        std::shared_ptr<const std::string> output; ///< The source exports it for as long as this lives.
+        Origin origin;
+    };
+
     Pipeline pipeline;
     std::optional<Error> loadError;
     osg::ref_ptr<const osgDB::Options> options; ///< That the file was loaded with, for reloading it.
@@ -28,6 +36,8 @@ struct NodeConfig
     std::vector<std::pair<osg::observer_ptr<osg::Texture>, std::shared_ptr<InferredShape>>> inferred;
     std::map<std::string, std::shared_ptr<CameraWatch>> cameras;
     Settings settings;
+    std::map<std::string, Input> inputs;
+    std::vector<std::weak_ptr<const std::string>> exports;
     Placement placement;
     std::vector<std::string> results;
     std::function<void(const Results&)> resultCallback;

@@ -1,6 +1,8 @@
 #include "scene/NodeState.h"
 
+#include "base/Errors.h"
 #include "binding/TextureStorage.h"
+#include "program/Bindings.h"
 
 #include <algorithm>
 
@@ -56,10 +58,12 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
 
 void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
 {
-    if (!rendersChildren())
+    // A camera that looks for surfaces sees through the pipelines within its model.
+    const bool isPassive = dynamic_cast<SurfaceCuller*>(&visitor) != nullptr;
+    if (!rendersChildren() || isPassive)
         node.osg::Group::traverse(visitor);
     const osg::Viewport* viewport = visitor.getViewport();
-    if (viewport == nullptr || viewport->width() < 1 || viewport->height() < 1 ||
+    if (isPassive || viewport == nullptr || viewport->width() < 1 || viewport->height() < 1 ||
         (takesView() && !ViewStage::finishesPicture(visitor)))
         return;
 
@@ -87,6 +91,10 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     if (config.displays)
         prepareDisplay(*view, *own);
     snapshot.viewImages = view->target;
+    snapshot.error = _homeError;
+    if (!view->sensors && !snapshot.setup->program.cameras.empty())
+        view->sensors = std::make_shared<SensorView>();
+    const std::shared_ptr<SensorView> sensors = view->sensors;
     for (const auto& camera : config.cameras)
         camera.second->install();
     prepareOutputs();
@@ -99,6 +107,15 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     const NodeConfig::Placement placement = rendersChildren()       ? NodeConfig::Placement{}
                                             : hooked || takesView() ? NodeConfig::Placement{osg::Camera::POST_RENDER}
                                                                     : config.placement;
+    if (sensors && !snapshot.error)
+        snapshot.error = errorOf([&] {
+            const int order = hooked                                        ? std::numeric_limits<int>::min()
+                              : placement.order == osg::Camera::POST_RENDER ? std::numeric_limits<int>::max()
+                                                                            : placement.number;
+            own->sensors.cull(visitor, node, order,
+                              config.pipeline.scene.clear.value_or(visitor.getCurrentRenderStage()->getClearColor()),
+                              *sensors, _ids, snapshot);
+        });
     if (takesView())
         own->wholeView->cull(visitor, std::move(snapshot), config.pipeline.scene);
     else if (config.displays)
@@ -147,21 +164,43 @@ void NodeState::installHooks(const osg::NodeVisitor& visitor)
         drawHook->install(visitor);
 }
 
+void NodeState::updateHome(osg::NodeVisitor& visitor, osg::Group& node)
+{
+    _homeError.reset();
+    if (!config.displays || !Home::isSet(config.pipeline.scene.viewpoint))
+        return;
+    const std::lock_guard lock(_mutex);
+    builder.refresh(config, feedback->status);
+    if (!builder.setup()->error)
+        _homeError = errorOf([&] { _home.update(visitor, node, builder.setup()->program, *builder.values()); });
+}
+
 void NodeState::prepareOutputs() const
 {
-    for (const Pass& pass : config.pipeline.passes)
-        for (const std::string& name : pass.spec().outputs)
-            if (const auto output = config.images.find(name);
-                output != config.images.end() && output->second.texture.valid()) {
-                const std::lock_guard lock(output->second.inferred->mutex);
-                reserveMipmaps(*output->second.texture, output->second.inferred->levels);
-            }
+    const auto reserve = [&](const std::string& name) {
+        if (const auto output = config.images.find(name);
+            output != config.images.end() && output->second.texture.valid()) {
+            const std::lock_guard lock(output->second.inferred->mutex);
+            reserveMipmaps(*output->second.texture, output->second.inferred->levels);
+        }
+    };
+    for (const Pass& pass : config.pipeline.passes) {
+        std::for_each(pass.spec().outputs.begin(), pass.spec().outputs.end(), reserve);
+        for (const auto& [first, second] : pass.spec().swaps) {
+            reserve(first);
+            reserve(second);
+        }
+        for (const auto& [inner, setting] : pass.spec().bindings)
+            if (const auto* name = std::get_if<std::string>(&setting);
+                name != nullptr && pass.spec().pipeline && writes(*pass.spec().pipeline, inner))
+                reserve(*name);
+    }
 }
 
 bool NodeState::isIdle() const
 {
     const Setup* setup = builder.setup().get();
-    return setup != nullptr && setup->program.results.empty() && feedback->results.empty() &&
+    return setup != nullptr && !setup->program.hasResults() && feedback->results.empty() &&
            feedback->status.hasSettled(*setup, builder.images().get());
 }
 
@@ -174,6 +213,7 @@ void NodeState::release(const osg::State* state)
         view->key->released = true;
         view->cullStates.clear();
         view->target = nullptr;
+        view->sensors = nullptr;
     }
 }
 

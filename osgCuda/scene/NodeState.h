@@ -3,8 +3,10 @@
 #include "runtime/Feedback.h"
 #include "scene/CameraHooks.h"
 #include "scene/Display.h"
+#include "scene/Home.h"
 #include "scene/KernelCamera.h"
 #include "scene/SceneCamera.h"
+#include "scene/Sensors.h"
 #include "scene/SnapshotBuilder.h"
 #include "scene/ViewStage.h"
 
@@ -49,6 +51,8 @@ public:
 
     /// Puts back the hooks that the application has replaced on its cameras, before any of those is culled.
     void installHooks(const osg::NodeVisitor& visitor);
+    /// Moves the viewer as the pipeline's [scene] says. Call it after the children's update.
+    void updateHome(osg::NodeVisitor& visitor, osg::Group& node);
     /// Gives bound outputs room for mipmaps, before anything else allocates them.
     void prepareOutputs() const;
     /// Whether more frames would show or deliver nothing new.
@@ -68,6 +72,7 @@ private:
         std::optional<SceneCamera> scene;
         osg::ref_ptr<Display> display;
         osg::ref_ptr<ViewStage> wholeView;
+        Sensors sensors;
 
         bool isStaged(osgUtil::CullVisitor& by) const
         {
@@ -85,6 +90,7 @@ private:
         std::shared_ptr<ViewKey> key;
         osg::ref_ptr<ViewToken> token = new ViewToken;
         std::shared_ptr<SceneTarget> target;
+        std::shared_ptr<SensorView> sensors;
 
         std::list<std::shared_ptr<CullState>> cullStates; ///< Shared with a cull that release() overtakes.
 
@@ -100,6 +106,9 @@ private:
 
     std::mutex _mutex;
     std::vector<std::shared_ptr<View>> _views;
+    IdTable _ids;
+    Home _home;
+    std::optional<Error> _homeError;
 };
 
 } // namespace osgCuda::detail

@@ -1,27 +1,10 @@
 #include "scene/ResultDelivery.h"
 
+#include "scene/MasterCamera.h"
 #include "scene/NodeState.h"
-
-#include <osgViewer/View>
-#include <osgViewer/ViewerBase>
 
 namespace osgCuda::detail {
 namespace {
-
-/// The camera whose update callbacks a viewer runs after this traversal of its scene, or null.
-osg::Camera* masterCameraOf(const osg::NodeVisitor& visitor)
-{
-    if (visitor.getNodePath().empty())
-        return nullptr;
-    for (osg::Group* parent : visitor.getNodePath().front()->getParents()) {
-        osg::Camera* camera = parent->asCamera();
-        auto* view = camera != nullptr ? dynamic_cast<osgViewer::View*>(camera->getView()) : nullptr;
-        if (view != nullptr && view->getCamera() == camera && view->getViewerBase() != nullptr &&
-            view->getViewerBase()->getUpdateVisitor() == &visitor && visitor.validNodeMask(*camera))
-            return camera;
-    }
-    return nullptr;
-}
 
 /// Runs once. It comes first in the camera's chain, since the application's callbacks need not pass the call on.
 class Delivery final : public osg::Callback
@@ -59,7 +42,7 @@ void deliverResults(KernelNode& node, bool wait)
             state.probed = probed.mapped();
         // A copy, since it may replace itself.
         if (const auto callback = state.config.resultCallback;
-            callback && !(results->images.empty() && results->buffers.empty()))
+            callback && !(results->images.empty() && results->buffers.empty() && results->cameras.empty()))
             callback(*results);
     }
 }

@@ -53,6 +53,19 @@ osg::ref_ptr<osg::Texture> makeTexture(const SceneTarget::Spec& spec, GLenum int
 
 } // namespace
 
+osg::ref_ptr<osg::Texture> makeColourTexture(const SceneTarget::Spec& spec)
+{
+    const Format format = spec.shape.format;
+    return makeTexture(spec, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
+}
+
+osg::ref_ptr<osg::Texture> makeDepthTexture(const SceneTarget::Spec& spec)
+{
+    return spec.depthStencil == GL_DEPTH24_STENCIL8 || spec.depthStencil == GL_DEPTH32F_STENCIL8
+               ? makeTexture(spec, spec.depthStencil, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8)
+               : makeTexture(spec, spec.depthStencil, GL_DEPTH_COMPONENT, GL_FLOAT);
+}
+
 SceneTarget::SceneTarget()
 {
     _display.texture = makePlainTexture();
@@ -62,14 +75,9 @@ bool SceneTarget::fit(const Spec& wanted)
 {
     if (std::exchange(_spec, wanted) == wanted && images)
         return false;
-    const Format format = _spec.shape.format;
-    const auto colour =
-        makeTexture(_spec, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
-    _resolved =
-        makeTexture({_spec.shape}, gl::internalFormatOf(format), pixelFormatOf(format), dataTypeOf(format.element));
-    const auto depth = _spec.depthStencil == GL_DEPTH24_STENCIL8 || _spec.depthStencil == GL_DEPTH32F_STENCIL8
-                           ? makeTexture(_spec, _spec.depthStencil, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8)
-                           : makeTexture(_spec, _spec.depthStencil, GL_DEPTH_COMPONENT, GL_FLOAT);
+    const auto colour = makeColourTexture(_spec);
+    _resolved = makeColourTexture({_spec.shape});
+    const auto depth = makeDepthTexture(_spec);
     const auto source = [&](osg::Texture* texture, Aspect aspect) {
         BoundImage made;
         made.texture = texture;

@@ -45,6 +45,10 @@ private:
     osg::ref_ptr<osg::Texture> _resolved; ///< It takes no storage until resolve().
 };
 
+// To render into, and to read pixel by pixel. They take no storage until then.
+osg::ref_ptr<osg::Texture> makeColourTexture(const SceneTarget::Spec& spec);
+osg::ref_ptr<osg::Texture> makeDepthTexture(const SceneTarget::Spec& spec);
+
 /// The format that a pipeline asks for; none if that is left to the view.
 std::optional<Format> chosenFormat(const Pipeline::Scene& scene);
 

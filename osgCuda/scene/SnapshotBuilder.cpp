@@ -4,8 +4,10 @@
 #include "base/Suggestions.h"
 #include "model/Provenance.h"
 #include "program/MakeProgram.h"
+#include "program/Nesting.h"
 #include "program/Warnings.h"
 #include "scene/CameraHooks.h"
+#include "scene/NodeState.h"
 
 #include <atomic>
 
@@ -48,15 +50,9 @@ Checks checksFor(const Settings& settings)
             settings.timeLimit.value_or(Checks().timeLimit)};
 }
 
-Setup makeSetup(const NodeConfig& config, KernelFiles& files)
+Environment texturesOf(const NodeConfig& config)
 {
-    Setup setup{config.loadError, {}, config.settings};
-    const char* wait = std::getenv("OSGCUDA_WAIT");
-    setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
-
-    Environment environment{{}, {}, config.results, config.displays, config.shown};
-    environment.checks = checksFor(config.settings);
-    environment.shownAs = config.shownAs;
+    Environment environment{{}, {}, {}, config.displays};
     if (config.displays)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
     for (const std::string& name : keysOf(config.images)) {
@@ -65,7 +61,51 @@ Setup makeSetup(const NodeConfig& config, KernelFiles& files)
         if (config.cameras.count(name) > 0)
             environment.cameras.insert(name);
     }
+    return environment;
+}
+
+/// A source's configuration does not change during a cull, so it can tell what kind of thing it feeds.
+void addInputs(const NodeConfig& config, Setup& setup, Environment& environment)
+{
+    for (const auto& [name, input] : config.inputs) {
+        osg::ref_ptr<KernelNode> source;
+        if (!input.source.lock(source))
+            refuse(input.origin, "the node that feeds '{}' has been deleted", name);
+        setup.inputs[name] = {stateOf(*source).feedback, *input.output, input.origin};
+        Program theirs;
+        errorOf([&] {
+            flatten(theirs, source->getPipeline(), texturesOf(stateOf(*source).config));
+        }); // The source reports that.
+        const std::optional<Operand> output = theirs.find(*input.output);
+        std::optional<Pipeline::Buffer>& declared = environment.inputs[name];
+        if (const BufferDescription* buffer = output ? theirs.bufferOf(*output) : nullptr) {
+            declared.emplace().origin = input.origin;
+            declared->type = buffer->type.scalar != Scalar::None ? numberTypeName(buffer->type) : "struct";
+            declared->stride = buffer->type.scalar != Scalar::None ? 0 : buffer->type.bytes;
+            declared->count = std::max<std::size_t>(buffer->count, 1);
+        } else if (!output && config.pipeline.buffers.count(name) > 0) { // It may be passed on from a third node.
+            declared = config.pipeline.buffers.at(name);
+        }
+    }
+}
+
+Setup makeSetup(const NodeConfig& config, KernelFiles& files)
+{
+    Setup setup{config.loadError, {}, config.settings};
+    const char* wait = std::getenv("OSGCUDA_WAIT");
+    setup.settings.waitForKernels = setup.settings.waitForKernels || (wait != nullptr && std::string(wait) == "1");
+
+    Environment environment = texturesOf(config);
+    environment.results = config.results;
+    environment.shown = config.shown;
+    environment.checks = checksFor(config.settings);
+    environment.shownAs = config.shownAs;
+    for (const std::weak_ptr<const std::string>& each : config.exports)
+        if (const auto name = each.lock())
+            environment.exports.insert(*name);
+    setup.feedsOthers = !environment.exports.empty();
     try {
+        addInputs(config, setup, environment);
         checkDistinct(config.images, config.pipeline.origin);
         if (!setup.error)
             setup.program = makeProgram(config.pipeline, environment, files);
@@ -97,6 +137,13 @@ void SnapshotBuilder::invalidateBuffer(const std::string& name)
 {
     if (const auto copy = _copies.find(name); copy != _copies.end())
         copy->second.modifiedCount.reset();
+}
+
+bool SnapshotBuilder::hasParameter(const std::string& name, std::size_t size) const
+{
+    const std::optional<Operand> known = _setup ? _setup->program.find(name) : std::nullopt;
+    return known && known->is<Operand::Parameter>() &&
+           _setup->program.parameters[known->as<Operand::Parameter>()->index].size == size;
 }
 
 void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
@@ -132,7 +179,10 @@ void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
 void SnapshotBuilder::copyDirtyArrays(const NodeConfig& config)
 {
     for (auto it = _copies.begin(); it != _copies.end();)
-        it = config.pipeline.buffers.count(it->first) == 0 ? _copies.erase(it) : std::next(it);
+        it = config.pipeline.buffers.count(it->first) == 0 &&
+                     !(it->second.isNested && _setup && _setup->program.find(it->first))
+                 ? _copies.erase(it)
+                 : std::next(it);
     for (const auto& [name, buffer] : config.pipeline.buffers) {
         const osg::Array* array = buffer.data;
         if (array == nullptr)
@@ -154,13 +204,27 @@ Values SnapshotBuilder::makeValues(const NodeConfig& config)
 {
     Values values;
     values.resets = config.resets;
-    for (const Program::Parameter& parameter : _setup->program.parameters)
-        values.parameters.push_back(config.pipeline.parameters.at(parameter.name).value);
+    for (const Program::Parameter& parameter : _setup->program.parameters) {
+        const auto set = config.pipeline.parameters.find(parameter.name);
+        values.parameters.push_back(set != config.pipeline.parameters.end() ? set->second.value : parameter.value);
+    }
     for (const Resource& resource : _setup->program.resources) {
+        if (const ImageDescription* image = resource.image(); image != nullptr && image->data) {
+            const auto own = config.pipeline.images.find(resource.name);
+            const Pipeline::Image& latest =
+                own != config.pipeline.images.end() && own->second.data ? own->second : image->spec;
+            if (latest.data != image->spec.data)
+                values.images[resource.id] = latest.data;
+            if (latest.camera)
+                values.cameras[resource.id] = *latest.camera;
+        }
         if (resource.buffer() == nullptr || !resource.buffer()->spec.data)
             continue;
         const BufferDescription& buffer = *resource.buffer();
-        Copy& copy = _copies.at(resource.name);
+        // A nested pipeline's arrays are not watched.
+        Copy& copy = _copies.try_emplace(resource.name, Copy{{}, {}, 0, Scalar::None, nullptr, true}).first->second;
+        if (copy.isNested && copy.array != buffer.spec.data)
+            copy = {buffer.spec.data, {}, 0, Scalar::None, nullptr, true};
         if (!copy.bytes || copy.scalar != buffer.type.scalar)
             copy.bytes = contentOf(copy.array, buffer);
         copy.scalar = buffer.type.scalar;

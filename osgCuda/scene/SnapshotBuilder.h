@@ -22,6 +22,9 @@ public:
     /// Its array is copied again, dirty or not.
     void invalidateBuffer(const std::string& name);
 
+    /// Whether the program that stands has it, as it may from a nested pipeline.
+    bool hasParameter(const std::string& name, std::size_t size) const;
+
     void refresh(const NodeConfig& config, NodeStatus& status);
 
     const std::shared_ptr<const Compilation>& compiled() const { return _compiled; }
@@ -38,6 +41,7 @@ private:
         unsigned size = 0;
         Scalar scalar = Scalar::None;
         std::shared_ptr<const void> bytes;
+        bool isNested = false;
     };
 
     void copyDirtyArrays(const NodeConfig& config);

@@ -70,7 +70,7 @@ struct Case
         for (const Plan::Step& step : plan().steps) {
             constexpr std::array<const char*, 4> verbs{"reset ", "unpack ", "pack ", "run "};
             list += verbs.at(static_cast<std::size_t>(step.kind));
-            list += step.kind == Plan::Step::Kind::Run ? std::to_string(step.call) : program[step.resource].name;
+            list += step.kind == Plan::Step::Kind::Run ? std::to_string(step.index) : program[step.resource].name;
             list += "; ";
         }
         return list;

@@ -57,6 +57,14 @@ public:
     /// starts each frame from the array, unless it is persistent. Nothing is written back to the array. dirty() does
     /// not wake a viewer that draws on demand; calling this again does.
     void setBuffer(const std::string& name, const osg::Array* array, const Origin& origin = Origin::here());
+    /// Fills an image with a copy of those pixels, declaring it if it is new. Another of the same size and format costs
+    /// only its upload, as for the frames of a video. `camera` gives it matrices.
+    void setImage(const std::string& name, const osg::Image* image, const std::optional<CameraInfo>& camera = {},
+                  const Origin& origin = Origin::here());
+    /// Starts an image or buffer, in each frame, as `source` has left its `output`; null undoes that. The copy is made
+    /// on the device, so that node must run before this one, on the same backend. A node keeps no source alive.
+    void setInput(const std::string& name, KernelNode* source, const std::string& output,
+                  const Origin& origin = Origin::here());
 
     /// Binds an image to a texture's colour or depth; null unbinds it. `layer` is a layer of a Texture2DArray or a
     /// TextureCubeMap::Face. An output without a size or format takes them from the input. The texture is marked
@@ -99,7 +107,7 @@ public:
     /// With checks, how long one thread of a kernel may run: by default 10 seconds, and with 0 for ever. Throws Error.
     void setTimeLimit(double seconds);
 
-    /// Brings images and buffers back each frame without stalling it. `callback` gets each frame's, in order, in a
+    /// Brings images, buffers and "NAME.camera" back without stalling. `callback` gets each frame's, in order, in a
     /// later update traversal. No names, or no callback, ends that. Results that are under way go to whichever
     /// callback is set when they arrive, so flush before you change it. What it throws passes to the caller of frame().
     /// It may remove nodes. If no update traversal reaches the node, the last 16 frames' results are kept.
@@ -107,7 +115,7 @@ public:
     /// Waits for the frames that are under way, and delivers their results.
     void flushResults();
 
-    /// Makes persistent images and buffers start again, in every view.
+    /// Makes persistent images and buffers start again, and once-passes run again, in every view.
     void reset();
 
     /// Measures each pass on the device, without waiting for it.

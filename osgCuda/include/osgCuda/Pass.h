@@ -7,6 +7,8 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,6 +16,10 @@
 namespace osgCuda {
 
 class PassContext;
+struct Pipeline;
+
+/// Numbers, or the name of a parameter.
+using Setting = std::variant<Value, std::string>;
 
 /// How a cudaTextureObject_t argument, or a texture reference, reads its image. The defaults are CUDA's.
 struct Sampling
@@ -27,7 +33,7 @@ struct Sampling
     std::string image = {};             ///< Of a reference: the image or buffer, if not that of its own name.
 };
 
-/// One step of a pipeline. Start with kernel(), kernelCode(), pixel(), filter(), or callback() of
+/// One step of a pipeline. Start with kernel(), kernelCode(), pixel(), filter(), nested(), or callback() of
 /// <osgCuda/PassContext>, and chain the rest. The methods follow the keys of a pass in a .osgcuda file.
 class OSGCUDA_EXPORT Pass
 {
@@ -35,7 +41,7 @@ public:
     /// The pass as plain data.
     struct Spec
     {
-        enum class Kind { Kernel, Pixel, Filter, Callback };
+        enum class Kind { Kernel, Pixel, Filter, Callback, Nested };
 
         Kind kind = Kind::Kernel;
         std::string source; ///< A .cu, .ptx, .cubin or .fatbin file; empty if `code` holds the text.
@@ -53,11 +59,18 @@ public:
         std::vector<std::string> includeDirs;
         std::string filter;
         std::string input;
-        std::map<std::string, std::variant<Value, std::string>> settings; ///< A string names a parameter.
+        std::map<std::string, Setting> settings;
         std::function<void(PassContext&)> callback;
         bool callbackRunsOnCpu = false;
         Origin origin;
         std::map<std::string, int> lines; ///< For messages: each key's line in a file. Leave it as it is.
+        std::optional<Setting> repeat = {};
+        std::optional<Setting> when = {};
+        bool once = false;
+        std::vector<std::pair<std::string, std::string>> swaps = {};
+        std::shared_ptr<const Pipeline> pipeline = {}; ///< Of a nested one, as the next two are.
+        std::string name = {};
+        std::map<std::string, Setting> bindings = {};
     };
 
     explicit Pass(Spec spec) : _spec(std::move(spec)) {}
@@ -87,6 +100,19 @@ public:
     /// Promises that a callback copes with the cpu backend, where its pointers are host memory.
     Pass& runsOnCpu();
 
+    /// Runs it that often in a frame: a number, or a parameter. The entry "pass.iteration" counts from 0.
+    Pass& repeat(unsigned count);
+    Pass& repeat(std::string parameter);
+    /// After each iteration, those two images or buffers change places. It adds to the pairs that do.
+    Pass& swap(std::string first, std::string second);
+    /// Runs it only while that parameter is not 0.
+    Pass& when(std::string parameter);
+    /// Runs it in the first frame and after KernelNode::reset(), and keeps what it wrote.
+    Pass& once();
+    /// Gives one of a nested pipeline's names a meaning: an entry of the pipeline around it, or a parameter's value.
+    Pass& bind(const std::string& inner, std::string entry);
+    Pass& bind(const std::string& inner, const Value& value);
+
 private:
     Spec _spec;
 };
@@ -99,7 +125,10 @@ OSGCUDA_EXPORT Pass kernelCode(std::string code, std::string name, Origin origin
 
 /// A CUDA expression, or statements with a return, that gives each pixel of the output.
 OSGCUDA_EXPORT Pass pixel(std::string code, Origin origin = Origin::here());
-/// A built-in filter: gaussian, box, median, erode, dilate, bilateral, sobel, resize, histogram or statistics.
+/// A built-in filter: gaussian, box, median, erode, dilate, bilateral, sobel, resize, histogram, statistics or fft.
 OSGCUDA_EXPORT Pass filter(std::string name, Origin origin = Origin::here());
+
+/// The passes of another pipeline. Outside it, its names that are not bound are "NAME.gain" and so on.
+OSGCUDA_EXPORT Pass nested(Pipeline pipeline, std::string name, Origin origin = Origin::here());
 
 } // namespace osgCuda

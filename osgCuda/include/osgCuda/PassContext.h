@@ -33,7 +33,7 @@ public:
 
     struct Buffer
     {
-        void* pointer = nullptr; ///< The same from frame to frame, until the buffer's size changes.
+        void* pointer = nullptr; ///< The same from frame to frame, unless it is swapped or its size changes.
         std::size_t count = 0;
     };
 

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <osgCuda/CameraInfo.h>
 #include <osgCuda/Pass.h>
 #include <osgCuda/Value.h>
 
+#include <osg/AnimationPath>
 #include <osg/Array>
 #include <osg/Image>
 #include <osg/Vec4>
 
+#include <array>
 #include <limits>
 #include <optional>
 
@@ -24,8 +27,11 @@ struct Pipeline
         std::optional<double> scale; ///< With neither, the size of the frame, or of a filter's input.
         bool persistent = false;
         std::optional<osg::Vec4d> initial;
-        osg::ref_ptr<const osg::Image> data; ///< Content and size. Read once; bind a texture for video.
+        osg::ref_ptr<const osg::Image> data; ///< Content and size. Read once; KernelNode::setImage() replaces it.
         Origin origin;
+        /// An entry such as "left.width", or a parameter, that the width or height follows.
+        std::array<std::string, 2> sizeFrom = {};
+        std::optional<CameraInfo> camera = {}; ///< That took `data`, for its matrices.
     };
 
     struct Buffer
@@ -37,6 +43,8 @@ struct Pipeline
         std::optional<double> initial;
         osg::ref_ptr<const osg::Array> data; ///< Content. Read again after its dirty().
         Origin origin;
+        std::string countFrom = {}; ///< An entry such as "depth.count", or a parameter, that the count follows.
+        std::string length = {};    ///< A buffer of one uint: results hold only that many elements.
     };
 
     struct Parameter
@@ -44,6 +52,33 @@ struct Pipeline
         Value value;
         double min = -std::numeric_limits<double>::infinity();
         double max = std::numeric_limits<double>::infinity();
+        Origin origin;
+    };
+
+    /// A pose and a lens, in the coordinates of the node's children. What is left out is as in the view.
+    struct Viewpoint
+    {
+        std::optional<Setting> fov;        ///< Vertical, in degrees.
+        std::optional<Setting> intrinsics; ///< OpenCV's fx, fy, cx and cy.
+        std::optional<Setting> ortho;      ///< The width and height of what is seen.
+        std::optional<Setting> zNear;      ///< By default computed, as the next is.
+        std::optional<Setting> zFar;
+        std::optional<Setting> eye; ///< Relative to `path` or `follow`, as the next two are.
+        std::optional<Setting> lookAt;
+        std::optional<Setting> up;
+        osg::ref_ptr<const osg::AnimationPath> path;
+        std::string follow; ///< The name of a node among the children, or "view".
+    };
+
+    /// Renders the node's children into images.
+    struct Camera
+    {
+        int width = 0; ///< With height; 0 for the viewport's.
+        int height = 0;
+        std::string format = "rgba8";
+        Viewpoint viewpoint;
+        /// The image for each of color, color1 to color3, depth, stencil, distance, position, normal, id and motion.
+        std::map<std::string, std::string> outputs;
         Origin origin;
     };
 
@@ -62,6 +97,7 @@ struct Pipeline
         Origin origin;
         Scope scope = Scope::Children;
         bool fixedFormat = false; ///< Without it, "rgba8" gives way to the view's format. A file's `format` sets it.
+        Viewpoint viewpoint = {}; ///< The home position of a viewer's manipulator; without one, the view.
     };
 
     std::map<std::string, Image> images;
@@ -71,6 +107,7 @@ struct Pipeline
     Scene scene;
     std::string display; ///< What a PostProcessNode shows; by default the last image written.
     Origin origin;
+    std::map<std::string, Camera> cameras = {};
 };
 
 } // namespace osgCuda

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <osgCuda/CameraInfo.h>
+
 #include <osg/Array>
 #include <osg/Camera>
 #include <osg/Image>
@@ -21,6 +23,8 @@ struct Results
     /// osg::FloatArray for "float", osg::UIntArray for "uint", and so on. Vectors come flat, halves as floats,
     /// and structs as bytes.
     std::map<std::string, osg::ref_ptr<osg::Array>> buffers;
+    /// Under NAME, for each "NAME.camera" that was asked for.
+    std::map<std::string, CameraInfo> cameras = {};
 };
 
 } // namespace osgCuda

@@ -11,7 +11,7 @@ struct Timings
     struct Pass
     {
         std::string name;        ///< As in messages: "pass 2 (sobel)", or "passes 3 to 5 (pixel)" if they were fused.
-        double microseconds = 0; ///< With the clearing and copying that it needs first.
+        double microseconds = 0; ///< Of all its iterations, with the clearing and copying that it needs first.
     };
 
     unsigned frameNumber = 0;
