@@ -89,10 +89,12 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     lifecycle/ViewTests.cpp lifecycle/GraphTests.cpp lifecycle/RandomTests.cpp
     live/ReloadTests.cpp scene/StandInTests.cpp io/SavingTests.cpp applications/ViewCommandTests.cpp applications/GalleryTests.cpp
     applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp
-    scene/WholeViewTests.cpp gl/StateTests.cpp kernels/CheckTests.cpp)
+    scene/WholeViewTests.cpp gl/StateTests.cpp kernels/CheckTests.cpp runtime/ControlTests.cpp runtime/FeedTests.cpp
+    program/NestingTests.cpp codegen/FftTests.cpp kernels/RandomNumberTests.cpp scene/CameraTests.cpp
+    scene/CameraModelTests.cpp)
 set(cpuBehaviours kernels/CpuStopTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
     applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp
-    applications/ShellTests.cpp files/PictureTests.cpp)
+    applications/ShellTests.cpp files/PictureTests.cpp applications/SequenceTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     list(APPEND behaviours kernels/ForeignTests.cpp ptx/InstructionTests.cpp)
@@ -106,6 +108,8 @@ find_package(osgShadow REQUIRED)
 target_link_libraries(behaviour_tests PRIVATE testSupport osgCuda::osgCuda radar OpenGL::EGL ${OSGSHADOW_LIBRARIES})
 target_include_directories(behaviour_tests SYSTEM PRIVATE ${PROJECT_BINARY_DIR}) # For the samples.
 osgcuda_unite(behaviour_tests)
+# Catch's macros take long to instrument, and it is the library that these two watch.
+target_compile_options(behaviour_tests PRIVATE -fno-sanitize=address,undefined)
 set_source_files_properties(codegen/FilterReference.cpp gl/FormatTests.cpp PROPERTIES COMPILE_OPTIONS -O1
     SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(behaviour_tests PRIVATE ${OSGCUDA_COMMON_HEADERS} support/Catch.h)

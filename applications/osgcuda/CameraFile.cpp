@@ -54,6 +54,9 @@ osgCuda::CameraInfo readCamera(const std::string& file)
                                    matrix("projection"),
                                    json.value("zero_to_one", false),
                                    {}};
+        if (osg::Matrixd inverse;
+            !inverse.invert(camera.view) || !inverse.valid() || !inverse.invert(camera.projection) || !inverse.valid())
+            throw std::invalid_argument("a matrix has no inverse");
         if (json.contains("ids"))
             for (const auto& id : json.at("ids").items())
                 camera.ids[static_cast<unsigned>(std::stoul(id.key()))] = id.value();

@@ -187,6 +187,9 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
                 (name + ".camera" == clip.name || std::none_of(_clips.begin(), _clips.end(), [&](const Clip& other) {
                      return other.name == name + ".camera";
                  }))) {
+                if (const osg::Image& taken = *image->second.data;
+                    taken.s() != clip.current.camera->width || taken.t() != clip.current.camera->height)
+                    badUsage("--input " + clip.assignment + ": the camera's size is not that of '" + name + "'");
                 image->second.camera = clip.current.camera;
                 clip.images.push_back(name);
             }

@@ -22,6 +22,11 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
     const std::map<std::string, Pipeline::Parameter> parameters = osgCuda::detail::allParametersOf(pipeline);
     const auto found = parameters.find(name);
     if (found == parameters.end()) {
+        for (const osgCuda::Pass& pass : pipeline.passes)
+            for (const auto& [inner, entry] : pass.spec().bindings)
+                if (pass.spec().name + "." + inner == name && std::holds_alternative<std::string>(entry))
+                    badUsage("--set " + assignment + ": it is bound to '" + std::get<std::string>(entry) +
+                             "', so set that");
         std::string known;
         for (const auto& parameter : parameters)
             known += (known.empty() ? "; it has " : ", ") + parameter.first;

@@ -4,7 +4,23 @@
 
 #include <osgCuda/Files>
 
+#include <osgDB/FileNameUtils>
+
 #include <thread>
+
+namespace {
+
+/// Other formats hold an integer as a byte, which would merge labels without a word.
+void refuseLostIds(const osg::Image& ids, const std::string& file)
+{
+    const std::set<std::string> exact{"npy", "tif", "tiff", "exr"};
+    const auto* first = reinterpret_cast<const std::uint32_t*>(ids.data());
+    if (exact.count(osgDB::getLowerCaseFileExtension(file)) == 0 && ids.getDataType() == GL_UNSIGNED_INT &&
+        *std::max_element(first, first + std::ptrdiff_t{ids.s()} * ids.t()) > 255)
+        badUsage(file + " cannot hold ids above 255; use .npy or .tif");
+}
+
+} // namespace
 
 void writeData(const osg::BufferData& data, const std::string& file)
 {
@@ -57,6 +73,8 @@ void Saver::save(Session& session, unsigned frame)
         const osg::ref_ptr<const osg::BufferData> data = camera == nullptr ? session.result(output.name) : nullptr;
         if (output.video && (!data || data->asImage() == nullptr))
             badUsage(file + ": a video holds images, which '" + output.name + "' is not");
+        if (data && session.holdsIds(output.name))
+            refuseLostIds(*data->asImage(), file);
         if (camera != nullptr)
             _files.write(file,
                          [&](const std::string& draft) { writeCamera(*camera, frame, _job.timeOf(frame), draft); });
@@ -66,7 +84,7 @@ void Saver::save(Session& session, unsigned frame)
                     before.get();
                 output.draft->write([&](const std::string&) { output.video->write(*data->asImage()); });
             });
-        else if (frame != _job.last())
+        else if (frame != _job.last() || !_underWay.empty())
             behind(data->getTotalDataSize(), [data, draft = _files.add(file)] {
                 draft.write([&](const std::string& name) { writeData(*data, name); });
             });

@@ -2,6 +2,7 @@
 
 #include "Contexts.h"
 #include "Mentions.h"
+#include "program/ForEachPipeline.h"
 #include "program/OwnNames.h"
 
 #include <osgCuda/HeadlessContext>
@@ -58,18 +59,37 @@ Session::~Session()
         std::fputs("\r\033[K", stderr);
 }
 
-void Session::draw(unsigned number)
+void Session::step(unsigned number, bool draws)
 {
-    _results = {}; // Before the next arrive, which may be large.
-    if (number > *_job.first)
-        _inputs.advance(*_node);
     _viewer.advance(_job.timeOf(number));
     _viewer.getFrameStamp()->setFrameNumber(number);
     _viewer.eventTraversal();
     _viewer.updateTraversal();
+    if (!draws)
+        return;
     _viewer.renderingTraversals();
     _node->flushResults();
     throwAnyError(*_node);
+}
+
+void Session::draw(unsigned number)
+{
+    if (number > *_job.first) {
+        _inputs.advance(*_node);
+    } else if (number > 0) {
+        // As in a run from frame 0, OSG's animations start at time 0, and motion has a frame before.
+        step(0, false);
+        bool hasMotion = false;
+        osgCuda::detail::forEachPipeline(_node->getPipeline(), [&](const osgCuda::Pipeline& each) {
+            for (const auto& camera : each.cameras)
+                hasMotion = hasMotion || camera.second.outputs.count("motion") > 0;
+        });
+        step(number - 1, hasMotion);
+        for (osgCuda::KernelNode* each : nodesUnder(*_node))
+            each->reset();
+    }
+    _results = {}; // Before the next arrive, which may be large.
+    step(number, true);
 
     for (const osgCuda::Timings::Pass& pass : _node->getTimings().passes) {
         const auto known =
@@ -108,6 +128,14 @@ const osgCuda::CameraInfo* Session::camera(const std::string& name) const
 {
     const auto found = _results.cameras.find(cameraNamedBy(name).value_or(""));
     return found != _results.cameras.end() ? &found->second : nullptr;
+}
+
+bool Session::holdsIds(const std::string& image) const
+{
+    const auto& cameras = _node->getPipeline().cameras;
+    return std::any_of(cameras.begin(), cameras.end(), [&](const auto& camera) {
+        return camera.second.outputs.count("id") > 0 && camera.second.outputs.at("id") == image;
+    });
 }
 
 unsigned Session::lanesOf(const std::string& buffer) const

@@ -25,6 +25,7 @@ public:
     osg::ref_ptr<const osg::BufferData> result(const std::string& name);
     /// Null unless the name is "NAME.camera".
     const osgCuda::CameraInfo* camera(const std::string& name) const;
+    bool holdsIds(const std::string& image) const;
     /// The numbers in each element of a buffer.
     unsigned lanesOf(const std::string& buffer) const;
 
@@ -32,6 +33,7 @@ public:
     void printTimings() const;
 
 private:
+    void step(unsigned number, bool draws);
     void showProgress(unsigned number);
 
     const Job& _job;

@@ -87,3 +87,5 @@ void benchKernels();
 void benchTranslation();
 void benchChecks();
 void benchCpuChecks();
+void benchRepeats();
+void benchSaving();

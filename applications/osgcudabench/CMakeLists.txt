@@ -1,4 +1,5 @@
-add_executable(osgcudabench main.cpp Bench.cpp Report.cpp Cpu.cpp)
+add_executable(osgcudabench main.cpp Bench.cpp Report.cpp Cpu.cpp Saving.cpp)
+add_dependencies(osgcudabench osgcudaCommand)
 target_link_libraries(osgcudabench PRIVATE osgCuda::osgCuda osgCuda::GL CLI11::CLI11 OpenMP::OpenMP_CXX
     tomlplusplus::tomlplusplus)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -9,7 +10,7 @@ set_source_files_properties(Cpu.cpp Sweep.cpp PROPERTIES
 if(OSGCUDA_HAS_CUDA)
     # The hand-written baselines borrow the table of driver functions, so that the program starts without a driver.
     target_sources(osgcudabench PRIVATE HandWritten.cpp Inverters.cpp Interop.cpp DepthStencil.cpp KernelTimer.cpp
-        Pixel.cpp Scaling.cpp Sweep.cpp Translated.cpp ${PROJECT_SOURCE_DIR}/osgCuda/backend/cuda/Driver.cpp
+        Pixel.cpp Repeats.cpp Scaling.cpp Sweep.cpp Translated.cpp ${PROJECT_SOURCE_DIR}/osgCuda/backend/cuda/Driver.cpp
         ${PROJECT_SOURCE_DIR}/osgCuda/platform/SharedLibrary.cpp)
     target_include_directories(osgcudabench PRIVATE ${PROJECT_SOURCE_DIR}/osgCuda)
     target_compile_definitions(osgcudabench PRIVATE OSGCUDA_HAS_CUDA)

@@ -15,7 +15,8 @@ int run(int argc, char** argv)
               {"pixel", benchPixel},     {"scaling", benchScaling},
               {"radar", benchSweep},     {"depth-stencil", benchDepthStencil},
               {"kernels", benchKernels}, {"translation", benchTranslation},
-              {"checks", benchChecks},   {"cpu-checks", benchCpuChecks}};
+              {"checks", benchChecks},   {"cpu-checks", benchCpuChecks},
+              {"repeats", benchRepeats}};
 #endif
 #ifdef NPP_LIBRARIES
     groups.emplace_back("filters", benchFilters);
@@ -23,6 +24,7 @@ int run(int argc, char** argv)
     std::cout << "This build has no NPP, and so does not time the filters.\n";
 #endif
     groups.emplace_back("cpu", benchCpu);
+    groups.emplace_back("saving", benchSaving);
 
     CLI::App app("Times osgCuda against hand-written code. Rows give the median, the extremes, and the ratio.",
                  "osgcudabench");
@@ -46,7 +48,8 @@ int run(int argc, char** argv)
         if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), name) == 0)
             continue;
         const std::string why = name + " needs the cuda backend, which cannot run here; see osgcuda doctor";
-        const bool runs = zeroCopy || name == "cpu" || name == "translation" || name == "cpu-checks";
+        const bool runs =
+            zeroCopy || name == "cpu" || name == "translation" || name == "cpu-checks" || name == "saving";
         require(runs || wanted.empty(), why);
         if (runs)
             bench();

@@ -4,6 +4,7 @@
 #include "model/Format.h"
 #include "program/Cameras.h"
 
+#include <regex>
 #include <sstream>
 
 namespace osgCuda::detail {
@@ -13,7 +14,7 @@ namespace {
 osg::ref_ptr<osg::AnimationPath> parsePath(const std::string& text, const std::string& file)
 {
     osg::ref_ptr<osg::AnimationPath> path = new osg::AnimationPath;
-    std::istringstream lines(text);
+    std::istringstream lines(std::regex_replace(text, std::regex("\r\n?"), "\n"));
     int number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
         std::istringstream words(line.substr(0, line.find('#')));
@@ -52,6 +53,8 @@ Pipeline::Viewpoint readViewpoint(const Field& table, std::vector<std::string> o
                 refuse(field->origin(), "'{}' takes {} number(s), or a parameter of as many", key.key, key.size);
             viewpoint.*key.member = settingOf(*field);
         }
+    for (const Field& field : table.members())
+        viewpoint.lines[field.key()] = field.origin().line;
     if (const auto follow = table.find("follow"))
         viewpoint.follow = follow->string();
     if (const auto file = table.find("path"))

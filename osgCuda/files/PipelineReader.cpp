@@ -2,10 +2,9 @@
 
 #include "base/ReadFile.h"
 #include "files/CameraReader.h"
-#include "files/DataFiles.h"
+#include "files/DeclarationReader.h"
 #include "files/PassReader.h"
-#include "model/Format.h"
-#include "model/Provenance.h"
+#include "program/AllParameters.h"
 #include "program/Nesting.h"
 
 #include <osg/ValueObject>
@@ -21,159 +20,6 @@ namespace detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-osg::Vec4d colourOf(const Field& field)
-{
-    const std::vector<double> v = field.numbers();
-    if (v.empty() || v.size() > 4)
-        refuse(field.origin(), "'{}' must be 1 to 4 numbers", field.key());
-    if (v.size() == 1)
-        return {v[0], v[0], v[0], v[0]};
-    return {v[0], v[1], v.size() > 2 ? v[2] : 0, v.size() > 3 ? v[3] : 1};
-}
-
-Pipeline::Parameter readParameter(const Field& field)
-{
-    Pipeline::Parameter parameter;
-    parameter.origin = field.origin();
-    if (field.isTable())
-        field.allowKeys({"value", "min", "max"});
-    const std::optional<Field> value = field.isTable() ? field.find("value") : field;
-    if (!value)
-        refuse(field.origin(), "the parameter '{}' has no value", field.key());
-    if (const auto min = field.find("min"))
-        parameter.min = min->number();
-    if (const auto max = field.find("max"))
-        parameter.max = max->number();
-
-    const std::vector<double> numbers =
-        value->isBoolean() ? std::vector<double>{value->boolean() ? 1.0 : 0.0} : value->numbers();
-    for (const double number : numbers)
-        if (number < parameter.min || number > parameter.max)
-            refuse(value->origin(), "'{}' is {}, outside its range of {} to {}", field.key(), number, parameter.min,
-                   parameter.max);
-    parameter.value = at(field, [&] { return Value(numbers); });
-    return parameter;
-}
-
-CameraInfo readMatrices(const Field& table, const osg::Image* image)
-{
-    table.allowKeys({"view", "projection", "zero_to_one"});
-    const auto matrix = [&](const char* key) {
-        if (image == nullptr || !table.find(key) || table.find(key)->items().size() != 16)
-            refuse(table.origin(), "'camera' goes with a file, and has a view and a projection of 16 numbers each");
-        return osg::Matrixd(table.find(key)->numbers().data());
-    };
-    const osg::Matrixd view = matrix("view");
-    return {image->s(),
-            image->t(),
-            view,
-            matrix("projection"),
-            table.find("zero_to_one") && table.find("zero_to_one")->boolean(),
-            {}};
-}
-
-class Reader
-{
-public:
-    explicit Reader(const Places& places) : _places(places) {}
-
-    void readScene(const Field& table, Pipeline::Scene& scene) const
-    {
-        scene.origin = table.origin();
-        if (const auto model = table.find("model")) {
-            scene.origin = model->origin();
-            scene.model = _places.pathOf(*model);
-        }
-        scene.viewpoint = readViewpoint(table, {"model", "format", "samples", "clear", "scope"}, _places);
-        if (const auto scope = table.find("scope"))
-            scene.scope = static_cast<Pipeline::Scene::Scope>(scope->choice({"children", "view"}));
-        if (const auto format = table.find("format")) {
-            scene.format = formatName(parseSceneFormat(format->string(), format->origin()));
-            scene.fixedFormat = true;
-        }
-        if (const auto samples = table.find("samples"))
-            scene.samples = std::max(static_cast<int>(samples->integer(0, 64)), 1);
-        if (const auto clear = table.find("clear"))
-            scene.clear = colourOf(*clear);
-    }
-
-    Pipeline::Image readImageSpec(const Field& table) const
-    {
-        table.allowKeys({"format", "size", "scale", "persistent", "initial", "file", "camera"});
-        Pipeline::Image image;
-        image.origin = table.origin();
-        if (const auto format = table.find("format"))
-            image.format = formatName(parseFormat(format->string(), format->origin()));
-        if (const auto size = table.find("size")) {
-            const std::vector<Field> sides = size->items();
-            if (sides.size() != 2)
-                refuse(size->origin(), "'size' must be [width, height]");
-            for (std::size_t i = 0; i < 2; ++i)
-                if (sides[i].isString())
-                    image.sizeFrom.at(i) = sides[i].string();
-                else
-                    (i == 0 ? image.width : image.height) = static_cast<int>(sides[i].integer(1, maxImageSide));
-        }
-        if (const auto scale = table.find("scale"))
-            image.scale = scale->number();
-        if (const auto persistent = table.find("persistent"))
-            image.persistent = persistent->boolean();
-        if (const auto initial = table.find("initial"))
-            image.initial = colourOf(*initial);
-        if (const auto file = table.find("file"))
-            image.data = at(*file, [&] {
-                return frozen(_places.attached(*file) != nullptr ? imageFromNpy(*_places.attached(*file), {})
-                                                                 : readImage(_places.pathOf(*file)));
-            });
-        if (const auto camera = table.find("camera"))
-            image.camera = readMatrices(*camera, image.data);
-        if (image.data && image.initial)
-            refuse(table.origin(), "image '{}' can have a file or an initial value, not both", table.key());
-        return image;
-    }
-
-    Pipeline::Buffer readBufferSpec(const Field& table) const
-    {
-        table.allowKeys({"type", "count", "stride", "persistent", "initial", "values", "file", "length"});
-        Pipeline::Buffer buffer;
-        buffer.origin = table.origin();
-        if (const auto type = table.find("type"))
-            buffer.type = type->string();
-        if (const auto length = table.find("length"))
-            buffer.length = length->string();
-        if (const auto count = table.find("count"); count && count->isString())
-            buffer.countFrom = count->string();
-        else if (count)
-            buffer.count = static_cast<std::size_t>(count->integer(1, largestCount));
-        if (const auto stride = table.find("stride"))
-            buffer.stride = static_cast<std::size_t>(stride->integer(1, largestCount));
-        if (const auto persistent = table.find("persistent"))
-            buffer.persistent = persistent->boolean();
-        if (const auto initial = table.find("initial"))
-            buffer.initial = initial->number();
-
-        const auto values = table.find("values");
-        const auto file = table.find("file");
-        if ((values && file) || ((values || file) && buffer.initial))
-            refuse(table.origin(), "buffer '{}' can have only one of values, file and initial", table.key());
-        if (values && (buffer.type.empty() || buffer.type == "struct"))
-            refuse(table.origin(), "buffer '{}' needs a number type for its values, such as \"float\"", table.key());
-        if (values) {
-            const std::vector<double> numbers = values->numbers();
-            buffer.data = new osg::DoubleArray(numbers.begin(), numbers.end());
-        }
-        if (file)
-            buffer.data = at(*file, [&] {
-                return frozen(_places.attached(*file) != nullptr ? arrayFromNpy(*_places.attached(*file), {})
-                                                                 : readArray(_places.pathOf(*file)));
-            });
-        return buffer;
-    }
-
-private:
-    const Places& _places;
-};
 
 std::vector<Field> membersOf(const Field& root, const char* key)
 {
@@ -193,6 +39,15 @@ void addParameter(Pipeline& pipeline, const std::string& name, const Field& fiel
         pipeline.parameters[name] = readParameter(field);
 }
 
+/// A value that a file gives to a nested parameter keeps to its range, unless it states another.
+void checkNestedRanges(const Pipeline& pipeline)
+{
+    for (const auto& [name, parameter] : allParametersOf(pipeline))
+        if (const auto own = pipeline.parameters.find(name);
+            own != pipeline.parameters.end() && std::isinf(own->second.min) && std::isinf(own->second.max))
+            checkRange(name, parameter, own->second.origin);
+}
+
 /// Reads one pipeline, and those within it.
 class Parser
 {
@@ -204,7 +59,6 @@ public:
         const toml::table document = parseToml(toml, path);
         const Field root(document, "", path);
         const Places places{_text, fs::path(path).parent_path(), _options};
-        const Reader reader(places);
         _open.push_back(path);
 
         // A newer file's unknown keys are no mistakes, so this comes first.
@@ -212,7 +66,7 @@ public:
             refuse(version->origin(), "the file has version {}, and this osgCuda reads up to {}; it needs a newer one",
                    version->number(), formatVersion);
         if (const auto table = root.find("scene"))
-            reader.readScene(*table, remains.scene);
+            readScene(*table, remains.scene, places);
         root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "cameras", "pass"});
 
         Pipeline pipeline;
@@ -225,15 +79,16 @@ public:
         for (const Field& field : membersOf(root, "parameters"))
             addParameter(pipeline, field.key(), field, root);
         for (const Field& field : membersOf(root, "images"))
-            pipeline.images[field.key()] = reader.readImageSpec(field);
+            pipeline.images[field.key()] = readImageSpec(field, places);
         for (const Field& field : membersOf(root, "buffers"))
-            pipeline.buffers[field.key()] = reader.readBufferSpec(field);
+            pipeline.buffers[field.key()] = readBufferSpec(field, places);
         for (const Field& field : membersOf(root, "cameras"))
             pipeline.cameras[field.key()] = readCamera(field, places);
         if (const auto passes = root.find("pass"))
             for (const Field& field : passes->items())
                 pipeline.passes.push_back(
                     readPass(field, places, [&](const Field& file) { return parseNested(file, places); }));
+        checkNestedRanges(pipeline);
         _open.pop_back();
         return pipeline;
     }

@@ -6,6 +6,7 @@
 #include "model/Provenance.h"
 #include "platform/Drafts.h"
 #include "platform/Files.h"
+#include "program/AllParameters.h"
 #include "program/Cameras.h"
 #include "program/Includes.h"
 #include "program/KernelFiles.h"
@@ -73,8 +74,9 @@ public:
         toml::table buffers;
         toml::table cameras;
         toml::array passes;
-        for (const auto& [name, parameter] : pipeline.parameters)
-            addParameter(parameters, name, parameter);
+        for (const auto& [name, parameter] : allParametersOf(pipeline))
+            if (pipeline.parameters.count(name) > 0)
+                addParameter(parameters, name, parameter);
         for (const auto& [name, image] : pipeline.images)
             images.insert(name, inlined(imageTable(name, image)));
         for (const auto& [name, buffer] : pipeline.buffers)

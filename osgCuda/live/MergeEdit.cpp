@@ -29,7 +29,11 @@ bool same(const Pipeline::Image& a, const Pipeline::Image& b)
         return std::tuple(i.format, i.width, i.height, i.sizeFrom, i.scale, i.persistent, i.initial,
                           i.data ? i.data->s() : 0, i.data ? i.data->t() : 0);
     };
-    return plain(a) == plain(b) && sameBytes(a.data, b.data);
+    const auto camera = [](const Pipeline::Image& i) {
+        return i.camera ? std::optional(std::tuple(i.camera->view, i.camera->projection, i.camera->zeroToOne))
+                        : std::nullopt;
+    };
+    return plain(a) == plain(b) && camera(a) == camera(b) && sameBytes(a.data, b.data);
 }
 
 bool same(const Pipeline::Buffer& a, const Pipeline::Buffer& b)

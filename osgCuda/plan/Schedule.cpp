@@ -113,19 +113,21 @@ private:
         return invariant;
     }
 
-    void establish(const Validity& invariant)
+    /// A copy of what is `written` will go out of date.
+    void establish(const Validity& invariant, const std::set<ResourceId>& written)
     {
         for (const auto& [resource, storages] : invariant) {
             for (const Storage storage : storages)
                 need(resource, storage);
-            _valid[resource] = storages;
+            if (written.count(resource) > 0)
+                _valid[resource] = storages;
         }
     }
 
     void begin(std::size_t block)
     {
         Validity invariant = invariantOf(block);
-        establish(invariant);
+        establish(invariant, _program.blocks[block].written);
         _open.emplace_back(_plan.steps.size(), std::move(invariant));
         _plan.steps.push_back({Step::Kind::Begin, {}, block});
     }
@@ -137,7 +139,7 @@ private:
         if (!_program.blocks[block].swaps.empty())
             _plan.steps.push_back({Step::Kind::Swap, {}, block});
         const auto& [start, invariant] = _open.back();
-        establish(invariant);
+        establish(invariant, _program.blocks[block].written);
         _plan.steps[start].jump = _plan.steps.size();
         _plan.steps.push_back({Step::Kind::End, {}, block, start});
         _open.pop_back();
@@ -160,7 +162,7 @@ private:
             return (_plan.placements[from].inTexture || near.count(from) > 0) && near.insert(to).second;
         });
         for (const ResourceId image : near) {
-            establish({{image, {Storage::Array}}});
+            establish({{image, {Storage::Array}}}, near);
             allocate(image, Storage::Memory);
         }
         if (!near.empty())

@@ -19,6 +19,12 @@ const CameraOutputInfo& cameraOutputFor(const std::string& key, const Origin& or
     refuse(origin, "a camera has no output '{}'{}", key, suggest(key, keys));
 }
 
+Origin originOf(const Pipeline::Viewpoint& viewpoint, const char* key, const Origin& table)
+{
+    const auto found = viewpoint.lines.find(key);
+    return {table.file, found != viewpoint.lines.end() ? found->second : table.line};
+}
+
 void declareCamera(Program& program, const std::string& name, const Pipeline::Camera& spec, const Scope& scope)
 {
     if (!isIdentifier(name))
@@ -72,13 +78,15 @@ void resolveViewpoint(Pipeline::Viewpoint& viewpoint, const Origin& origin, cons
         std::size_t size = 0;
         if (const auto* value = std::get_if<Value>(&*setting)) {
             size = value->size();
-        } else if (const Operand operand = program.resolve(std::get<std::string>(*setting), origin, scope);
+        } else if (const Operand operand =
+                       program.resolve(std::get<std::string>(*setting), originOf(viewpoint, key.key, origin), scope);
                    operand.is<Operand::Parameter>()) {
             size = program.parameters[operand.as<Operand::Parameter>()->index].size;
             setting = operand.name;
         }
         if (size != key.size)
-            refuse(origin, "'{}' takes {} number(s), or a parameter of as many", key.key, key.size);
+            refuse(originOf(viewpoint, key.key, origin), "'{}' takes {} number(s), or a parameter of as many", key.key,
+                   key.size);
     }
 }
 
@@ -121,30 +129,31 @@ Pipeline::Viewpoint withNumbers(Pipeline::Viewpoint viewpoint, const Origin& ori
             setting = parameters[program.find(std::get<std::string>(*setting))->as<Operand::Parameter>()->index];
         for (std::size_t i = 0; setting && i < key.size; ++i)
             if (!std::isfinite(std::get<Value>(*setting)[i]))
-                refuse(origin, "'{}' must be finite", key.key);
+                refuse(originOf(viewpoint, key.key, origin), "'{}' must be finite", key.key);
     }
     const auto at = [](const std::optional<Setting>& setting, std::size_t i = 0) {
         return std::get<Value>(*setting)[i];
     };
-    const auto need = [&](bool met, const char* what) {
+    const auto need = [&](bool met, const char* key, const char* what) {
         if (!met)
-            refuse(origin, "{}", what);
+            refuse(originOf(viewpoint, key, origin), "'{}' {}", key, what);
     };
     const Pipeline::Viewpoint& v = viewpoint;
-    need(!v.fov || (at(v.fov) > 0 && at(v.fov) < 180), "'fov' must be above 0 and below 180 degrees");
-    need(!v.intrinsics || (at(v.intrinsics) > 0 && at(v.intrinsics, 1) > 0),
-         "the fx and fy of 'intrinsics' must be above 0");
-    need(!v.ortho || (at(v.ortho) > 0 && at(v.ortho, 1) > 0), "the width and height of 'ortho' must be above 0");
-    need(v.ortho || ((!v.zNear || at(v.zNear) > 0) && (!v.zFar || at(v.zFar) > 0)), "'near' and 'far' must be above 0");
-    need(!v.zNear || !v.zFar || at(v.zNear) < at(v.zFar), "'near' must be less than 'far'");
+    need(!v.fov || (at(v.fov) > 0 && at(v.fov) < 180), "fov", "must be above 0 and below 180 degrees");
+    need(!v.intrinsics || (at(v.intrinsics) > 0 && at(v.intrinsics, 1) > 0), "intrinsics",
+         "needs an fx and fy above 0");
+    need(!v.ortho || (at(v.ortho) > 0 && at(v.ortho, 1) > 0), "ortho", "needs a width and height above 0");
+    need(v.ortho || !v.zNear || at(v.zNear) > 0, "near", "must be above 0");
+    need(v.ortho || !v.zFar || at(v.zFar) > 0, "far", "must be above 0");
+    need(!v.zNear || !v.zFar || at(v.zNear) < at(v.zFar), "near", "must be less than 'far'");
     const auto vector = [&](const std::optional<Setting>& setting) {
         return osg::Vec3d(at(setting), at(setting, 1), at(setting, 2));
     };
-    need(!v.up || vector(v.up).length2() > 0, "'up' has no direction");
+    need(!v.up || vector(v.up).length2() > 0, "up", "has no direction");
     if (v.lookAt && (v.eye || v.path || !v.follow.empty())) {
         const osg::Vec3d ahead = vector(v.lookAt) - (v.eye ? vector(v.eye) : osg::Vec3d());
-        need(ahead.length2() > 0, "'eye' and 'look_at' are the same point");
-        need(!v.up || (ahead ^ vector(v.up)).length2() > 0, "'up' is along the line from 'eye' to 'look_at'");
+        need(ahead.length2() > 0, "look_at", "is the same point as 'eye'");
+        need(!v.up || (ahead ^ vector(v.up)).length2() > 0, "up", "is along the line from 'eye' to 'look_at'");
     }
     return viewpoint;
 }

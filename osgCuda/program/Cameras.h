@@ -22,6 +22,8 @@ inline constexpr std::array<ViewpointKey, 8> viewpointKeys{{{"fov", &Pipeline::V
                                                             {"up", &Pipeline::Viewpoint::up, 3}}};
 
 const CameraOutputInfo& cameraOutputFor(const std::string& key, const Origin& origin);
+/// The place of one of its keys, or else that of its table.
+Origin originOf(const Pipeline::Viewpoint& viewpoint, const char* key, const Origin& table);
 /// Adds the camera and its images.
 void declareCamera(Program& program, const std::string& name, const Pipeline::Camera& spec, const Scope& scope);
 /// Gives its parameters the names that they have in the program.

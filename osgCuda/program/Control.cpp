@@ -39,6 +39,20 @@ std::string fingerprintOf(const Call& call, const Program& program)
                                    listed(pass.grid), listed(pass.block), pass.sharedBytes);
     for (const Operand& arg : call.args)
         text += arg.name + ",";
+    for (const auto& [variable, entry] : pass.constants)
+        text += variable + "=" + entry + ",";
+    for (const auto& [name, s] : pass.textures)
+        text += fmt::format("{}={} {} {} {} {},", name, s.normalizedRead, s.linearFilter, static_cast<int>(s.wrap),
+                            s.normalizedCoordinates, s.image);
+    for (auto index = call.block; index; index = program.blocks[*index].parent) {
+        const Block& block = program.blocks[*index];
+        for (const std::optional<Operand>& number : {block.repeat, block.when})
+            text += !number                          ? ","
+                    : number->is<Operand::Literal>() ? fmt::format("{},", numberOf(number, {}))
+                                                     : number->name + ",";
+        for (const auto& [first, second] : block.swaps)
+            text += program[first].name + "/" + program[second].name + ",";
+    }
     for (const auto& [macro, value] : pass.defines)
         text += macro + "=" + value + ",";
     for (const auto& [key, setting] : pass.settings)

@@ -137,7 +137,7 @@ void declareEnvironment(Program& program, const Pipeline& pipeline, const Enviro
         if (resource.lifetime != Lifetime::Transient || resource.hasContent())
             refuse(resource.origin(), "another node feeds '{}', so it has no texture or content, and is not persistent",
                    name);
-        if (buffer && makeBuffer(name, *buffer).type.bytes != resource.buffer()->type.bytes)
+        if (buffer && typeName(makeBuffer(name, *buffer).type) != typeName(resource.buffer()->type))
             refuse(resource.origin(), "'{}' is declared as {}, but another node feeds it with {}", name,
                    typeName(resource.buffer()->type), typeName(makeBuffer(name, *buffer).type));
         resource.isFed = true;
@@ -199,7 +199,10 @@ void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope
     for (const auto& [first, second] : pass.swaps)
         for (const auto& [name, other] : {std::pair(first, second), {second, first}}) {
             const std::optional<Operand> partner = program.find(other, scope);
-            if (program.find(name, scope) || !partner || !partner->is<ResourceId>())
+            const auto isBound = [&, &own = name](const auto& binding) { return binding.second == Setting(own); };
+            const bool isUsed = std::count(pass.outputs.begin(), pass.outputs.end(), name) > 0 ||
+                                std::any_of(pass.bindings.begin(), pass.bindings.end(), isBound);
+            if (!isUsed || program.find(name, scope) || !partner || !partner->is<ResourceId>())
                 continue;
             const ResourceId like = partner->resource();
             const Origin origin = originOf(pass, "swap");

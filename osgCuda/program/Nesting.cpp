@@ -131,6 +131,8 @@ private:
         } catch (const Error& error) {
             throw includedFrom(error, origin);
         }
+        for (const auto& [name, operand] : scope.bound)
+            _program.aliases.emplace(scope.prefix + name, operand);
         Program::Inclusion inclusion{origin, {}};
         forEachPipeline(*pass.pipeline, [&](const Pipeline& each) {
             inclusion.files.insert(each.origin.file);
@@ -149,6 +151,8 @@ private:
             if (name.find('.') == std::string::npos)
                 continue;
             const Operand operand = _program.resolve(name, spec.origin, scope);
+            if (operand.name != scope.prefix + name)
+                refuse(spec.origin, "'{}' is bound to '{}', so set that", name, operand.name);
             const auto* parameter = operand.as<Operand::Parameter>();
             if (parameter == nullptr || _program.parameters[parameter->index].size != spec.value.size())
                 refuse(spec.origin, "'{}' is no nested pipeline's parameter of {} number(s)", name, spec.value.size());

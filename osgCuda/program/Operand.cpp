@@ -85,8 +85,10 @@ Operand Program::resolve(const std::string& entry, const Origin& origin, const S
     Operand operand{found.meaning, found.name, colon == std::string::npos ? "" : entry.substr(0, colon), origin, name};
     if (const auto* matrix = operand.as<Operand::Matrix>();
         matrix != nullptr && !resources[matrix->of].image()->hasCamera)
-        refuse(origin, "'{}' needs the camera that renders '{}'; name it with setCamera", name,
-               resources[matrix->of].name);
+        refuse(origin,
+               "'{}' needs the camera that renders '{}'; name it with setCamera, or replay it with --input "
+               "NAME.camera=FILE",
+               name, resources[matrix->of].name);
     return operand;
 }
 

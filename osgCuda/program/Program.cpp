@@ -137,6 +137,8 @@ std::optional<Operand> Program::find(const std::string& name, const Scope& scope
     for (std::size_t i = 0; i < parameters.size(); ++i)
         if (parameters[i].name == full)
             return Operand{Operand::Parameter{i}, full, {}, {}, name};
+    if (const auto alias = aliases.find(full); alias != aliases.end())
+        return Operand{alias->second.meaning, alias->second.name, {}, {}, name};
     return std::nullopt;
 }
 

@@ -55,6 +55,7 @@ struct Program
 
     ResourceTable<Resource> resources;
     std::vector<Parameter> parameters;
+    std::map<std::string, Operand> aliases; ///< What "lens.result" is bound to.
     std::vector<KernelSource> sources;
     std::vector<Call> calls;
     std::vector<Block> blocks; ///< Each after the one that it is in.

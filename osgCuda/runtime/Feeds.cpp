@@ -17,14 +17,14 @@ bool Feeds::find(const Setup& setup, const BackendInstance& backend)
         const std::shared_ptr<const Offers> offers = feedback ? feedback->offers.find(backend) : nullptr;
         if (!offers || offers->state == Offers::State::Failed)
             refuse(input.origin,
-                   "the node that feeds '{}' has not run: it must come before this one, in the same context and on the "
-                   "same backend, and have no error",
+                   "the node that feeds '{}' has not run: it must come before this one in the same context, with the "
+                   "same setBackend(), and have no error",
                    name);
         if (offers->state == Offers::State::Compiling)
             return false;
         const auto offer = offers->byName.find(input.output);
         if (offer == offers->byName.end() ||
-            offer->second.elementBytes != (resource.buffer() != nullptr ? resource.buffer()->type.bytes : 0))
+            offer->second.type != (resource.buffer() != nullptr ? typeName(resource.buffer()->type) : ""))
             refuse(input.origin, "the node that feeds '{}' has no such {} as '{}'", name,
                    resource.buffer() != nullptr ? "buffer" : "image", input.output);
         const auto before = _sources.find(resource.id);
@@ -70,8 +70,8 @@ void Feeds::offer(const Program* program)
             refuse(resource.origin(), "'{}' has more than {} elements, and so cannot feed another node", name, INT_MAX);
         Offer offer = resource.image() != nullptr
                           ? Offer{resource.image()->shape}
-                          : Offer{{static_cast<int>(resource.count()), 1, {}}, resource.buffer()->type.bytes};
-        if (const Offer& last = before[name]; last.shape == offer.shape && last.elementBytes == offer.elementBytes)
+                          : Offer{{static_cast<int>(resource.count()), 1, {}}, typeName(resource.buffer()->type)};
+        if (const Offer& last = before[name]; last.shape == offer.shape && last.type == offer.type)
             offer.memory = last.memory;
         _offers->byName[name] = std::move(offer);
     }

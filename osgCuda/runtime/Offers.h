@@ -13,9 +13,9 @@ class BackendInstance;
 
 struct Offer
 {
-    Shape shape;                  ///< A buffer's width is its count.
-    std::size_t elementBytes = 0; ///< 0 for an image.
-    Memory memory = {};           ///< As the last run left it; none before that.
+    Shape shape;           ///< A buffer's width is its count.
+    std::string type = {}; ///< Of a buffer's elements; empty for an image.
+    Memory memory = {};    ///< As the last run left it; none before that.
 };
 
 /// What one runner exports. For the draw thread of its context.

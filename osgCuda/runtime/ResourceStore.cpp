@@ -30,7 +30,8 @@ void ResourceStore::Store::takeOver(Store& old)
     memory = needsMemory() ? std::move(old.memory) : Memory{};
     data = old.data;
     pixels = old.pixels;
-    const bool persists = old.resource.lifetime == Lifetime::Persistent && resource.lifetime == Lifetime::Persistent;
+    isReplaced = old.isReplaced;
+    const bool persists = old.resource.lifetime == resource.lifetime && resource.lifetime != Lifetime::Transient;
     fresh = old.fresh || !persists || !sameStart(old.resource, resource) || old.placement.home != placement.home;
 }
 
@@ -67,7 +68,9 @@ void ResourceStore::beginFrame(const Values& values)
         if (const ImageDescription* image = store.resource.image(); image != nullptr && image->data) {
             const auto newer = values.images.find(store.resource.id);
             const osg::Image* pixels = newer != values.images.end() ? newer->second : image->data->pixels;
-            newData = newer != values.images.end() && store.pixels != pixels;
+            // A program that is made again may have its own copy of the same pixels.
+            const bool isReplaced = newer != values.images.end();
+            newData = (std::exchange(store.isReplaced, isReplaced) || isReplaced) && store.pixels != pixels;
             if (std::exchange(store.pixels, pixels) != pixels)
                 store.converted.clear();
         }

@@ -56,6 +56,7 @@ private:
         Bytes converted = {}; ///< An image's data, where each frame starts from that.
         bool fresh = true;
         bool restarted = false;
+        bool isReplaced = false; ///< Its pixels are not the program's.
         std::map<std::tuple<Element, Layout, bool, bool, Sampling::Wrap, bool, bool>, Device::Table> tables = {};
 
         bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }

@@ -1,11 +1,9 @@
 #include "runtime/Runner.h"
 
 #include "base/Errors.h"
-#include "platform/Crash.h"
 #include "program/Control.h"
 #include "program/MakeProgram.h"
 #include "runtime/Feedback.h"
-#include "runtime/Finite.h"
 
 #include <algorithm>
 
@@ -16,16 +14,18 @@ namespace {
 /// So for this many frames after a change, each pass is waited for.
 constexpr int framesToProve = 3;
 
+bool differs(const std::optional<Operand>& operand, const Values& before, const Values& now)
+{
+    const auto* parameter = operand ? operand->as<Operand::Parameter>() : nullptr;
+    return parameter != nullptr && before.parameters[parameter->index] != now.parameters[parameter->index];
+}
+
 /// Whether something changed that a pass with raw access takes.
 bool changesRawArguments(const Program& program, const Plan& plan, const Values& before, const Values& now)
 {
     // A pass may run for the first time, or get a higher iteration.
     const bool runsMore = std::any_of(program.blocks.begin(), program.blocks.end(), [&](const Block& block) {
-        const auto differs = [&](const std::optional<Operand>& operand) {
-            const auto* parameter = operand ? operand->as<Operand::Parameter>() : nullptr;
-            return parameter != nullptr && before.parameters[parameter->index] != now.parameters[parameter->index];
-        };
-        return differs(block.repeat) || differs(block.when);
+        return differs(block.repeat, before, now) || differs(block.when, before, now);
     });
     const auto changed = [&](const Argument& argument) {
         const Operand& operand = argument.operand;
@@ -38,16 +38,14 @@ bool changesRawArguments(const Program& program, const Plan& plan, const Values&
     });
 }
 
-/// `before` is null, or may be of another program.
-bool changesSizes(const Program& program, const Values* before, const Values& now)
+bool changesSizes(const Program& program, const Values& before, const Values& now)
 {
-    for (const Resource& resource : program.resources)
-        for (const std::optional<Operand>& size : sizesOf(resource))
-            if (const auto* parameter = size ? size->as<Operand::Parameter>() : nullptr)
-                if (before == nullptr || before->parameters.size() != now.parameters.size() ||
-                    before->parameters[parameter->index] != now.parameters[parameter->index])
-                    return true;
-    return false;
+    const auto changes = [&](const std::optional<Operand>& size) { return differs(size, before, now); };
+    return std::any_of(program.resources.begin(), program.resources.end(), [&](const Resource& resource) {
+        const ImageDescription* image = resource.image();
+        return image != nullptr ? changes(image->size[0]) || changes(image->size[1])
+                                : changes(resource.buffer()->countFrom);
+    });
 }
 
 /// Empty if checks cover all of a call.
@@ -136,7 +134,8 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
         _valuesChecked = false;
         if (_failure && _failure->kind() == Error::Kind::Input)
             _failure.reset();
-        if (changesSizes(program, before.get(), *_values))
+        if (_plannerStarted && changesSizes(program, *before, *_values)) // Then both are of this program.
+
             invalidateShapes();
         if (_plan && changesRawArguments(program, *_plan, *before, *_values))
             _unprovenFrames = framesToProve;
@@ -230,111 +229,6 @@ void Runner::publishPlanInputs(const Snapshot& snapshot) const
     for (const Operand& control : controlsOf(_setup->program))
         inputs.wholeParameters.insert(control.name);
     snapshot.feedback->status.setPlanInputs(std::move(inputs));
-}
-
-void Runner::execute(const Snapshot& snapshot)
-{
-    const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels || _setup->settings.strict;
-    const Frame frame{snapshot,
-                      _planner.program(),
-                      *_plan,
-                      _bindings,
-                      *_resources,
-                      _backend.device(),
-                      snapshot.time - _time.value_or(snapshot.time),
-                      _flow};
-    _time = snapshot.time;
-    if (wait) {
-        ++counters().waits;
-        frame.device.wait(); // An earlier node's fault is none of these passes'.
-    }
-
-    _feeds.feed(*_resources);
-    _resources->beginFrame(*snapshot.values);
-    _flow.beginFrame(frame.program, *_resources);
-    if (_setup->settings.timing)
-        _timer.beginFrame(snapshot.cull.frameNumber);
-    runSteps(frame, wait);
-    _timer.stop("write-back");
-    _feeds.deliver(frame.program, *_resources);
-    if (frame.program.hasResults()) {
-        Download download = _resources->download(snapshot, frame.program.results);
-        for (const Program::Result& image : frame.program.cameraResults)
-            download.results.cameras[image.name] = frame.cameraOf(image);
-        snapshot.feedback->results.push(snapshot.view.get(), std::move(download));
-    }
-    if (wait)
-        frame.device.wait();
-    if (std::optional<Timings> timings = _timer.collect())
-        snapshot.feedback->status.setTimings(std::move(*timings));
-    _unprovenFrames = std::max(_unprovenFrames - 1, 0);
-}
-
-void Runner::runSteps(const Frame& frame, bool wait)
-{
-    using Kind = Plan::Step::Kind;
-    const std::vector<Block>& blocks = frame.program.blocks;
-    for (std::size_t at = 0; at < _plan->steps.size(); ++at) {
-        const Plan::Step& step = _plan->steps[at];
-        if (step.kind == Kind::Begin) {
-            at = _flow.enter(blocks[step.index], step.index, *frame.snapshot.values) ? at : step.jump;
-        } else if (step.kind == Kind::Swap) {
-            for (const auto& [first, second] : blocks[step.index].swaps)
-                _resources->swap(first, second);
-        } else if (step.kind != Kind::End) {
-            _timer.start();
-            step.kind == Kind::Run ? run(frame, step.index, wait) : _resources->perform(step);
-        } else if (_flow.repeats(step.index)) {
-            at = step.jump;
-        } else if (const Block& block = blocks[step.index]; block.passes == 1 || _timer.isFull()) {
-            lap(block.label, block.parent.has_value());
-        }
-    }
-}
-
-void Runner::lap(const std::string& label, bool inBlock)
-{
-    if (!inBlock || !_timer.isFull())
-        _timer.stop(label);
-}
-
-void Runner::run(const Frame& frame, std::size_t call, bool wait)
-{
-    const Call& pass = frame.program.calls[call];
-    frame.device.beginRange(pass.label);
-    runningPass().store(pass.label.c_str(), std::memory_order_relaxed);
-    const std::optional<Error> error = errorOf([&] {
-        if (pass.isCallback())
-            runCallback(frame, call, _callbackStates[pass.number]);
-        else
-            _launcher.launch(frame, call, _modules[pass.source]);
-        if (!pass.block || frame.program.blocks[*pass.block].passes > 1)
-            lap(pass.label, pass.block.has_value());
-        if (wait)
-            frame.device.wait();
-        review(frame, call);
-    });
-    runningPass().store(nullptr, std::memory_order_relaxed);
-    frame.device.endRange();
-    if (error)
-        throw frame.program.withInclusions(
-            error->kind() == Error::Kind::Input
-                ? *error
-                : Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin));
-}
-
-void Runner::review(const Frame& frame, std::size_t call) const
-{
-    const Call& pass = frame.program.calls[call];
-    const bool strict = frame.program.checks.strict;
-    if (!pass.isCallback())
-        for (const std::string& warning : _modules[pass.source].findings(frame.plan.launches[call])) {
-            if (strict)
-                fail("{}", warning);
-            frame.snapshot.feedback->status.warn(fmt::format("{}: {}", pass.label, warning));
-        }
-    if (strict)
-        requireFinite(frame, call);
 }
 
 void Runner::remember(const Error& error)

@@ -142,13 +142,20 @@ void SnapshotBuilder::invalidateBuffer(const std::string& name)
 bool SnapshotBuilder::hasParameter(const std::string& name, std::size_t size) const
 {
     const std::optional<Operand> known = _setup ? _setup->program.find(name) : std::nullopt;
-    return known && known->is<Operand::Parameter>() &&
+    return known && known->name == name && known->is<Operand::Parameter>() &&
            _setup->program.parameters[known->as<Operand::Parameter>()->index].size == size;
 }
 
 void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
 {
     copyDirtyArrays(config);
+    std::vector<unsigned long> sources;
+    for (const auto& input : config.inputs) {
+        osg::ref_ptr<KernelNode> source;
+        sources.push_back(input.second.source.lock(source) ? stateOf(*source).builder._files.revision : 0);
+    }
+    if (std::exchange(_sourceRevisions, sources) != sources)
+        invalidateSetup();
     // Other textures under the same names need the same program, unless they make or mend a mistake.
     if (_setup && !_images && (_setup->error || errorOf([&] { checkDistinct(config.images, {}); })))
         invalidateSetup();

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "program/Cameras.h"
 
 namespace osgCuda::detail {
 namespace {
@@ -96,7 +97,7 @@ const osg::Matrixd& followedIn(const Survey& survey, const Pipeline::Viewpoint& 
 {
     const auto found = survey.named.find(viewpoint.follow);
     if (found == survey.named.end())
-        refuse(origin, "follow: the model has no node named '{}'{}", viewpoint.follow,
+        refuse(originOf(viewpoint, "follow", origin), "follow: the model has no node named '{}'{}", viewpoint.follow,
                hint(viewpoint.follow, keysOf(survey.named)));
     return found->second;
 }

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <vector>
 
 namespace {
@@ -49,7 +48,7 @@ public:
     explicit FfmpegDecoder(const std::string& file)
     {
         open(file);
-        count();
+        count(file);
         const AVCodec* codec = open(file);
         _codec.reset(avcodec_alloc_context3(codec));
         decoded(avcodec_parameters_to_context(_codec.get(), _stream->codecpar));
@@ -79,7 +78,13 @@ private:
     const AVCodec* open(const std::string& file)
     {
         _format = openInput(file);
-        decoded(avformat_find_stream_info(_format.get(), nullptr));
+        std::vector<AVDictionary*> options(_format->nb_streams);
+        for (AVDictionary*& each : options)
+            av_dict_set_int(&each, "log_level_offset", quiet, 0);
+        const int probed = avformat_find_stream_info(_format.get(), options.empty() ? nullptr : options.data());
+        for (AVDictionary*& each : options)
+            av_dict_free(&each);
+        decoded(probed);
         const AVCodec* codec = nullptr;
         const int index = av_find_best_stream(_format.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
         if (index < 0)
@@ -100,26 +105,23 @@ private:
         return result >= 0;
     }
 
-    /// A header's count is often missing; but where it promises more time than there is, the file was cut.
-    void count()
+    /// A header's count is often missing.
+    void count(const std::string& file)
     {
+        std::int64_t ticks = 0;
         double start = HUGE_VAL;
         double end = 0;
         while (readPacket()) {
             const bool isOwn = _packet->stream_index == _stream->index;
             frames += isOwn && (_packet->flags & AV_PKT_FLAG_DISCARD) == 0 && _packet->size > 0 ? 1 : 0;
+            ticks = isOwn ? std::max(ticks, _packet->dts + 1) : ticks;
             const double tick = av_q2d(_format->streams[_packet->stream_index]->time_base);
             const double time =
                 static_cast<double>(_packet->pts != AV_NOPTS_VALUE ? _packet->pts : _packet->dts) * tick;
             start = std::min(start, time);
             end = std::max(end, time + std::max(static_cast<double>(_packet->duration) * tick, isOwn ? 1 / fps : 0));
         }
-        const bool isAvi = std::strcmp(_format->iformat->name, "avi") == 0; // FFmpeg shortens its duration to fit.
-        const double promised = isAvi ? static_cast<double>(_stream->nb_frames) * av_q2d(_stream->time_base)
-                                : _format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM
-                                    ? static_cast<double>(_format->duration) / AV_TIME_BASE
-                                    : 0;
-        if (frames == 0 || end - std::min(start, 0.0) < promised - 0.5 / fps - (_format->nb_streams > 1 ? 0.1 : 0))
+        if (frames == 0 || breaksPromise(file, *_format, *_stream, {frames, ticks, end - std::min(start, 0.0)}))
             damaged("it ends after " + std::to_string(frames) + " frames, before its header says");
     }
 
@@ -187,11 +189,10 @@ private:
 
 bool isAnimation(const std::string& file)
 {
-    constexpr int probed = 1 << 16;
-    std::vector<unsigned char> start(probed + AVPROBE_PADDING_SIZE);
-    const auto size =
-        std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(start.data()), probed).gcount();
-    const AVProbeData data{"", start.data(), static_cast<int>(size), nullptr};
+    std::string start = startOf(file);
+    const auto size = static_cast<int>(start.size());
+    start.append(AVPROBE_PADDING_SIZE, '\0');
+    const AVProbeData data{"", reinterpret_cast<unsigned char*>(start.data()), size, nullptr};
     const AVInputFormat* kind = av_probe_input_format(&data, 1);
     const std::string name = kind != nullptr ? kind->name : "";
     if (name != "gif" && name != "apng")

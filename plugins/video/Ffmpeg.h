@@ -12,6 +12,7 @@ extern "C" {
 }
 
 #include <array>
+#include <fstream>
 
 using osgCuda::detail::Decoder;
 using osgCuda::detail::Encoder;
@@ -45,8 +46,26 @@ inline std::string urlOf(const std::string& file)
 }
 
 /// Keeps a codec's chatter off the standard error, without the process's own level.
-constexpr int quiet = 4 * AV_LOG_TRACE;
+constexpr int quiet = AV_LOG_TRACE;
 constexpr int exactScaling = SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT;
+
+/// The first 64 KiB.
+inline std::string startOf(const std::string& file)
+{
+    std::string start(std::size_t{1} << 16U, '\0');
+    start.resize(static_cast<std::size_t>(
+        std::ifstream(file, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size())).gcount()));
+    return start;
+}
+
+/// What a file's packets add up to.
+struct Extent
+{
+    unsigned frames = 0;
+    std::int64_t ticks = 0; ///< Of the video, in its time base.
+    double seconds = 0;     ///< Of all streams.
+};
+bool breaksPromise(const std::string& file, const AVFormatContext& format, AVStream& stream, const Extent& found);
 
 bool isAnimatedWebP(const std::string& file);
 std::unique_ptr<Decoder> openWebP(const std::string& file);

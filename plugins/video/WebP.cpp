@@ -50,11 +50,10 @@ private:
 
 bool isAnimatedWebP(const std::string& file)
 {
-    std::array<char, 64> start{};
-    const auto size =
-        static_cast<std::size_t>(std::ifstream(file, std::ios::binary).read(start.data(), start.size()).gcount());
+    const std::string start = startOf(file);
     WebPBitstreamFeatures features{};
-    return WebPGetFeatures(reinterpret_cast<const std::uint8_t*>(start.data()), size, &features) == VP8_STATUS_OK &&
+    return WebPGetFeatures(reinterpret_cast<const std::uint8_t*>(start.data()), start.size(), &features) ==
+               VP8_STATUS_OK &&
            features.has_animation != 0;
 }
 

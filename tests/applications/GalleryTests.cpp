@@ -17,6 +17,19 @@ std::vector<float> floatsOf(const std::string& pipeline, const std::string& name
     return pixelsOf<float>(folder / "a.npy");
 }
 
+/// Runs a shipped pipeline, and has gallery/references.py judge what it saves.
+void judge(const std::string& name, const Words& saves, Words options, const Folder& folder = {})
+{
+    options.insert(options.begin(), {"render", dataFile(name + ".osgcuda")});
+    for (const std::string& save : saves)
+        options.insert(options.end(),
+                       {"--save", save.substr(0, save.find('=') + 1) + folder / save.substr(save.find('=') + 1)});
+    succeed(options);
+    const Ran ran = run({"/usr/bin/python3", testFile("gallery/references.py"), name, folder / ""});
+    INFO(ran.err);
+    CHECK(ran.status == 0);
+}
+
 } // namespace
 
 TEST_CASE("Each entry shows its reference, from the saved scene", "[cuda]")
@@ -64,4 +77,31 @@ TEST_CASE("overdraw counts two surfaces through a closed box, and none beside it
     const std::vector<unsigned> counts = valuesOf<unsigned>(*osgCuda::readArray(folder / "a.npy"));
     CHECK(counts[2] > 500);
     CHECK(counts[0] + counts[2] == 64 * 64);
+}
+
+TEST_CASE("waves solves its equation")
+{
+    judge("waves", {"water=water.npy"}, {"--frames", "3", "--set", "steps=5", "--set", "raining=0", "--size", "16x16"});
+}
+
+TEST_CASE("lens bends rays as OpenCV's model does, and counts electrons")
+{
+    const Folder folder;
+    std::vector<osg::Vec3f> scene;
+    for (int i = 0; i < 64 * 64; ++i)
+        scene.emplace_back((static_cast<float>(i % 64) + 0.5F) / 64, (static_cast<float>(i >> 6U) + 0.5F) / 64, 0.5F);
+    osgCuda::writeImage(*makeImage(64, 64, GL_RGB, GL_FLOAT, scene.data()), folder / "scene.npy");
+    judge("lens", {"bent=bent.npy", "result=result.npy"},
+          {"--input", "scene=" + folder / "scene.npy", "--set", "stops=1"}, folder);
+}
+
+TEST_CASE("stereo finds nine in ten disparities within a pixel")
+{
+    judge("stereo", {"range=range.npy", "disparity=disparity.npy", "miss=miss.npy"}, {"--size", "32x18"});
+}
+
+TEST_CASE("dataset's distances and ids lie on the yard's shapes")
+{
+    judge("dataset", {"colour=colour%d.npy", "range=range%d.npy", "label=label%d.npy", "drone.camera=camera%d.json"},
+          {"--frames", "3", "--fps", "1", "--size", "32x18"});
 }

@@ -67,7 +67,8 @@ struct Pipeline
         std::optional<Setting> lookAt;
         std::optional<Setting> up;
         osg::ref_ptr<const osg::AnimationPath> path;
-        std::string follow; ///< The name of a node among the children, or "view".
+        std::string follow;               ///< The name of a node among the children, or "view".
+        std::map<std::string, int> lines; ///< For messages: each key's line in a file. Leave it as it is.
     };
 
     /// Renders the node's children into images.

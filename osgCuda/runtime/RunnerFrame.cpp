@@ -1,0 +1,115 @@
+// How a runner that is ready runs a frame. Runner.cpp has how it gets ready.
+#include "base/Errors.h"
+#include "platform/Crash.h"
+#include "runtime/Feedback.h"
+#include "runtime/Finite.h"
+#include "runtime/Runner.h"
+
+namespace osgCuda::detail {
+
+void Runner::execute(const Snapshot& snapshot)
+{
+    const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels || _setup->settings.strict;
+    const Frame frame{snapshot,
+                      _planner.program(),
+                      *_plan,
+                      _bindings,
+                      *_resources,
+                      _backend.device(),
+                      snapshot.time - _time.value_or(snapshot.time),
+                      _flow};
+    _time = snapshot.time;
+    if (wait) {
+        ++counters().waits;
+        frame.device.wait(); // An earlier node's fault is none of these passes'.
+    }
+
+    _feeds.feed(*_resources);
+    _resources->beginFrame(*snapshot.values);
+    _flow.beginFrame(frame.program, *_resources);
+    if (_setup->settings.timing)
+        _timer.beginFrame(snapshot.cull.frameNumber);
+    runSteps(frame, wait);
+    _timer.stop("write-back");
+    _feeds.deliver(frame.program, *_resources);
+    if (frame.program.hasResults()) {
+        Download download = _resources->download(snapshot, frame.program.results);
+        for (const Program::Result& image : frame.program.cameraResults)
+            download.results.cameras[image.name] = frame.cameraOf(image);
+        snapshot.feedback->results.push(snapshot.view.get(), std::move(download));
+    }
+    if (wait)
+        frame.device.wait();
+    if (std::optional<Timings> timings = _timer.collect())
+        snapshot.feedback->status.setTimings(std::move(*timings));
+    _unprovenFrames = std::max(_unprovenFrames - 1, 0);
+}
+
+void Runner::runSteps(const Frame& frame, bool wait)
+{
+    using Kind = Plan::Step::Kind;
+    const std::vector<Block>& blocks = frame.program.blocks;
+    for (std::size_t at = 0; at < _plan->steps.size(); ++at) {
+        const Plan::Step& step = _plan->steps[at];
+        if (step.kind == Kind::Begin) {
+            at = _flow.enter(blocks[step.index], step.index, *frame.snapshot.values) ? at : step.jump;
+        } else if (step.kind == Kind::Swap) {
+            for (const auto& [first, second] : blocks[step.index].swaps)
+                _resources->swap(first, second);
+        } else if (step.kind != Kind::End) {
+            _timer.start();
+            step.kind == Kind::Run ? run(frame, step.index, wait) : _resources->perform(step);
+        } else if (_flow.repeats(step.index)) {
+            at = step.jump;
+        } else if (const Block& block = blocks[step.index]; block.passes == 1 || _timer.isFull()) {
+            lap(block.label, block.parent.has_value());
+        }
+    }
+}
+
+void Runner::lap(const std::string& label, bool inBlock)
+{
+    if (!inBlock || !_timer.isFull())
+        _timer.stop(label);
+}
+
+void Runner::run(const Frame& frame, std::size_t call, bool wait)
+{
+    const Call& pass = frame.program.calls[call];
+    frame.device.beginRange(pass.label);
+    runningPass().store(pass.label.c_str(), std::memory_order_relaxed);
+    const std::optional<Error> error = errorOf([&] {
+        if (pass.isCallback())
+            runCallback(frame, call, _callbackStates[pass.number]);
+        else
+            _launcher.launch(frame, call, _modules[pass.source]);
+        if (!pass.block || frame.program.blocks[*pass.block].passes > 1)
+            lap(pass.label, pass.block.has_value());
+        if (wait)
+            frame.device.wait();
+        review(frame, call);
+    });
+    runningPass().store(nullptr, std::memory_order_relaxed);
+    frame.device.endRange();
+    if (error)
+        throw frame.program.withInclusions(
+            error->kind() == Error::Kind::Input
+                ? *error
+                : Error(error->kind(), fmt::format("{}: {}", pass.label, error->what()), pass.pass.origin));
+}
+
+void Runner::review(const Frame& frame, std::size_t call) const
+{
+    const Call& pass = frame.program.calls[call];
+    const bool strict = frame.program.checks.strict;
+    if (!pass.isCallback())
+        for (const std::string& warning : _modules[pass.source].findings(frame.plan.launches[call])) {
+            if (strict)
+                fail("{}", warning);
+            frame.snapshot.feedback->status.warn(fmt::format("{}: {}", pass.label, warning));
+        }
+    if (strict)
+        requireFinite(frame, call);
+}
+
+} // namespace osgCuda::detail
