@@ -52,12 +52,16 @@ TEST_CASE("A node takes another's image and buffer of the same frame, in one han
     const Node producer = makeProducer();
     const Node consumer = makeConsumer(producer);
     rig.add({producer, consumer});
-    checkRamp(resultsOf(rig, *consumer, {"out"}), 3);
+    osgCuda::Results last;
+    consumer->setResultCallback({"out"}, [&](const osgCuda::Results& results) { last = results; });
     const osgCuda::Counters before = osgCuda::getCounters();
-    checkRamp(resultsOf(rig, *consumer, {"out"}, 4), 3);
-    CHECK(osgCuda::getCounters().handovers - before.handovers == 4);
-    producer->setParameter("width", 5);
-    checkRamp(resultsOf(rig, *consumer, {"out"}), 5);
+    for (const unsigned width : {3U, 5U, 2U}) {
+        producer->setParameter("width", width);
+        rig.frames(2);
+        consumer->flushResults();
+        checkRamp(last, width);
+    }
+    CHECK(osgCuda::getCounters().handovers - before.handovers == 6);
 }
 
 TEST_CASE("Inputs are saved, and one that cannot be had is named")
