@@ -179,6 +179,8 @@ public:
         spec.attribute("oiio:UnassociatedAlpha", 1);
         if (output->format_name() == std::string("jpeg"))
             spec.attribute("compression", "jpeg:100");
+        spec.attribute("png:filter",
+                       16); // Sub alone: trying all five on each row takes twice as long, for about the same size.
         output->threads(1);
         if (!output->open("picture." + extension, spec) ||
             !output->write_image(type, image.data(0, static_cast<unsigned>(image.t() - 1)), OIIO::AutoStride,

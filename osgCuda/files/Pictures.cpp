@@ -33,8 +33,8 @@ bool isAmong(const std::string& extension, const std::set<std::string>& some)
 
 /// The nearest that a kind of picture holds. Of osgDB's own writers, only PNG's is trusted with more than RGB8 and
 /// RGBA8.
-osg::ref_ptr<osg::Image> pictureOf(const osg::Image& source, const std::string& extension, bool rich,
-                                   const Origin& origin)
+osg::ref_ptr<const osg::Image> pictureOf(const osg::Image& source, const std::string& extension, bool rich,
+                                         const Origin& origin)
 {
     const auto [element, layout] = shapeOf(source, origin).format;
     const bool tiff = rich && isAmong(extension, {"tif", "tiff"});
@@ -42,6 +42,18 @@ osg::ref_ptr<osg::Image> pictureOf(const osg::Image& source, const std::string& 
     const bool deep = extension == "png" && (element == Element::Unorm16 || element == Element::Uint16);
     const bool exact = tiff || (rich && extension == "exr" && (element == Element::Half || element == Element::Uint32));
     const Element stored = exact ? element : floats ? Element::Float : deep ? Element::Unorm16 : Element::Unorm8;
+
+    const bool alpha = (layout == Layout::RGBA || layout == Layout::LuminanceAlpha) &&
+                       !isAmong(extension, {"jpg", "jpeg", "bmp", "ppm", "pgm", "pnm", "pfm", "hdr", "rgbe"});
+    // Converting a frame to what it is would take half as long as compressing it.
+    if (element == Element::Unorm8 && stored == element && source.getPixelFormat() == (alpha ? GL_RGBA : GL_RGB) &&
+        source.getOrigin() == osg::Image::BOTTOM_LEFT &&
+        source.getRowStepInBytes() == static_cast<unsigned>(source.s()) * (alpha ? 4 : 3)) {
+        const osg::ref_ptr<osg::Image> view = new osg::Image; // The caller's own may have no reference to spare.
+        view->setImage(source.s(), source.t(), 1, source.getInternalTextureFormat(), source.getPixelFormat(),
+                       GL_UNSIGNED_BYTE, const_cast<unsigned char*>(source.data()), osg::Image::NO_DELETE);
+        return view;
+    }
 
     // Integers are written as a PostProcessNode shows them: as the byte that they are.
     const bool asBytes = isInteger(element) && stored == Element::Unorm8;
@@ -52,8 +64,6 @@ osg::ref_ptr<osg::Image> pictureOf(const osg::Image& source, const std::string& 
                                   : element,
                           grey ? Layout::Luminance : layout};
 
-    const bool alpha = (layout == Layout::RGBA || layout == Layout::LuminanceAlpha) &&
-                       !isAmong(extension, {"jpg", "jpeg", "bmp", "ppm", "pgm", "pnm", "pfm", "hdr", "rgbe"});
     const bool keepsGrey = extension == "png" || tiff || (rich && isAmong(extension, {"pgm", "pnm", "exr"}));
     image = convert(image, {stored, alpha ? Layout::RGBA : grey && keepsGrey ? Layout::Luminance : Layout::RGB});
     return toOsgImage(image.shape, image.bytes.data());
@@ -61,7 +71,7 @@ osg::ref_ptr<osg::Image> pictureOf(const osg::Image& source, const std::string& 
 
 } // namespace
 
-osg::ref_ptr<osg::Image> asPng(const osg::Image& image, const Origin& origin)
+osg::ref_ptr<const osg::Image> asPng(const osg::Image& image, const Origin& origin)
 {
     return pictureOf(image, "png", true, origin);
 }
@@ -106,7 +116,7 @@ void writePicture(const osg::Image& image, const std::string& file)
         extension.empty() ? nullptr : osgDB::Registry::instance()->getReaderWriterForExtension(extension);
     if (writer == nullptr)
         refuse(origin, "osgDB has no plugin for pictures that end in '.{}'; use .png or .npy", extension);
-    const osg::ref_ptr<osg::Image> picture = pictureOf(image, extension, false, origin);
+    const osg::ref_ptr<const osg::Image> picture = pictureOf(image, extension, false, origin);
     if (std::ostringstream stream; writer->writeImage(*picture, stream).success())
         return writeBytes(file, stream.str());
     if (const auto result = writer->writeImage(*picture, file); !result.success())

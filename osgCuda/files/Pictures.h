@@ -11,7 +11,7 @@ namespace osgCuda::detail {
 
 osg::ref_ptr<osg::Image> readPicture(const std::string& path, const Origin& origin);
 void writePicture(const osg::Image& image, const std::string& file);
-/// The values that a PNG of it would hold.
-osg::ref_ptr<osg::Image> asPng(const osg::Image& image, const Origin& origin);
+/// The values that a PNG of it would hold, maybe in the image's own memory.
+osg::ref_ptr<const osg::Image> asPng(const osg::Image& image, const Origin& origin);
 
 } // namespace osgCuda::detail

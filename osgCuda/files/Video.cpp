@@ -98,7 +98,7 @@ VideoWriter::~VideoWriter() = default;
 
 void VideoWriter::write(const osg::Image& image)
 {
-    const osg::ref_ptr<osg::Image> picture = detail::asPng(image, {_file, 0});
+    const osg::ref_ptr<const osg::Image> picture = detail::asPng(image, {_file, 0});
     inVideo(_file, [&] { _encoder->write(*picture); });
 }
 
