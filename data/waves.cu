@@ -15,5 +15,6 @@ __global__ void shade(osgCuda::Input water, osgCuda::Output result)
     const int2 p = osgCuda::pixel();
     const float slope = water.read(make_int2(p.x + 1, p.y - 1)).x - water.read(make_int2(p.x - 1, p.y + 1)).x;
     const float light = tanhf(5 * slope);
-    result.write(p, make_float4(0.09F, 0.42F, 0.62F, 1) + make_float4(0.6F, 0.5F, 0.4F, 0) * light * (light > 0 ? 1 : 0.5F));
+    result.write(p, make_float4(0.09F, 0.42F, 0.62F, 1) +
+                        make_float4(0.6F, 0.5F, 0.4F, 0) * light * (light > 0 ? 1 : 0.5F));
 }

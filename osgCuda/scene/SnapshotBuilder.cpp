@@ -73,9 +73,8 @@ void addInputs(const NodeConfig& config, Setup& setup, Environment& environment)
             refuse(input.origin, "the node that feeds '{}' has been deleted", name);
         setup.inputs[name] = {stateOf(*source).feedback, *input.output, input.origin};
         Program theirs;
-        errorOf([&] {
-            flatten(theirs, source->getPipeline(), texturesOf(stateOf(*source).config));
-        }); // The source reports that.
+        // The source reports its own mistakes.
+        errorOf([&] { flatten(theirs, source->getPipeline(), texturesOf(stateOf(*source).config)); });
         const std::optional<Operand> output = theirs.find(*input.output);
         std::optional<Pipeline::Buffer>& declared = environment.inputs[name];
         if (const BufferDescription* buffer = output ? theirs.bufferOf(*output) : nullptr) {

@@ -79,13 +79,15 @@ TEST_CASE("Repeats nest, each with its own iteration, and the timings have a row
 {
     osgCuda::Pipeline inner;
     inner.parameters["outer"].value = 0;
+    inner.parameters["extra"].value = 5;
     inner.passes = {osgCuda::pixel("a + 10 * outer + pass.iteration").output("a").repeat(3),
-                    osgCuda::pixel("a * 2 + pass.iteration").output("b")};
+                    osgCuda::pixel("a * 2 + pass.iteration + extra").output("b")};
     osgCuda::Pipeline pipeline;
     pipeline.images["x"] = {"r32f", 1, 1, {}, false, osg::Vec4d(), {}, {}};
     pipeline.passes = {osgCuda::nested(inner, "in")
                            .bind("a", "x")
                            .bind("b", "y")
+                           .bind("extra", 0)
                            .bind("outer", "pass.iteration")
                            .repeat(4)
                            .swap("x", "y")};

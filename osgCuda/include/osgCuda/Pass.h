@@ -112,6 +112,7 @@ public:
     /// Gives one of a nested pipeline's names a meaning: an entry of the pipeline around it, or a parameter's value.
     Pass& bind(const std::string& inner, std::string entry);
     Pass& bind(const std::string& inner, const Value& value);
+    Pass& bind(const std::string& inner, double number) { return bind(inner, Value(number)); }
 
 private:
     Spec _spec;
