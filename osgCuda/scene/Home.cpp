@@ -21,7 +21,8 @@ void Home::update(osg::NodeVisitor& visitor, osg::Group& node, const Program& pr
         withNumbers(program.viewpoint, program.sceneOrigin, program, values.parameters);
     const osg::Matrixd carrier =
         followsNode(viewpoint) ? followedIn(Survey(node), viewpoint, program.sceneOrigin) : osg::Matrixd();
-    osgGA::CameraManipulator* manipulator = dynamic_cast<osgViewer::View&>(*camera->getView()).getCameraManipulator();
+    auto& view = dynamic_cast<osgViewer::View&>(*camera->getView());
+    osgGA::CameraManipulator* manipulator = view.getCameraManipulator();
     std::vector<Value> settings;
     for (const ViewpointKey& key : viewpointKeys)
         settings.push_back(viewpoint.*key.member ? std::get<Value>(*(viewpoint.*key.member))
@@ -49,7 +50,7 @@ void Home::update(osg::NodeVisitor& visitor, osg::Group& node, const Program& pr
         return camera->setViewMatrix(osg::Matrixd::inverse(toWorld) * pose.view());
     manipulator->setHomePosition(pose.eye * toWorld, pose.centre * toWorld,
                                  osg::Matrixd::transform3x3(pose.up, toWorld));
-    manipulator->home(0);
+    view.home(); // osgviewer's manipulator does not pass on its own home(time).
 }
 
 } // namespace osgCuda::detail

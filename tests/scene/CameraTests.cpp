@@ -6,6 +6,7 @@
 #include <osg/ShapeDrawable>
 #include <osgDB/ReadFile>
 #include <osgDB/WriteFile>
+#include <osgGA/KeySwitchMatrixManipulator>
 #include <osgGA/TrackballManipulator>
 
 namespace {
@@ -169,7 +170,10 @@ TEST_CASE("The scene's pose is the view, or the home of a manipulator, which the
         CHECK(camera.projection.ptr()[i] == Approx(expected.ptr()[i]).margin(1e-12));
 
     const osg::ref_ptr<osgGA::TrackballManipulator> trackball = new osgGA::TrackballManipulator;
-    rig.viewer.setCameraManipulator(trackball);
+    const osg::ref_ptr<osgGA::KeySwitchMatrixManipulator> choice =
+        new osgGA::KeySwitchMatrixManipulator; // As in osgviewer.
+    choice->addMatrixManipulator('1', "Trackball", trackball);
+    rig.viewer.setCameraManipulator(choice);
     const auto eyeAfterFrame = [&] {
         rig.frames();
         return eyeOf(rig.viewer.getCamera()->getViewMatrix());
