@@ -167,7 +167,7 @@ public:
             } else if (kind == Kind::End)
                 next = --left[call] > 0 ? jump : next;
             else if (kind == Kind::Swap)
-                swap(_program.blocks[call].swaps.at(0).first, _program.blocks[call].swaps.at(0).second);
+                exchange(_program.blocks[call].swaps.at(0).first, _program.blocks[call].swaps.at(0).second);
             else if (kind == Kind::Restore) // Only the textures' arrays change places, by way of memory.
                 at(idOf("out"), Storage::Memory) = rubbish;
             else if (kind == Kind::Reset)
@@ -199,7 +199,7 @@ private:
         return _storage.try_emplace({owner, storage}, rubbish).first->second;
     }
 
-    void swap(ResourceId first, ResourceId second)
+    void exchange(ResourceId first, ResourceId second)
     {
         for (const Storage storage : {Storage::Array, Storage::Memory})
             if (const auto has =
