@@ -58,6 +58,7 @@ Saver::~Saver()
 std::vector<std::string> Saver::names() const
 {
     std::vector<std::string> names;
+    names.reserve(_outputs.size());
     for (const Output& output : _outputs)
         names.push_back(output.name);
     return names;

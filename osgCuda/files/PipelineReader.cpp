@@ -114,7 +114,8 @@ private:
                 inner = parse(attached != nullptr ? *attached : readFile(path, {}, maxTextBytes), path, inner);
             }))
             throw includedFrom(*error, file.origin());
-        if ((_passes += inner.passes.size()) > maxPasses)
+        _passes += inner.passes.size();
+        if (_passes > maxPasses)
             refuse(file.origin(), "a pipeline has at most {} passes, with those of the pipelines within it", maxPasses);
         return inner;
     }

@@ -34,7 +34,7 @@ ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
     if (sized && !(fits(spec.width, spec.sizeFrom[0]) && fits(spec.height, spec.sizeFrom[1])))
         refuse(spec.origin, "image '{}' is {}x{}; each side must be 1 to {}", name, spec.width, spec.height,
                maxImageSide);
-    image.hasCamera = spec.data && spec.camera;
+    image.hasCamera = spec.data.valid() && spec.camera;
     if (const double scale = spec.scale.value_or(1); !(scale > 0) || (scale != 1 && (sized || spec.data)))
         refuse(spec.origin, "image '{}': scale must be above 0, and goes with neither a size nor a file", name);
     if (spec.data) {

@@ -258,9 +258,9 @@ Program makeProgram(const Pipeline& pipeline, const Environment& environment, Ke
     addResults(program, pipeline, environment);
     program.markUse();
     markWantedCameras(program);
-    program.evolves = program.evolves || program.viewpoint.path ||
+    program.evolves = program.evolves || program.viewpoint.path.valid() ||
                       std::any_of(program.cameras.begin(), program.cameras.end(), [](const Program::Camera& camera) {
-                          return camera.isWanted && camera.spec.viewpoint.path;
+                          return camera.isWanted && camera.spec.viewpoint.path.valid();
                       });
     return program;
 }

@@ -24,10 +24,10 @@ void checkExtent(const Pipeline& pipeline, std::size_t depth, std::size_t& passe
     constexpr std::size_t most = 1024;
     const std::array own{pipeline.images.size(), pipeline.buffers.size(), pipeline.parameters.size(),
                          pipeline.cameras.size()};
-    for (std::size_t i = 0; i < own.size(); ++i)
-        if ((names.at(i) += own.at(i)) > most)
-            refuse({pipeline.origin.file, 0},
-                   "a pipeline declares at most {} each of images, buffers, parameters and cameras", most);
+    std::transform(names.begin(), names.end(), own.begin(), names.begin(), std::plus<>());
+    if (*std::max_element(names.begin(), names.end()) > most)
+        refuse({pipeline.origin.file, 0},
+               "a pipeline declares at most {} each of images, buffers, parameters and cameras", most);
     for (const Pass& each : pipeline.passes) {
         const Pass::Spec& pass = each.spec();
         if (++passes > maxPasses)

@@ -7,6 +7,8 @@
 #include "plan/Planner.h"
 #include "program/MakeProgram.h"
 
+#include <climits>
+
 namespace osgCuda::detail {
 namespace {
 

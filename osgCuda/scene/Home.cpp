@@ -24,6 +24,7 @@ void Home::update(osg::NodeVisitor& visitor, osg::Group& node, const Program& pr
     auto& view = dynamic_cast<osgViewer::View&>(*camera->getView());
     osgGA::CameraManipulator* manipulator = view.getCameraManipulator();
     std::vector<Value> settings;
+    settings.reserve(viewpointKeys.size());
     for (const ViewpointKey& key : viewpointKeys)
         settings.push_back(viewpoint.*key.member ? std::get<Value>(*(viewpoint.*key.member))
                                                  : Value::devicePointer(nullptr));

@@ -8,6 +8,7 @@
 #include <osg/BlendFunc>
 #include <osg/Depth>
 #include <osg/Stencil>
+#include <osg/Texture2D>
 
 namespace osgCuda::detail {
 namespace {

@@ -6,6 +6,8 @@
 
 #include <osg/Geometry>
 
+#include <array>
+
 namespace osgCuda::detail {
 
 /// Makes a camera's outputs from Distance on. One for each cull visitor.

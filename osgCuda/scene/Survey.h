@@ -3,6 +3,7 @@
 #include <osg/Group>
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>

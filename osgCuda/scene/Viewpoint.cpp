@@ -85,7 +85,7 @@ osg::Matrixd projectionOf(const Pipeline::Viewpoint& lens, double width, double 
 
 bool hasPose(const Pipeline::Viewpoint& viewpoint)
 {
-    return viewpoint.eye || viewpoint.lookAt || viewpoint.path || !viewpoint.follow.empty();
+    return viewpoint.eye || viewpoint.lookAt || viewpoint.path.valid() || !viewpoint.follow.empty();
 }
 
 bool followsNode(const Pipeline::Viewpoint& viewpoint)
@@ -105,7 +105,7 @@ const osg::Matrixd& followedIn(const Survey& survey, const Pipeline::Viewpoint& 
 Pose poseOf(const Pipeline::Viewpoint& viewpoint, double time, const osg::Matrixd& carrier,
             const osg::BoundingSphere& bound)
 {
-    const bool rides = viewpoint.path || !viewpoint.follow.empty();
+    const bool rides = viewpoint.path.valid() || !viewpoint.follow.empty();
     // A recorded path and the viewer are cameras, which look along -z. The world and its nodes have z up.
     const bool onCamera = rides && !followsNode(viewpoint);
     const std::optional<osg::Vec3d> target = vectorIn(viewpoint.lookAt);

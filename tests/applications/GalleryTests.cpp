@@ -88,6 +88,7 @@ TEST_CASE("lens bends rays as OpenCV's model does, and counts electrons")
 {
     const Folder folder;
     std::vector<osg::Vec3f> scene;
+    scene.reserve(std::size_t{64} * 64);
     for (int i = 0; i < 64 * 64; ++i)
         scene.emplace_back((static_cast<float>(i % 64) + 0.5F) / 64, (static_cast<float>(i >> 6U) + 0.5F) / 64, 0.5F);
     osgCuda::writeImage(*makeImage(64, 64, GL_RGB, GL_FLOAT, scene.data()), folder / "scene.npy");

@@ -128,7 +128,8 @@ TEST_CASE("A video or an animated picture gives one picture a frame, and one tha
                                                                     {"up:right.MOV", 0}}) {
         INFO(name);
         const Ran ran = reel.render(name, {"-o", name + "-%d.png"});
-        CHECK(ran.err == std::string());
+        INFO(ran.err);
+        CHECK(ran.err.empty());
         for (int frame = 0; frame < 3; ++frame)
             CHECK(reel.errorIn(name + "-" + std::to_string(frame) + ".png", frame) <= tolerance);
         CHECK(!std::filesystem::exists(reel.folder / (name + "-3.png")));
@@ -176,7 +177,8 @@ TEST_CASE("Video is written with every frame at its rate, without loss where the
     const Reel reel;
     const Ran ran =
         reel.render("in%d.png", {"--fps", "25", "-o", "a.mp4", "--save", "frame=a.mkv", "--save", "scene=a.webm"});
-    CHECK(ran.err == std::string());
+    INFO(ran.err);
+    CHECK(ran.err.empty());
     for (const auto& [name, tolerance] : std::map<std::string, int>{{"a.mp4", 4}, {"a.mkv", 0}, {"a.webm", 6}}) {
         INFO(name);
         reel.ffmpeg({"-i", name, "-r", "25", "-sws_flags", "accurate_rnd", "-pix_fmt", "rgb24", "-start_number", "0",

@@ -10,6 +10,7 @@ using Signal = std::vector<std::complex<double>>;
 Signal transformed(const Signal& in, std::size_t length, std::size_t stride, bool inverse)
 {
     Signal roots;
+    roots.reserve(length);
     for (std::size_t k = 0; k < length; ++k)
         roots.push_back(
             std::polar(inverse ? 1.0 / static_cast<double>(length) : 1,

@@ -39,6 +39,7 @@ Node makeConsumer(osgCuda::KernelNode* producer)
 void checkRamp(const osgCuda::Results& results, unsigned width)
 {
     std::vector<float> expected;
+    expected.reserve(width);
     for (unsigned x = 0; x < width; ++x)
         expected.push_back(static_cast<float>((x + results.frameNumber) * (width - 1 + results.frameNumber)));
     CHECK(valuesOf<float>(*results.images.at("out")) == expected);

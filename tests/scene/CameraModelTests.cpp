@@ -19,7 +19,7 @@ void shadeWith(osg::Node& node, const std::string& vertex, const std::string& fr
     node.getOrCreateStateSet()->setAttribute(program);
 }
 
-osg::ref_ptr<osg::Geometry> blended(osg::ref_ptr<osg::Geometry> quad)
+osg::ref_ptr<osg::Geometry> blended(const osg::ref_ptr<osg::Geometry>& quad)
 {
     quad->getStateSet()->setMode(GL_BLEND, osg::StateAttribute::ON);
     quad->getStateSet()->setRenderingHint(osg::StateSet::TRANSPARENT_BIN);
