@@ -183,7 +183,7 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
         for (const std::string& name : takenWith(*cameraNamedBy(clip.name), pipeline))
             // An image's own camera goes before that of its fellows.
             if (const auto image = pipeline.images.find(name);
-                image != pipeline.images.end() && image->second.data &&
+                image != pipeline.images.end() && image->second.data.valid() &&
                 (name + ".camera" == clip.name || std::none_of(_clips.begin(), _clips.end(), [&](const Clip& other) {
                      return other.name == name + ".camera";
                  }))) {

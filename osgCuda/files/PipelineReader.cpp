@@ -150,7 +150,8 @@ std::vector<std::string> placesNamedIn(const std::string& file)
     std::vector<std::string> places;
     std::vector<std::string> pipelines{file};
     for (std::size_t i = 0; i < std::min(pipelines.size(), maxPasses); ++i)
-        errorOf([&, path = pipelines[i]] { // Reading the pipeline reports the same.
+        errorOf([&] {                              // Reading the pipeline reports the same.
+            const std::string path = pipelines[i]; // The list grows below.
             const toml::table document = parseToml(readFile(path, {}, maxTextBytes), path);
             const Field root(document, "", path);
             const auto add = [&](const Field& table, const char* key) {
