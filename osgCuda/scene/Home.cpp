@@ -8,8 +8,7 @@ namespace osgCuda::detail {
 
 bool Home::isSet(const Pipeline::Viewpoint& viewpoint)
 {
-    return hasPose(viewpoint) || viewpoint.fov || viewpoint.intrinsics || viewpoint.ortho || viewpoint.zNear ||
-           viewpoint.zFar;
+    return hasPose(viewpoint) || hasLens(viewpoint);
 }
 
 void Home::update(osg::NodeVisitor& visitor, osg::Group& node, const Program& program, const Values& values)
@@ -35,7 +34,7 @@ void Home::update(osg::NodeVisitor& visitor, osg::Group& node, const Program& pr
     _settings = settings;
     _carrier = rides;
 
-    if (viewpoint.fov || viewpoint.intrinsics || viewpoint.ortho || viewpoint.zNear || viewpoint.zFar) {
+    if (hasLens(viewpoint)) {
         const osg::Matrixd usual = camera->getProjectionMatrix();
         const osg::Viewport* viewport = camera->getViewport(); // None where slave cameras do the drawing.
         applyLens(*camera, viewpoint, viewport != nullptr ? viewport->width() : 720 * usual(1, 1) / usual(0, 0),

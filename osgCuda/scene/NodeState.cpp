@@ -192,7 +192,8 @@ void NodeState::prepareOutputs() const
         }
         for (const auto& [inner, setting] : pass.spec().bindings)
             if (const auto* name = std::get_if<std::string>(&setting);
-                name != nullptr && pass.spec().pipeline && writes(*pass.spec().pipeline, inner))
+                name != nullptr && config.images.count(*name) > 0 && pass.spec().pipeline &&
+                writes(*pass.spec().pipeline, inner))
                 reserve(*name);
     }
 }

@@ -111,9 +111,10 @@ void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, 
 
     const bool surveys =
         std::any_of(program.cameras.begin(), program.cameras.end(), [&](const Program::Camera& camera) {
-            return camera.isWanted &&
-                   (followsNode(camera.spec.viewpoint) || camera.outputs.count(CameraOutput::Id) > 0 ||
-                    view.targets.at(camera.name)->uses(CameraOutput::Motion));
+            // A camera's result has the table of names, also where its ids are not read.
+            return camera.isWanted && (followsNode(camera.spec.viewpoint) ||
+                                       view.targets.at(camera.name)->usesAny(CameraOutput::Id, CameraOutput::Motion) ||
+                                       (camera.outputs.count(CameraOutput::Id) > 0 && !program.cameraResults.empty()));
         });
     const std::shared_ptr<const Survey> survey = surveys ? std::make_shared<Survey>(group) : std::make_shared<Survey>();
     const std::shared_ptr<const IdTable::Ids> ids = table.idsFor(*survey);

@@ -88,6 +88,11 @@ bool hasPose(const Pipeline::Viewpoint& viewpoint)
     return viewpoint.eye || viewpoint.lookAt || viewpoint.path.valid() || !viewpoint.follow.empty();
 }
 
+bool hasLens(const Pipeline::Viewpoint& viewpoint)
+{
+    return viewpoint.fov || viewpoint.intrinsics || viewpoint.ortho || viewpoint.zNear || viewpoint.zFar;
+}
+
 bool followsNode(const Pipeline::Viewpoint& viewpoint)
 {
     return !viewpoint.follow.empty() && viewpoint.follow != "view";

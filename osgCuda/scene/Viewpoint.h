@@ -20,6 +20,7 @@ struct Pose
 
 /// Whether it says where it is.
 bool hasPose(const Pipeline::Viewpoint& viewpoint);
+bool hasLens(const Pipeline::Viewpoint& viewpoint);
 /// Whether it rides a named node, and so needs a survey.
 bool followsNode(const Pipeline::Viewpoint& viewpoint);
 /// The matrix of that node. Throws Error.
