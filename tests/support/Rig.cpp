@@ -2,6 +2,8 @@
 
 #include <osgCuda/HeadlessContext>
 
+#include <osgUtil/CullVisitor>
+
 #ifdef HAS_CUDART
 #include <cuda_runtime_api.h>
 
@@ -10,6 +12,24 @@ namespace {
 const bool keepsCuda = std::getenv("OSGCUDA_WAIT") != nullptr && std::getenv("OSGCUDA_WAIT") == std::string("0");
 } // namespace
 #endif
+
+namespace {
+
+/// OSG makes it at a camera's first cull, with no lock. Of two cull threads, one may then free the other's.
+void makeStageCache(osg::Camera& camera)
+{
+    const osg::ref_ptr<osgUtil::CullVisitor> visitor = new osgUtil::CullVisitor;
+    const osg::ref_ptr<osgUtil::StateGraph> graph = new osgUtil::StateGraph;
+    const osg::ref_ptr<osgUtil::RenderStage> stage = new osgUtil::RenderStage;
+    visitor->setStateGraph(graph);
+    visitor->setRenderStage(stage);
+    visitor->pushViewport(camera.getViewport());
+    visitor->pushProjectionMatrix(new osg::RefMatrix);
+    visitor->pushModelViewMatrix(new osg::RefMatrix, osg::Transform::ABSOLUTE_RF);
+    visitor->apply(camera);
+}
+
+} // namespace
 
 void lookAtUnitSquare(osg::Camera& camera, int width, int height)
 {
@@ -130,6 +150,7 @@ osg::ref_ptr<osg::Camera> offscreenCamera(int width, int height)
     camera->setReferenceFrame(osg::Camera::ABSOLUTE_RF);
     camera->setClearMask(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     lookAtUnitSquare(*camera, width, height);
+    makeStageCache(*camera);
     return camera;
 }
 
