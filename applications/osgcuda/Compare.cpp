@@ -72,11 +72,12 @@ public:
     int channels() const { return static_cast<int>(osg::Image::computeNumComponents(_image.getPixelFormat())); }
     bool hasAlpha() const { return channels() == 4 || _image.getPixelFormat() == GL_LUMINANCE_ALPHA; }
 
-    /// Row 0 is the bottom row.
+    /// Row 0 is the bottom row, and the rows of each slice follow those of the one before.
     double stored(int x, int y, int channel) const
     {
-        const int row = _image.getOrigin() == osg::Image::TOP_LEFT ? _image.t() - 1 - y : y;
-        return static_cast<double>(numberAt(_image.data(static_cast<unsigned>(x), static_cast<unsigned>(row)),
+        const int row = _image.getOrigin() == osg::Image::TOP_LEFT ? _image.t() - 1 - y % _image.t() : y % _image.t();
+        return static_cast<double>(numberAt(_image.data(static_cast<unsigned>(x), static_cast<unsigned>(row),
+                                                        static_cast<unsigned>(y / _image.t())),
                                             _image.getDataType(), static_cast<std::size_t>(channel))) /
                _unit;
     }
@@ -152,19 +153,26 @@ Verdict compare(const osg::Image& result, const osg::Image& reference, bool exac
                     .str(),
                 nullptr};
 
+    if (result.r() != reference.r())
+        return {false,
+                "it has " + std::to_string(result.r()) + " slices, and the reference " + std::to_string(reference.r()),
+                nullptr};
+    const int rows = result.t() * result.r();
     const int channels = exact ? ours.channels() : ours.hasAlpha() && theirs.hasAlpha() ? 4 : 3;
     const auto value = exact ? &Pixels::stored : &Pixels::shown;
     const osg::ref_ptr<osg::Image> picture = new osg::Image;
-    picture->allocateImage(result.s(), result.t(), 1, GL_RGB, GL_UNSIGNED_BYTE);
+    picture->allocateImage(result.s(), rows, 1, GL_RGB, GL_UNSIGNED_BYTE);
     Tally tally(limits);
     std::size_t count = 0;
-    for (int y = 0; y < result.t(); ++y)
+    for (int y = 0; y < rows; ++y)
         for (int x = 0; x < result.s(); ++x) {
             bool off = false;
             for (int c = 0; c < channels; ++c) {
                 const auto place = [&] {
-                    return "pixel (" + std::to_string(x) + ", " + std::to_string(y) +
-                           ") from the bottom left, channel " + std::to_string(c);
+                    return "pixel (" + std::to_string(x) + ", " + std::to_string(y % result.t()) +
+                           ") from the bottom left" +
+                           (result.r() > 1 ? " of slice " + std::to_string(y / result.t()) : "") + ", channel " +
+                           std::to_string(c);
                 };
                 off = tally.add((ours.*value)(x, y, c), (theirs.*value)(x, y, c), place) || off;
             }
@@ -173,7 +181,7 @@ Verdict compare(const osg::Image& result, const osg::Image& reference, bool exac
             picture->setColor(off ? osg::Vec4(1, 0, 0, 1) : osg::Vec4(grey, grey, grey, 1), static_cast<unsigned>(x),
                               static_cast<unsigned>(y));
         }
-    Verdict verdict = tally.verdict(count, static_cast<std::size_t>(result.s()) * result.t(), "pixels");
+    Verdict verdict = tally.verdict(count, static_cast<std::size_t>(result.s()) * rows, "pixels");
     if (!exact && ours.hasAlpha() != theirs.hasAlpha())
         verdict.summary += std::string("; alpha is not compared, since the ") +
                            (ours.hasAlpha() ? "reference" : "result") + " has none";

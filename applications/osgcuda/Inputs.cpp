@@ -2,6 +2,7 @@
 
 #include "CameraFile.h"
 #include "Mentions.h"
+#include "model/ImageKinds.h"
 #include "model/Provenance.h"
 
 #include <osgCuda/Files>
@@ -121,7 +122,8 @@ Inputs::Item Inputs::Clip::read(unsigned frame) const
         return {{}, {}, readCamera(path)};
     if (kind == Kind::Buffer)
         return {{}, osgCuda::detail::frozen(osgCuda::readArray(path))};
-    return {video ? video->read(numberFor(frame)) : osgCuda::detail::frozen(osgCuda::readImage(path))};
+    return {video ? video->read(numberFor(frame))
+                  : osgCuda::detail::frozen(hasSlices ? osgCuda::readVolume(path) : osgCuda::readImage(path))};
 }
 
 void Inputs::readAhead(Clip& clip) const
@@ -167,6 +169,8 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
             !(std::regex_match(name, std::regex(R"(\w+)")) && (mentions(pipeline, name) || renders(pipeline, name))))
             badUsage("--input " + clip.assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name +
                      "'");
+        clip.hasSlices = pipeline.images.count(name) > 0 &&
+                         osgCuda::detail::kindOf(pipeline.images.at(name)) != osgCuda::detail::ImageKind::Flat;
         clip.current = clip.read(_frame);
         clip.next = _frame + 1;
         readAhead(clip);

@@ -41,6 +41,7 @@ private:
         Kind kind = Kind::Image;
         bool moves = false;
         bool loops = false;
+        bool hasSlices = false;
         unsigned first = 0; ///< Its frames' numbers,
         unsigned end = 0;   ///< which have no gap up to here.
         bool hasGap = false;

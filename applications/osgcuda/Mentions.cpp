@@ -6,7 +6,7 @@ bool mentions(const osgCuda::Pipeline& pipeline, const std::string& name)
 {
     std::string text = pipeline.display;
     for (const auto& image : pipeline.images)
-        text += ' ' + image.second.sizeFrom[0] + ' ' + image.second.sizeFrom[1];
+        text += ' ' + image.second.sizeFrom[0] + ' ' + image.second.sizeFrom[1] + ' ' + image.second.sizeFrom[2];
     for (const auto& buffer : pipeline.buffers)
         text += ' ' + buffer.second.countFrom;
     for (const osgCuda::Pass& each : pipeline.passes) {

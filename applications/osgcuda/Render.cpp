@@ -1,6 +1,7 @@
 // `osgcuda render` and `osgcuda test`.
 #include "Mentions.h"
 #include "Saver.h"
+#include "model/Provenance.h"
 
 #include <osgCuda/Files>
 
@@ -17,7 +18,9 @@ Verdict compareWith(const osg::BufferData& data, unsigned lanes, const std::stri
 {
     if (data.asImage() == nullptr)
         return compare(*data.asArray(), lanes, *osgCuda::readArray(file), limits);
-    const osg::ref_ptr<osg::Image> reference = osgCuda::readImage(file);
+    bool sliced = false;
+    const osg::ref_ptr<osg::Image> reference =
+        data.getUserValue(osgCuda::detail::hasSlices, sliced) ? osgCuda::readVolume(file) : osgCuda::readImage(file);
     if (reference->isCompressed() || osg::Image::isPackedType(reference->getDataType()))
         badUsage(file + " is compressed or packed; a reference needs plain pixels, as in a .png or .npy");
     return compare(*data.asImage(), *reference, osgDB::getLowerCaseFileExtension(file) == "npy", limits);

@@ -16,7 +16,7 @@ void refuseLostIds(const osg::Image& ids, const std::string& file)
     const std::set<std::string> exact{"npy", "tif", "tiff", "exr"};
     const auto* first = reinterpret_cast<const std::uint32_t*>(ids.data());
     if (exact.count(osgDB::getLowerCaseFileExtension(file)) == 0 && ids.getDataType() == GL_UNSIGNED_INT &&
-        *std::max_element(first, first + std::ptrdiff_t{ids.s()} * ids.t()) > 255)
+        *std::max_element(first, first + std::ptrdiff_t{ids.s()} * ids.t() * ids.r()) > 255)
         badUsage(file + " cannot hold ids above 255; use .npy or .tif");
 }
 

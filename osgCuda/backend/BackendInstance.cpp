@@ -31,7 +31,7 @@ BackendInstance::BackendInstance(Backend backend, int device)
     gl::loadFunctions();
     // Some drivers name a device for the context and then register nothing; find that out while `auto` can go on.
     const DeviceScope scope(*_device);
-    if (_info.needsCuda && _info.sharesTextures && !_transport->link(gl::Texture(4, 4, GL_RGBA8).image()))
+    if (_info.needsCuda && _info.sharesTextures && !_transport->link(gl::Texture({4, 4, {}}, GL_RGBA8).image()))
         fail("CUDA finds the GPU of '{}' but registers none of its textures, as under WSL2 or remote GL",
              gl::string(GL_RENDERER));
 }

@@ -7,7 +7,7 @@ namespace {
 
 using Row = ptx::Table::Row;
 
-constexpr Row anything{0, ~ptx::Bits{0}, Row::Buffer | Row::Texture | Row::Surface, 0, ~0U, ~0U};
+constexpr Row anything{0, ~ptx::Bits{0}, ~std::uint32_t{Row::ReportsWrites}, 0, ~0U, ~0U};
 
 Row rowOf(const Program& program, const Call& call, const Argument& argument)
 {
@@ -16,11 +16,13 @@ Row rowOf(const Program& program, const Call& call, const Argument& argument)
     if (argument.form == Form::Memory)
         return {0, resource.bytes(), Row::Buffer | (call.writes(resource.id) ? 0U : Row::ReportsWrites)};
     if (argument.form == Form::Table)
-        return {0, 0, Row::Texture};
+        return {0, 0, Row::Texture | 1U << Row::ImageKindShift};
     const Shape& shape = resource.image()->shape;
     return {0,
             0,
-            argument.form == Form::Output || argument.form == Form::Surface ? Row::Surface : Row::Texture,
+            (argument.form == Form::Output || argument.form == Form::Surface ? Row::Surface : Row::Texture) |
+                1U << (Row::ImageKindShift + static_cast<unsigned>(shape.kind)) |
+                static_cast<unsigned>(shape.depth) << Row::DepthShift,
             0,
             static_cast<std::uint32_t>(shape.pitch()),
             static_cast<std::uint32_t>(shape.height)};

@@ -31,6 +31,12 @@ public:
     /// The packed rows, if the host can address them.
     virtual void* hostPixels() { return nullptr; }
 
+protected:
+    ImageView viewOf(unsigned long long handle) const
+    {
+        return {handle, _shape.width, _shape.height, _shape.format, false, _shape.kind, _shape.depth};
+    }
+
 private:
     Shape _shape;
 };

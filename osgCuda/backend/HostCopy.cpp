@@ -55,7 +55,7 @@ public:
 
     std::unique_ptr<Link> link(const GlImage& image) override
     {
-        if (image.target == GL_TEXTURE_2D_ARRAY) // GL reads all layers or none.
+        if (image.target == GL_TEXTURE_2D_ARRAY && image.shape.isFlat()) // GL reads all layers or none.
             return nullptr;
         return std::make_unique<HostLink>(
             _mirrors.share({image.storage, image.layer}, [&] { return std::make_shared<Mirror>(*_device, image); }));

@@ -76,13 +76,13 @@ void ImageBinding::disconnect()
 void ImageBinding::addTo(Written& written) const
 {
     if (_link->toGl)
-        written.emplace_back(_tracker->original(), linked().storage);
+        written.emplace_back(_tracker->original(), std::pair(linked().storage, image().shape.kind));
 }
 
 bool ImageBinding::needsFromGl(const Written& written) const
 {
     return std::any_of(written.begin(), written.end(), [&](const auto& write) {
-        return write.first == _tracker->original() && write.second != linked().storage;
+        return write.first == _tracker->original() && write.second != std::pair(linked().storage, image().shape.kind);
     });
 }
 

@@ -6,8 +6,9 @@
 
 namespace osgCuda::detail {
 
-/// The GL names of the textures that the nodes of a handover write, each with the storage that their kernels work on.
-using Written = std::vector<std::pair<GLuint, GlImage::Storage>>;
+/// The GL names of the textures that the nodes of a handover write, each with the storage that their kernels work on,
+/// and whether as a whole.
+using Written = std::vector<std::pair<GLuint, std::pair<GlImage::Storage, ImageKind>>>;
 
 /// One of a program's images that lives in GL, and its way to the device: directly, or through a staging texture.
 /// For the draw thread. Errors name the image.

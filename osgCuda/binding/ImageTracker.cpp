@@ -23,12 +23,10 @@ ImageTracker::ImageTracker(BoundImage source, bool written) : _source(std::move(
         return;
     const GLenum target = _source.texture->getTextureTarget();
     const bool layered = target == GL_TEXTURE_2D_ARRAY || target == GL_TEXTURE_CUBE_MAP;
-    if (!layered && target != GL_TEXTURE_2D && target != GL_TEXTURE_RECTANGLE && target != GL_TEXTURE_2D_MULTISAMPLE)
-        refuse({},
-               "it is an osg::{}; use a Texture2D, TextureRectangle or Texture2DMultisample, a layer of a "
-               "Texture2DArray, or a face of a TextureCubeMap",
-               _source.texture->className());
-    if (_source.layer < 0 || (!layered && _source.layer != 0) || (target == GL_TEXTURE_CUBE_MAP && _source.layer > 5))
+    if (!layered && target != GL_TEXTURE_1D && target != GL_TEXTURE_2D && target != GL_TEXTURE_3D &&
+        target != GL_TEXTURE_RECTANGLE && target != GL_TEXTURE_2D_MULTISAMPLE)
+        refuse({}, "it is an osg::{}, which cannot be bound", _source.texture->className());
+    if (_source.layer < -1 || (!layered && _source.layer > 0) || (target == GL_TEXTURE_CUBE_MAP && _source.layer > 5))
         refuse({}, "an osg::{} has no layer {}", _source.texture->className(), _source.layer);
 }
 
@@ -132,16 +130,15 @@ void ImageTracker::adopt(osg::State& state)
     image.aspect = _source.aspect;
     image.storage = {object.get(), _wantsMipmaps};
     _texture = gl::describe(image);
-    if (_texture.shape.empty() && !hasImage(texture) && (target == GL_TEXTURE_2D || target == GL_TEXTURE_RECTANGLE)) {
+    if (_texture.shape.empty() && !hasImage(texture) && target != GL_TEXTURE_2D_MULTISAMPLE) {
         // For some sized formats, OSG's allocation fails unless the application also gave a source format.
         gl::clearError();
-        gl::allocate(target, texture.getTextureWidth(), texture.getTextureHeight(),
-                     static_cast<GLenum>(texture.getInternalFormat()));
+        gl::allocate(target, sizeOf(_source), static_cast<GLenum>(texture.getInternalFormat()));
         _texture = gl::describe(image);
     }
     if (_texture.shape.empty())
-        fail("GL cannot allocate {}x{} in the internal format {:#x}", texture.getTextureWidth(),
-             texture.getTextureHeight(), texture.getInternalFormat());
+        fail("GL cannot allocate {} in the internal format {:#x}", sizeName(sizeOf(_source)),
+             texture.getInternalFormat());
 
     // Adding levels moves the storage, so it comes before any registration.
     const bool filterable = _texture.aspect == Aspect::Colour && !_texture.compressed &&
@@ -171,14 +168,13 @@ void ImageTracker::supply(osg::State& state, const Shape& shape)
     _source.inferred->prune(state.getContextID());
     _image = _texture;
     if (_image.shape != shape)
-        fail("it needs to be {}x{} {}, but GL made it {}x{} {}; give it a size and a format yourself", shape.width,
-             shape.height, formatName(shape.format), _image.shape.width, _image.shape.height,
-             formatName(_image.shape.format));
+        fail("it needs to be {} {}, but GL made it {} {}; give it a size and a format yourself", sizeName(shape),
+             formatName(shape.format), sizeName(_image.shape), formatName(_image.shape.format));
 }
 
 TextureFacts ImageTracker::facts() const
 {
-    TextureFacts facts{_image.shape.width, _image.shape.height, _image.shape.format, {}};
+    TextureFacts facts{_image.shape.width, _image.shape.height, _image.shape.format, {}, _image.shape.depth};
     if (_source.buffer || _texture.target == GL_TEXTURE_2D_MULTISAMPLE || _image.aspect != Aspect::Colour ||
         _image.compressed) {
         facts.whyReadOnly = "camera buffers, depth, stencil, and compressed or multisampled textures can only be read; "
@@ -189,7 +185,11 @@ TextureFacts ImageTracker::facts() const
     const osg::Texture& texture = *_source.texture;
     const std::lock_guard lock(_source.inferred->mutex);
     if (_image.shape.empty())
-        facts = {texture.getTextureWidth(), texture.getTextureHeight(), std::nullopt, {}};
+        facts = {texture.getTextureWidth(),
+                 texture.getTextureHeight(),
+                 std::nullopt,
+                 {},
+                 _source.kind() == ImageKind::Flat ? 1 : sizeOf(_source).depth};
     if (_written && _source.inferred->lacksSize(texture))
         facts.width = facts.height = 0;
     if (_written && _source.inferred->lacksFormat(texture))

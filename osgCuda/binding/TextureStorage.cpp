@@ -5,6 +5,7 @@
 
 #include <osg/Texture2D>
 #include <osg/Texture2DArray>
+#include <osg/Texture3D>
 #include <osg/TextureCubeMap>
 
 namespace osgCuda::detail {
@@ -36,6 +37,7 @@ void reserveMipmaps(osg::Texture& texture, unsigned& given)
     if ((given == 0 && !wantsMipmaps(texture)) || hasImage(texture))
         return;
     reserveIn<osg::Texture2D>(texture, given);
+    reserveIn<osg::Texture3D>(texture, given);
     reserveIn<osg::Texture2DArray>(texture, given);
     reserveIn<osg::TextureCubeMap>(texture, given);
 }

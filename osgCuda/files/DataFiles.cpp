@@ -83,33 +83,58 @@ void fitForImage(Npy& array, const Origin& origin)
     narrow<std::uint64_t, std::uint32_t>(array, isSigned ? Scalar::Int32 : Scalar::Uint32);
 }
 
-osg::ref_ptr<osg::Image> imageOf(Npy array, const Origin& origin)
+Shape sizeOf(std::vector<std::size_t> extents, bool sliced, const Origin& origin)
 {
-    const std::size_t channels = array.shape.size() == 3 ? array.shape[2] : 1;
+    const std::string given = listed(extents);
+    if (!sliced)
+        extents.insert(extents.begin(), 1);
+    const std::size_t channels = extents.size() == 4 ? extents[3] : 1;
     const auto fits = [](std::size_t side) { return side >= 1 && side <= maxImageSide; };
-    if (array.shape.size() < 2 || array.shape.size() > 3 || channels < 1 || channels > 4 || !fits(array.shape[0]) ||
-        !fits(array.shape[1]))
-        refuse(origin, "the shape ({}) is no image's: (height, width) or (height, width, 1 to 4 channels)",
-               listed(array.shape));
+    if (extents.size() < 3 || extents.size() > 4 || channels < 1 || channels > 4 ||
+        !std::all_of(extents.begin(), extents.end(), fits))
+        refuse(origin, "the shape ({0}) is no {1}'s: ({2}height, width) or ({2}height, width, 1 to 4 channels)", given,
+               sliced ? "volume" : "image", sliced ? "depth, " : "");
+    constexpr std::array<Layout, 4> layouts{Layout::R, Layout::RG, Layout::RGB, Layout::RGBA};
+    return {static_cast<int>(extents[2]),
+            static_cast<int>(extents[1]),
+            {{}, layouts.at(channels - 1)},
+            static_cast<int>(extents[0]),
+            sliced ? ImageKind::Volume : ImageKind::Flat};
+}
+
+osg::ref_ptr<osg::Image> imageOf(Npy array, bool sliced, const Origin& origin)
+{
+    Shape shape = sizeOf(array.shape, sliced || array.shape.size() == 4, origin);
     fitForImage(array, origin);
     const auto* found =
         std::find_if(elements.begin(), elements.end(), [&](const auto& e) { return e.first == array.scalar; });
 
-    constexpr std::array<Layout, 4> layouts{Layout::R, Layout::RG, Layout::RGB, Layout::RGBA};
+    shape.format.element = found->second;
     auto* data = new unsigned char[array.bytes.size()];
-    const std::size_t pitch = array.bytes.size() / array.shape[0];
-    for (std::size_t y = 0; y < array.shape[0]; ++y)
-        std::memcpy(data + y * pitch, &array.bytes[(array.shape[0] - 1 - y) * pitch], pitch);
-    return adoptPixels(
-        {static_cast<int>(array.shape[1]), static_cast<int>(array.shape[0]), {found->second, layouts.at(channels - 1)}},
-        data);
+    const auto height = static_cast<std::size_t>(shape.height);
+    const std::size_t pitch = array.bytes.size() / height / static_cast<std::size_t>(shape.depth);
+    for (std::size_t row = 0; row * pitch < array.bytes.size(); ++row)
+        std::memcpy(data + row * pitch, &array.bytes[(row / height * height + height - 1 - row % height) * pitch],
+                    pitch);
+    return adoptPixels(shape, data);
+}
+
+osg::ref_ptr<osg::Image> readPixels(const std::string& file, bool sliced)
+{
+    const std::string path = locate(file);
+    if (sliced && !isNpy(file))
+        refuse({file, 0}, "a volume, array or cube map can only be read from a .npy");
+    const osg::ref_ptr<osg::Image> image =
+        isNpy(file) ? imageFromNpy(readFile(path, {}), {file, 0}, sliced) : readPicture(path, {file, 0});
+    image->setFileName(path);
+    return markedAsRead(image);
 }
 
 } // namespace
 
-osg::ref_ptr<osg::Image> detail::imageFromNpy(std::string content, const Origin& origin)
+osg::ref_ptr<osg::Image> detail::imageFromNpy(std::string content, const Origin& origin, bool sliced)
 {
-    return imageOf(parseNpy(std::move(content), origin), origin);
+    return imageOf(parseNpy(std::move(content), origin), sliced, origin);
 }
 
 osg::ref_ptr<osg::Array> detail::arrayFromNpy(std::string content, const Origin& origin)
@@ -132,14 +157,17 @@ std::string detail::toNpy(const osg::Image& image, const Origin& origin)
     std::vector extents{static_cast<std::size_t>(shape.height), static_cast<std::size_t>(shape.width), channels};
     const std::size_t pitch = extents[1] * channels * static_cast<std::size_t>(elementBytes(shape.format.element));
     extents.resize(channels > 1 ? 3 : 2);
+    if (!shape.isFlat())
+        extents.insert(extents.begin(), static_cast<std::size_t>(shape.depth));
 
     const bool plain =
         image.getOrigin() == osg::Image::BOTTOM_LEFT && image.getPixelFormat() == pixelFormatOf(shape.format);
     const osg::ref_ptr<osg::Image> copy = plain ? nullptr : toOsgImage(shape, toHostImage(image, origin).bytes.data());
     std::string content = npyHeader(found->first, extents);
-    content.reserve(content.size() + pitch * extents[0]);
-    for (auto y = static_cast<unsigned>(shape.height); y-- > 0;)
-        content.append(reinterpret_cast<const char*>((copy ? *copy : image).data(0, y)), pitch);
+    content.reserve(content.size() + pitch * shape.height * shape.depth);
+    for (unsigned z = 0; z < static_cast<unsigned>(shape.depth); ++z)
+        for (auto y = static_cast<unsigned>(shape.height); y-- > 0;)
+            content.append(reinterpret_cast<const char*>((copy ? *copy : image).data(0, y, z)), pitch);
     return content;
 }
 
@@ -155,11 +183,12 @@ std::string detail::toNpy(const osg::Array& array)
 
 osg::ref_ptr<osg::Image> readImage(const std::string& file)
 {
-    const std::string path = locate(file);
-    const osg::ref_ptr<osg::Image> image =
-        isNpy(file) ? imageFromNpy(readFile(path, {}), {file, 0}) : readPicture(path, {file, 0});
-    image->setFileName(path);
-    return markedAsRead(image);
+    return readPixels(file, false);
+}
+
+osg::ref_ptr<osg::Image> readVolume(const std::string& file)
+{
+    return readPixels(file, true);
 }
 
 osg::ref_ptr<osg::Array> readArray(const std::string& file)

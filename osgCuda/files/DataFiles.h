@@ -7,7 +7,8 @@
 
 namespace osgCuda::detail {
 
-osg::ref_ptr<osg::Image> imageFromNpy(std::string content, const Origin& origin);
+/// With `sliced`, three axes are a volume's, and not an image's with channels.
+osg::ref_ptr<osg::Image> imageFromNpy(std::string content, const Origin& origin, bool sliced = false);
 osg::ref_ptr<osg::Array> arrayFromNpy(std::string content, const Origin& origin);
 std::string toNpy(const osg::Image& image, const Origin& origin);
 std::string toNpy(const osg::Array& array);

@@ -3,6 +3,7 @@
 #include "files/CameraReader.h"
 #include "files/DataFiles.h"
 #include "model/Format.h"
+#include "model/ImageKinds.h"
 #include "model/Provenance.h"
 
 namespace osgCuda::detail {
@@ -87,21 +88,24 @@ void readScene(const Field& table, Pipeline::Scene& scene, const Places& places)
 
 Pipeline::Image readImageSpec(const Field& table, const Places& places)
 {
-    table.allowKeys({"format", "size", "scale", "persistent", "initial", "file", "camera"});
+    table.allowKeys({"kind", "format", "size", "scale", "persistent", "initial", "file", "camera"});
     Pipeline::Image image;
     image.origin = table.origin();
     if (const auto format = table.find("format"))
         image.format = formatName(parseFormat(format->string(), format->origin()));
     if (const auto size = table.find("size")) {
         const std::vector<Field> sides = size->items();
-        if (sides.size() != 2)
-            refuse(size->origin(), "'size' must be [width, height]");
-        for (std::size_t i = 0; i < 2; ++i)
+        if (sides.size() != 2 && sides.size() != 3)
+            refuse(size->origin(), "'size' must be [width, height] or [width, height, depth]");
+        for (std::size_t i = 0; i < sides.size(); ++i)
             if (sides[i].isString())
                 image.sizeFrom.at(i) = sides[i].string();
             else
-                (i == 0 ? image.width : image.height) = static_cast<int>(sides[i].integer(1, maxImageSide));
+                *std::array{&image.width, &image.height, &image.depth}.at(i) =
+                    static_cast<int>(sides[i].integer(1, maxImageSide));
     }
+    if (const auto kind = table.find("kind"))
+        image.kind = static_cast<Pipeline::ImageKind>(kind->choice(imageKindNames));
     if (const auto scale = table.find("scale"))
         image.scale = scale->number();
     if (const auto persistent = table.find("persistent"))
@@ -110,8 +114,9 @@ Pipeline::Image readImageSpec(const Field& table, const Places& places)
         image.initial = colourOf(*initial);
     if (const auto file = table.find("file"))
         image.data = at(*file, [&] {
-            return frozen(places.attached(*file) != nullptr ? imageFromNpy(*places.attached(*file), {})
-                                                            : readImage(places.pathOf(*file)));
+            const bool sliced = kindOf(image) != ImageKind::Flat;
+            return frozen(places.attached(*file) != nullptr ? imageFromNpy(*places.attached(*file), {}, sliced)
+                                                            : (sliced ? readVolume : readImage)(places.pathOf(*file)));
         });
     if (const auto camera = table.find("camera"))
         image.camera = readMatrices(*camera, image.data);

@@ -36,6 +36,8 @@ bool isAmong(const std::string& extension, const std::set<std::string>& some)
 osg::ref_ptr<const osg::Image> pictureOf(const osg::Image& source, const std::string& extension, bool rich,
                                          const Origin& origin)
 {
+    if (!shapeOf(source, origin).isFlat())
+        refuse(origin, "a volume, array or cube map can only be written as .npy");
     const auto [element, layout] = shapeOf(source, origin).format;
     const bool tiff = rich && isAmong(extension, {"tif", "tiff"});
     const bool floats = extension == "exr" || (rich && isAmong(extension, {"hdr", "rgbe", "pfm"}));

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "files/DataFiles.h"
 #include "files/TomlValues.h"
+#include "model/ImageKinds.h"
 #include "model/Provenance.h"
 #include "platform/Drafts.h"
 #include "platform/Files.h"
@@ -226,6 +227,10 @@ private:
         toml::array size;
         for (const auto& [side, entry] : {std::pair(image.width, image.sizeFrom[0]), {image.height, image.sizeFrom[1]}})
             entry.empty() ? size.push_back(side) : size.push_back(entry);
+        if (image.depth != 0 || !image.sizeFrom[2].empty())
+            image.sizeFrom[2].empty() ? size.push_back(image.depth) : size.push_back(image.sizeFrom[2]);
+        if (kindOf(image) != ImageKind::Flat)
+            table.insert("kind", std::data(imageKindNames)[static_cast<std::size_t>(kindOf(image))]);
         if (size != toml::array{0, 0})
             table.insert("size", size);
         if (image.data && image.camera)
@@ -240,12 +245,14 @@ private:
             table.insert("file", relative(image.data->getFileName()));
         } else if (image.data) {
             // In the format that it will have, since a .npy does not say what its channels mean.
-            const HostImage host = toHostImage(
-                *image.data, image.origin,
-                image.format.empty() ? std::nullopt : std::optional(parseFormat(image.format, image.origin)));
+            HostImage host = toHostImage(*image.data, image.origin,
+                                         image.format.empty() ? std::nullopt
+                                                              : std::optional(parseFormat(image.format, image.origin)));
+            host.shape.kind = kindOf(image);
             const std::string content = toNpy(*toOsgImage(host.shape, host.bytes.data()), image.origin);
             table.insert("file", attach(name + ".npy", content));
-            if (shapeOf(*imageFromNpy(content, image.origin), image.origin) != host.shape)
+            if (shapeOf(*imageFromNpy(content, image.origin, !host.shape.isFlat()), image.origin).format !=
+                host.shape.format)
                 table.insert("format", formatName(host.shape.format));
         } else if (image.initial) {
             table.insert("initial", numbersOf(*image.initial, 4));

@@ -18,7 +18,7 @@ const GlImage& Capture::take(const Region& region, Aspect aspect)
     const bool fresh = std::exchange(_format, 0) != format || _texture->image().shape.width != region.width ||
                        _texture->image().shape.height != region.height;
     if (fresh)
-        _texture.emplace(region.width, region.height, format, aspect);
+        _texture.emplace(Shape{region.width, region.height, {}}, format, aspect);
     copy(region, _texture->image(), colour.element == Element::Srgb8, fresh);
     _format = format;
     return _texture->image();

@@ -96,7 +96,8 @@ void Dispatch::addImage(const GlImage& image, GLenum format)
     for (const GLenum query : {GL_IMAGE_BINDING_NAME, GL_IMAGE_BINDING_LEVEL, GL_IMAGE_BINDING_LAYERED,
                                GL_IMAGE_BINDING_LAYER, GL_IMAGE_BINDING_ACCESS, GL_IMAGE_BINDING_FORMAT})
         glGetIntegeri_v(query, _imageCount, saved++);
-    glBindImageTexture(_imageCount++, image.name, 0, GL_FALSE, image.layer, GL_READ_WRITE, format);
+    glBindImageTexture(_imageCount++, image.name, 0, image.shape.isFlat() ? GL_FALSE : GL_TRUE,
+                       std::max(image.layer, 0), GL_READ_WRITE, format);
 }
 
 void Dispatch::addRawImage(const GlImage& image)

@@ -129,6 +129,16 @@ Format visibleFormat(const Channels& channels)
         Format{channels.type == GL_UNSIGNED_INT ? Element::Uint16 : Element::Float, channels.layout});
 }
 
+ImageKind kindOf(GLenum target, int layer)
+{
+    if (target == GL_TEXTURE_3D)
+        return ImageKind::Volume;
+    return layer >= 0                      ? ImageKind::Flat
+           : target == GL_TEXTURE_2D_ARRAY ? ImageKind::Array
+           : target == GL_TEXTURE_CUBE_MAP ? ImageKind::Cube
+                                           : ImageKind::Flat;
+}
+
 GlImage describe(GlImage image)
 {
     const Binding binding(image.target, image.name);
@@ -138,6 +148,9 @@ GlImage describe(GlImage image)
         return value;
     };
     image.shape = {level(GL_TEXTURE_WIDTH), level(GL_TEXTURE_HEIGHT), {}};
+    image.shape.kind = kindOf(image.target, image.layer);
+    if (!image.shape.isFlat())
+        image.shape.depth = image.shape.kind == ImageKind::Cube ? 6 : level(GL_TEXTURE_DEPTH);
     if (image.shape.empty())
         return image;
     if (image.target == GL_TEXTURE_2D_ARRAY && image.layer >= level(GL_TEXTURE_DEPTH))
@@ -157,8 +170,10 @@ GlImage describe(GlImage image)
         if (image.compressed) // The sizes that GL reports for these are only hints.
             channels.bits = {channels.type == GL_UNSIGNED_NORMALIZED ? 8 : 0};
         image.shape.format = visibleFormat(channels);
-        image.needsStaging = image.compressed || !exactFormat(channels);
+        image.needsStaging = image.compressed || !exactFormat(channels) || image.target == GL_TEXTURE_1D;
     } else {
+        if (!image.shape.isFlat() || image.target == GL_TEXTURE_1D)
+            refuse({}, "depth and stencil can only be bound in 2D, one layer or face at a time");
         image.shape.format = {image.aspect == Aspect::Depth ? Element::Float : Element::Uint8, Layout::R};
         image.needsStaging = true;
     }

@@ -39,6 +39,9 @@ std::optional<Format> exactFormat(const Channels& channels);
 /// The format in which kernels see them. A packed one is widened, so that no value is lost.
 Format visibleFormat(const Channels& channels);
 
+/// Of a texture that is bound with that layer. It asks GL nothing.
+ImageKind kindOf(GLenum target, int layer);
+
 /// Asks GL what a texture really is, since OSG and drivers both substitute formats. Takes `name`, `target`, `layer` and
 /// `aspect`, where Colour means the depth of a depth texture. The shape is empty if the texture has no storage.
 /// Throws Error if the layer or the stencil is not there.

@@ -26,6 +26,8 @@ BindingPoint bindingPoint(GLenum target)
     case GL_QUERY_BUFFER: return {GL_QUERY_BUFFER_BINDING, glBindBuffer};
     case GL_READ_FRAMEBUFFER: return {GL_READ_FRAMEBUFFER_BINDING, glBindFramebuffer};
     case GL_DRAW_FRAMEBUFFER: return {GL_DRAW_FRAMEBUFFER_BINDING, glBindFramebuffer};
+    case GL_TEXTURE_1D: return {GL_TEXTURE_BINDING_1D, glBindTexture};
+    case GL_TEXTURE_3D: return {GL_TEXTURE_BINDING_3D, glBindTexture};
     case GL_TEXTURE_RECTANGLE: return {GL_TEXTURE_BINDING_RECTANGLE, glBindTexture};
     case GL_TEXTURE_2D_ARRAY: return {GL_TEXTURE_BINDING_2D_ARRAY, glBindTexture};
     case GL_TEXTURE_CUBE_MAP: return {GL_TEXTURE_BINDING_CUBE_MAP, glBindTexture};
@@ -178,8 +180,9 @@ Binding::~Binding()
 
 GLenum levelTarget(const GlImage& image)
 {
-    return image.target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + static_cast<GLenum>(image.layer)
-                                               : image.target;
+    return image.target == GL_TEXTURE_CUBE_MAP
+               ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + static_cast<GLenum>(std::max(image.layer, 0))
+               : image.target;
 }
 
 } // namespace osgCuda::detail::gl

@@ -31,9 +31,9 @@ void readDepthOrStencil(const GlImage& image)
 } // namespace
 
 Staging::Staging(const GlImage& image, Route route)
-    : _original(image),
-      _texture(image.shape.width, image.shape.height, internalFormatOf(carrierOf(image.shape.format))),
-      _standIn(_texture.image()), _shaders(route == Route::Auto && CopyShader::isAvailable())
+    : _original(image), _texture(image.shape, internalFormatOf(carrierOf(image.shape.format))),
+      _standIn(_texture.image()), _shaders(route == Route::Auto && image.shape.isFlat() &&
+                                           image.target != GL_TEXTURE_1D && CopyShader::isAvailable())
 {
     _standIn.shape = image.shape;
 }
@@ -64,7 +64,7 @@ void Staging::copyOut(const GlImage& image)
 
 void Staging::copyThroughBuffer(const GlImage& from, const GlImage& to)
 {
-    const bool allLayers = from.target == GL_TEXTURE_2D_ARRAY && from.aspect == Aspect::Colour;
+    const bool allLayers = from.target == GL_TEXTURE_2D_ARRAY && from.shape.isFlat() && from.aspect == Aspect::Colour;
     const auto layerBytes = static_cast<GLsizeiptr>(from.shape.bytes());
     const PackedTransfers packed(_buffer.name());
     if (const GLsizeiptr bytes = layerBytes * (allLayers ? layersOf(from) : 1); bytes > _bufferBytes) {

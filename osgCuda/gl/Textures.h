@@ -4,12 +4,12 @@
 
 namespace osgCuda::detail::gl {
 
-/// A 2D texture of the library's own, with one level.
+/// A texture of the library's own, with one level.
 class Texture
 {
 public:
     /// Throws Error if GL cannot make it.
-    Texture(int width, int height, GLenum internalFormat, Aspect aspect = Aspect::Colour);
+    Texture(const Shape& size, GLenum internalFormat, Aspect aspect = Aspect::Colour);
 
     const GlImage& image() const { return _image; }
 
@@ -18,8 +18,11 @@ private:
     GlImage _image;
 };
 
-/// Gives storage to the 2D or rectangle texture that is bound to `target`, whatever kind of format it is.
-void allocate(GLenum target, int width, int height, GLenum internalFormat);
+/// Of the width and height of a texture.
+int largestSide(ImageKind kind);
+
+/// Gives storage to the texture that is bound to `target`, whatever kind of format it is.
+void allocate(GLenum target, const Shape& size, GLenum internalFormat);
 void allocateMultisampled(int width, int height, GLenum internalFormat, int samples);
 
 // Whole images, as `image.stored`, inside a PackedTransfers. With a pixel buffer, `pixels` is an offset into it.

@@ -79,6 +79,9 @@ OSGCUDA_DEVICE constexpr bool isSigned(Element e)
     return isSignedInteger(e) || e == Element::Snorm8 || e == Element::Snorm16;
 }
 
+/// The last three have slices: a volume's, an array's layers, or a cube's six faces in GL's order.
+enum class ImageKind : unsigned char { Flat, Volume, Array, Cube };
+
 /// The data of an Input or Output.
 struct ImageView
 {
@@ -88,6 +91,8 @@ struct ImageView
     int height;
     Format format;
     bool zeroToOne; ///< Read as depth, its values are z in clip space. It lies in padding, which older binaries skip.
+    ImageKind kind = ImageKind::Flat; ///< As the next does.
+    int depth = 1;
 };
 
 enum class Scalar : unsigned char {
@@ -117,11 +122,12 @@ enum class TypeKind : unsigned char {
     Surface,
     Texture1d,
     Texture2d,
-    OtherTexture
+    OtherTexture,
+    Buffer
 };
 
 /// A kernel parameter's type as one integer, which survives in a mangled name. For a pointer, `scalar`, `lanes` and
-/// `bytes` describe what it points to.
+/// `bytes` describe what it points to, as for a Buffer. An Input or Output of 3 lanes is a volume's.
 constexpr unsigned long long typeCode(TypeKind kind, Scalar scalar, unsigned lanes, unsigned long long bytes)
 {
     return static_cast<unsigned>(kind) | static_cast<unsigned>(scalar) << 8U | lanes << 16U | bytes << 24U;

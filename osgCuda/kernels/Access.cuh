@@ -35,20 +35,23 @@ OSGCUDA_DEVICE int2 clampTo(const ImageView& image, int2 p)
 
 #undef OSGCUDA_KNOWN
 
+OSGCUDA_DEVICE float4 blend(float4 a, float4 b, float t)
+{
+    // A weight of zero must keep an infinite neighbour out.
+    const auto one = [t](float x, float y) { return t == 0 || x == y ? x : x * (1 - t) + y * t; };
+    return make_float4(one(a.x, b.x), one(a.y, b.y), one(a.z, b.z), one(a.w, b.w));
+}
+
 /// In float arithmetic, so that backends agree: the texture unit has only 8 bits of weight and refuses integers.
 template <class Image> OSGCUDA_DEVICE float4 bilinear(const Image& image, float2 position)
 {
     const float x = limit(position.x * float(image.width) - 0.5F, 0, float(image.width - 1));
     const float y = limit(position.y * float(image.height) - 0.5F, 0, float(image.height - 1));
-    // A weight of zero must keep an infinite neighbour out.
-    const auto one = [](float a, float b, float t) { return t == 0 || a == b ? a : a * (1 - t) + b * t; };
-    const auto mix = [one](float4 a, float4 b, float t) {
-        return make_float4(one(a.x, b.x, t), one(a.y, b.y, t), one(a.z, b.z, t), one(a.w, b.w, t));
-    };
+
     const auto row = [&](int j) {
-        return mix(image.read(make_int2(int(x), j)), image.read(make_int2(int(x) + 1, j)), x - floorf(x));
+        return blend(image.read(make_int2(int(x), j)), image.read(make_int2(int(x) + 1, j)), x - floorf(x));
     };
-    return mix(row(int(y)), row(int(y) + 1), y - floorf(y));
+    return blend(row(int(y)), row(int(y) + 1), y - floorf(y));
 }
 
 #ifdef __CUDACC__
@@ -93,7 +96,7 @@ template <class Vector> OSGCUDA_DEVICE Texel fetchAs(const ImageView& image, int
     return {{float(v.x), float(v.y), float(v.z), float(v.w)}};
 }
 
-OSGCUDA_DEVICE float4 fetch(const ImageView& image, int2 p)
+template <class At = int2> OSGCUDA_DEVICE float4 fetch(const ImageView& image, At p)
 {
     const Element element = image.format.element;
     if (image.format == Format{})
@@ -119,7 +122,7 @@ template <class T> OSGCUDA_DEVICE void storeAs(const ImageView& image, int2 p, P
     surf2Dwrite(stored, image.handle, p.x * int(sizeof(T)), p.y, cudaBoundaryModeZero);
 }
 
-OSGCUDA_DEVICE PixelBits loadBits(const ImageView& image, int2 p)
+template <class At = int2> OSGCUDA_DEVICE PixelBits loadBits(const ImageView& image, At p)
 {
     switch (pixelBytes(image.format)) {
     case 1: return loadAs<unsigned char>(image, p);
@@ -130,7 +133,7 @@ OSGCUDA_DEVICE PixelBits loadBits(const ImageView& image, int2 p)
     }
 }
 
-OSGCUDA_DEVICE void storeBits(const ImageView& image, int2 p, PixelBits bits)
+template <class At = int2> OSGCUDA_DEVICE void storeBits(const ImageView& image, At p, PixelBits bits)
 {
     switch (pixelBytes(image.format)) {
     case 1: return storeAs<unsigned char>(image, p, bits);
@@ -141,12 +144,12 @@ OSGCUDA_DEVICE void storeBits(const ImageView& image, int2 p, PixelBits bits)
     }
 }
 
-OSGCUDA_DEVICE float4 load(const ImageView& image, int2 p)
+template <class At = int2> OSGCUDA_DEVICE float4 load(const ImageView& image, At p)
 {
     return toFloat4(decode(loadBits(image, p), image.format));
 }
 
-OSGCUDA_DEVICE void store(const ImageView& image, int2 p, float4 v)
+template <class At = int2> OSGCUDA_DEVICE void store(const ImageView& image, At p, float4 v)
 {
     if (image.format == Format{})
         storeAs<unsigned>(image, p, {{packBytes(v)}});

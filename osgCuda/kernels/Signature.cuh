@@ -10,6 +10,9 @@ namespace osgCuda {
 struct Input;
 struct Output;
 struct Matrix;
+struct InputVolume;
+struct OutputVolume;
+template <class T> struct Buffer;
 } // namespace osgCuda
 
 namespace osgCuda::detail {
@@ -21,7 +24,7 @@ template <Scalar S, unsigned Lanes> struct Numbers
     static constexpr unsigned lanes = Lanes;
 };
 
-template <TypeKind Kind> struct Ours : Numbers<Scalar::None, 0>
+template <TypeKind Kind, unsigned Lanes = 0> struct Ours : Numbers<Scalar::None, Lanes>
 {
     static constexpr TypeKind kind = Kind;
 };
@@ -36,6 +39,12 @@ template <> struct Traits<Input> : Ours<TypeKind::Input>
 {
 };
 template <> struct Traits<Output> : Ours<TypeKind::Output>
+{
+};
+template <> struct Traits<InputVolume> : Ours<TypeKind::Input, 3>
+{
+};
+template <> struct Traits<OutputVolume> : Ours<TypeKind::Output, 3>
 {
 };
 template <> struct Traits<Matrix> : Ours<TypeKind::Matrix>
@@ -102,6 +111,12 @@ template <class T> struct ParameterCode<const T*> : ParameterCode<T*>
 {
 };
 
+template <class T> struct ParameterCode<Buffer<T>> : Code<T, TypeKind::Buffer>
+{
+};
+template <class T> struct ParameterCode<Buffer<const T>> : ParameterCode<Buffer<T>>
+{
+};
 template <class T> struct ParameterCode<const T> : ParameterCode<T>
 {
 };

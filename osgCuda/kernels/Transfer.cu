@@ -50,3 +50,9 @@ __global__ void fillMemory(uint4* memory, size_t count, PixelBits pattern)
     if (index < count)
         memory[index] = make_uint4(pattern.word[0], pattern.word[1], pattern.word[2], pattern.word[3]);
 }
+
+__global__ void fillVolume(osgCuda::OutputVolume image, PixelBits bits)
+{
+    if (osgCuda::detail::contains(image, osgCuda::voxel()))
+        osgCuda::detail::storeBits(image, osgCuda::voxel(), bits);
+}

@@ -151,8 +151,8 @@ private:
         state.builder.refresh(state.config, state.feedback->status);
         const Program& program = state.builder.setup()->program;
         for (const Resource& image : program.resources)
-            if (state.config.displays && image.image() != nullptr && image.name != displayCopy &&
-                (image.isImported() || image.image()->data || program.isWritten(image.id)))
+            if (state.config.displays && image.image() != nullptr && image.image()->kind == ImageKind::Flat &&
+                image.name != displayCopy && (image.isImported() || image.image()->data || program.isWritten(image.id)))
                 names.push_back(image.name);
         const auto now =
             static_cast<std::size_t>(std::find(names.begin(), names.end(), state.config.shown) - names.begin());

@@ -26,7 +26,7 @@ bool same(const Pipeline::Parameter& a, const Pipeline::Parameter& b)
 bool same(const Pipeline::Image& a, const Pipeline::Image& b)
 {
     const auto plain = [](const Pipeline::Image& i) {
-        return std::tuple(i.format, i.width, i.height, i.sizeFrom, i.scale, i.persistent, i.initial,
+        return std::tuple(i.format, i.width, i.height, i.depth, i.kind, i.sizeFrom, i.scale, i.persistent, i.initial,
                           i.data ? i.data->s() : 0, i.data ? i.data->t() : 0);
     };
     const auto camera = [](const Pipeline::Image& i) {

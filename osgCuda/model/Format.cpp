@@ -18,6 +18,16 @@ constexpr std::array<const char*, 13> elementNames{"8",   "8_snorm", "8",   "8ui
 
 } // namespace
 
+std::string sizeName(const Shape& shape)
+{
+    return fmt::format(shape.isFlat() ? "{}x{}" : "{}x{}x{}", shape.width, shape.height, shape.depth);
+}
+
+const char* kindName(ImageKind kind)
+{
+    return std::array{"a 2D image", "a volume", "an array", "a cube map"}.at(static_cast<std::size_t>(kind));
+}
+
 std::string formatName(Format format)
 {
     if (format.element == Element::Srgb8)

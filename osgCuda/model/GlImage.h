@@ -8,13 +8,13 @@ namespace osgCuda::detail {
 
 enum class Aspect { Colour, Depth, Stencil };
 
-/// Level 0 of a GL texture, or of one layer or face of it. Plain numbers, so that gl/ and backend/ can pass it
+/// Level 0 of a GL texture, whole or one layer or face of it. Plain numbers, so that gl/ and backend/ can pass it
 /// between them without knowing each other. It owns nothing.
 struct GlImage
 {
     unsigned name = 0;
     unsigned target = 0;
-    int layer = 0;
+    int layer = 0; ///< Below 0 for all layers or faces.
     Aspect aspect = Aspect::Colour;
     unsigned internalFormat = 0;
     Shape shape;   ///< As kernels see it.

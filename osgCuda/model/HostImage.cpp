@@ -78,8 +78,8 @@ GLenum dataTypeOf(Element element)
 
 Shape shapeOf(const osg::Image& image, const Origin& origin)
 {
-    if (image.data() == nullptr || image.s() < 1 || image.t() < 1 || image.r() != 1)
-        refuse(origin, "the image is empty or has more than two dimensions");
+    if (image.data() == nullptr || image.s() < 1 || image.t() < 1 || image.r() < 1)
+        refuse(origin, "the image is empty");
     const GLenum pixelFormat = image.getPixelFormat();
     if (pixelFormat == GL_RG_INTEGER)
         refuse(origin, "osg::Image cannot hold GL_RG_INTEGER; use GL_RG, with GL_RG_INTEGER as the internal format");
@@ -92,7 +92,13 @@ Shape shapeOf(const osg::Image& image, const Origin& origin)
     if (!element)
         refuse(origin, "the image is compressed or packed; put it in a texture and bind that with setTexture");
 
-    return {image.s(), image.t(), {*element, found->layout}};
+    bool sliced = image.r() > 1;
+    image.getUserValue(hasSlices, sliced);
+    return {image.s(),
+            image.t(),
+            {*element, found->layout},
+            image.r(),
+            sliced || image.r() > 1 ? ImageKind::Volume : ImageKind::Flat};
 }
 
 void copyPixels(const osg::Image& image, Format format, unsigned char* to)
@@ -103,9 +109,9 @@ void copyPixels(const osg::Image& image, Format format, unsigned char* to)
     const auto size = static_cast<std::ptrdiff_t>(elementBytes(own.format.element));
     const auto stride = static_cast<std::size_t>(size * visibleChannels(own.format.layout));
     Bytes swapped;
-    for (int y = 0; y < own.height; ++y, to += width * static_cast<std::size_t>(pixelBytes(format))) {
-        const unsigned char* row =
-            image.data(0, static_cast<unsigned>(image.getOrigin() == osg::Image::TOP_LEFT ? own.height - 1 - y : y));
+    for (int i = 0; i < own.height * own.depth; ++i, to += width * static_cast<std::size_t>(pixelBytes(format))) {
+        const int y = image.getOrigin() == osg::Image::TOP_LEFT ? own.height - 1 - i % own.height : i % own.height;
+        const unsigned char* row = image.data(0, static_cast<unsigned>(y), static_cast<unsigned>(i / own.height));
         if (arrangementOf(image)->blueFirst) {
             swapped.assign(row, row + width * stride);
             for (unsigned char* pixel = swapped.data(); pixel != swapped.data() + swapped.size(); pixel += stride)
@@ -134,7 +140,8 @@ HostImage toHostImage(const osg::Image& image, const Origin& origin, std::option
 
 HostImage convert(const HostImage& image, Format format)
 {
-    HostImage converted{{image.shape.width, image.shape.height, format}, {}};
+    HostImage converted{image.shape, {}};
+    converted.shape.format = format;
     converted.bytes.resize(converted.shape.bytes());
     const auto stride = static_cast<std::size_t>(pixelBytes(image.shape.format));
     Conversion(image.shape.format, format)(image.bytes.data(), stride, image.bytes.size() / stride,
@@ -171,8 +178,11 @@ osg::ref_ptr<osg::Image> adoptPixels(const Shape& shape, unsigned char* pixels)
     // osg::Image cannot count the channels of GL_RG_INTEGER, so there only the internal format says "integer".
     const GLenum format = pixelFormatOf(shape.format);
     osg::ref_ptr<osg::Image> image = new osg::Image;
-    image->setImage(shape.width, shape.height, 1, static_cast<GLint>(format), format == GL_RG_INTEGER ? GL_RG : format,
-                    dataTypeOf(shape.format.element), pixels, osg::Image::USE_NEW_DELETE, 1);
+    if (!shape.isFlat())
+        image->setUserValue(hasSlices, true);
+    image->setImage(shape.width, shape.height, shape.depth, static_cast<GLint>(format),
+                    format == GL_RG_INTEGER ? GL_RG : format, dataTypeOf(shape.format.element), pixels,
+                    osg::Image::USE_NEW_DELETE, 1);
     return image;
 }
 

@@ -8,6 +8,8 @@ namespace osgCuda::detail {
 constexpr const char* readAtCount = "osgCuda.readAtCount";
 /// Of an array that was read: the last extent of its .npy, if that has several axes.
 constexpr const char* lastExtent = "osgCuda.lastExtent";
+/// Of an image with slices, since it may have just one.
+constexpr const char* hasSlices = "osgCuda.hasSlices";
 
 template <class Data> osg::ref_ptr<Data> markedAsRead(const osg::ref_ptr<Data>& data)
 {

@@ -85,8 +85,10 @@ std::optional<Type> parseNumberType(const std::string& name)
 std::string typeName(const Type& type)
 {
     switch (type.kind) {
-    case TypeKind::Input: return "osgCuda::Input";
-    case TypeKind::Output: return "osgCuda::Output";
+    case TypeKind::Input: return type.lanes == 3 ? "osgCuda::InputVolume" : "osgCuda::Input";
+    case TypeKind::Output: return type.lanes == 3 ? "osgCuda::OutputVolume" : "osgCuda::Output";
+    case TypeKind::Buffer:
+        return fmt::format("osgCuda::Buffer<{}>", typeName({TypeKind::Number, type.scalar, type.lanes, type.bytes}));
     case TypeKind::Matrix: return "osgCuda::Matrix";
     case TypeKind::Surface: return "surface<void, 2>";
     case TypeKind::OtherTexture: return "a reference";

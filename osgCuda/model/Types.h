@@ -35,7 +35,7 @@ bool isFloating(Scalar scalar);
 /// Whether it is a texture or surface reference.
 inline bool isReference(const Type& type)
 {
-    return type.kind >= TypeKind::Surface;
+    return type.kind >= TypeKind::Surface && type.kind <= TypeKind::OtherTexture;
 }
 
 /// Reads the types from the mangled name of an osgcuda_signature.

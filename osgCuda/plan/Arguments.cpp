@@ -20,6 +20,8 @@ Room roomFor(const Type& type)
 {
     if (type.kind == TypeKind::Pointer || isReference(type))
         return {sizeof(void*), sizeof(void*)};
+    if (type.kind == TypeKind::Buffer)
+        return {2 * sizeof(void*), sizeof(void*)};
     if (type.kind != TypeKind::Number)
         return {type.bytes, type.kind == TypeKind::Matrix ? alignof(float) : alignof(ImageView)};
     return {type.bytes, type.lanes == 3 ? type.bytes / 3 : std::min<std::size_t>(type.bytes, 16)};
@@ -115,8 +117,8 @@ private:
             whole = {offset + room.bytes, std::max(whole.alignment, room.alignment)};
         }
         whole.alignment = type != nullptr ? type[_more].bytes : whole.alignment;
-        if (type == nullptr ||
-            (type->kind != TypeKind::Pointer && roundedUp(whole.bytes, whole.alignment) == type->bytes))
+        if (type == nullptr || (type->kind != TypeKind::Pointer && type->kind != TypeKind::Buffer &&
+                                roundedUp(whole.bytes, whole.alignment) == type->bytes))
             return {roundedUp(whole.bytes, whole.alignment), whole.alignment};
 
         refuse(_launch.arguments.back().operand.origin, "{}, {}: the list makes {} bytes, but goes to {}", _call.label,

@@ -17,6 +17,11 @@ Type storedType(Format format)
     }
 }
 
+bool isAddress(const Type& type)
+{
+    return type.kind == TypeKind::Pointer || (type.kind == TypeKind::Buffer && type.bytes > 0);
+}
+
 bool isObject(const Type& type)
 {
     return type.kind == TypeKind::Number && type.scalar == Scalar::Uint64 && type.lanes == 1;
@@ -46,6 +51,8 @@ Argument Binder::toOwnType()
                                                    {"matrix", {TypeKind::Matrix, Scalar::None, 0, 16 * sizeof(float)}}};
     const auto found = types.find(_operand.prefix);
     _type = found != types.end() ? found->second : parseNumberType(_operand.prefix);
+    if (_type && (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output) && hasSlices())
+        _type->lanes = 3;
     if (!_type)
         reject("precompiled code has no types, so put one before it: pointer:, texture:, surface:, input:, "
                "output:, matrix:, or a number type such as float: or int2:");
@@ -75,6 +82,8 @@ Argument Binder::finish(Form form) const
         !_call.writes(_operand.resource()))
         reject("the kernel writes it, so list it in the pass's output");
     Argument argument{form, _operand, _type.value_or(Type{}), {}};
+    if (argument.type.kind == TypeKind::Buffer && _program[_operand.resource()].bytes() / _type->bytes > INT_MAX)
+        reject("it has more than {} elements; take it as a pointer", INT_MAX);
     if (form != Form::Texture && form != Form::Table)
         return argument;
     if (const auto found = _call.pass.textures.find(_textureName); found != _call.pass.textures.end())
@@ -82,6 +91,10 @@ Argument Binder::finish(Form form) const
     if (_type && isReference(*_type))
         argument.sampling.normalizedRead = _type->bytes != 0;
     argument.format = form == Form::Table ? formatOfTable() : format();
+    if (isImage() && _program.imageOf(_operand)->kind == ImageKind::Cube) { // A direction cannot leave it.
+        argument.sampling.normalizedCoordinates = true;
+        argument.sampling.wrap = Sampling::Wrap::Clamp;
+    }
     checkSampling(argument.sampling, argument.format);
     return argument;
 }
@@ -123,9 +136,13 @@ Binder::Form Binder::bindImage() const
                                                                                            : Form::Texture;
     if (object)
         reject("'{}:' needs a cudaTextureObject_t or cudaSurfaceObject_t", _operand.prefix);
-    if (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output)
+    if (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output) {
+        if ((_type->lanes == 3) != hasSlices())
+            reject("it is {}; declare {}", kindName(_program.imageOf(_operand)->kind),
+                   typeName({_type->kind, {}, hasSlices() ? 3U : 0U}));
         return _type->kind == TypeKind::Input ? Form::Input : Form::Output;
-    if (_type->kind != TypeKind::Pointer)
+    }
+    if (!isAddress(*_type))
         reject("an image goes to an osgCuda::Input or Output, a texture or surface object, or a pointer");
 
     // A float* fits the size of RGBA8, but would read four bytes as one float.
@@ -147,7 +164,7 @@ Binder::Form Binder::bindBuffer() const
             reject("the buffer has {} bytes; to pass it by value, it must have {}", bytes, _type->bytes);
         return Form::Bytes;
     }
-    if (_type->kind != TypeKind::Pointer || _operand.prefix == "texture")
+    if (!isAddress(*_type) || _operand.prefix == "texture")
         reject("a buffer goes to a pointer, a struct or a cudaTextureObject_t");
     const bool numbers = element.scalar != Scalar::None && _type->scalar != Scalar::None;
     const bool structs = element.scalar == Scalar::None && _type->scalar == Scalar::None && _type->bytes != 0;
@@ -184,11 +201,12 @@ Binder::Form Binder::bindValue() const
 
 Binder::Form Binder::bindReference() const
 {
-    if (_type->kind == TypeKind::OtherTexture)
-        reject("only textures of one or two dimensions, and surfaces of two, can be bound");
+
     if (!_operand.is<ResourceId>() || (!isImage() && _type->kind != TypeKind::Texture1d))
         reject("it takes an image");
-    if (_type->kind == TypeKind::Surface)
+    if (_type->kind != TypeKind::Texture1d && (_type->kind == TypeKind::OtherTexture) != hasSlices())
+        reject("it is {}, and the reference is for another kind", kindName(_program.imageOf(_operand)->kind));
+    if (_type->kind == TypeKind::Surface || (_type->kind == TypeKind::OtherTexture && _type->lanes == 0))
         return Form::Surface;
     const Type held = isImage() ? storedType(format()) : _program.bufferOf(_operand)->type;
     const bool isHalf = isImage() && format().element == Element::Half;

@@ -31,6 +31,7 @@ private:
     using Form = Argument::Form;
 
     bool isImage() const { return _program.imageOf(_operand) != nullptr; }
+    bool hasSlices() const { return isImage() && _program.imageOf(_operand)->kind != ImageKind::Flat; }
     Format format() const { return _program.imageOf(_operand)->shape.format; }
     bool untyped() const { return _operand.prefix == "raw" || _operand.prefix == "pointer"; }
 

@@ -109,13 +109,16 @@ void chooseLaunchSize(Launch& launch, const Program& program, const Call& call, 
         domain != nullptr && (call.over || !isFlat(program, launch)) ? program.imageOf(*domain) : nullptr;
     Extent extent{1, 1, 1};
     if (image != nullptr)
-        extent = {static_cast<std::size_t>(image->shape.width), static_cast<std::size_t>(image->shape.height), 1};
+        extent = {static_cast<std::size_t>(image->shape.width), static_cast<std::size_t>(image->shape.height),
+                  static_cast<std::size_t>(image->shape.depth)};
     else if (domain != nullptr)
         extent[0] = threadsFor(program, *domain, launch);
 
     const unsigned threads = std::min(256U, kernel.maxThreads);
     if (!call.pass.block.empty()) {
         launch.block = givenBlock(call, kernel.maxThreads, traits.maxBlock);
+    } else if (image != nullptr && !launch.raw && !image->shape.isFlat() && threads == 256) {
+        launch.block = {16, 8, 2};
     } else if (image != nullptr && !launch.raw) {
         launch.block = {std::min(preferredWidth, threads), std::max(threads / preferredWidth, 1U), 1};
     } else {

@@ -14,7 +14,7 @@ namespace {
 Shape frameShape(const Program& program, const ResourceTable<TextureFacts>& textures, Shape frame)
 {
     const auto take = [&](const Operand& operand) {
-        if (program.imageOf(operand) == nullptr)
+        if (program.imageOf(operand) == nullptr || program.imageOf(operand)->kind != ImageKind::Flat)
             return false;
         const ImageDescription& image = *program.imageOf(operand);
         const TextureFacts& texture = textures[operand.resource()];
@@ -41,6 +41,20 @@ Shape frameShape(const Program& program, const ResourceTable<TextureFacts>& text
         if (std::any_of(call.args.begin(), call.args.end(), take))
             break;
     return frame;
+}
+
+void checkSlices(const Resource& image, const Shape& shape)
+{
+    const auto need = [&](bool met, const std::string& what) {
+        if (!met)
+            refuse(image.origin(), "'{}' is {} of {}; {}", image.name, kindName(shape.kind), sizeName(shape), what);
+    };
+    need(shape.kind != ImageKind::Cube || (shape.width == shape.height && shape.depth == 6),
+         "it must have six square faces");
+    need(shape.kind != ImageKind::Volume || std::max({shape.width, shape.height, shape.depth}) <= maxDepth,
+         fmt::format("each side may be at most {}", maxDepth));
+    need(shape.depth <= maxDepth, fmt::format("it may have at most {} layers", maxDepth));
+    need(shape.count() <= maxVoxels, fmt::format("it may have at most {} voxels", maxVoxels));
 }
 
 /// Shapes depend on each other in any order, so each round takes them one step further.
@@ -117,7 +131,7 @@ private:
         const Format declared = image.format.value_or(like.format);
         const Format format = isGiven ? texture.format.value_or(declared) : declared;
         if (isGiven && texture.width > 0)
-            return {texture.width, texture.height, format};
+            return {texture.width, texture.height, format, texture.depth, image.kind};
         const auto side = [&](const std::optional<Operand>& followed, int own, int usual) {
             // The small term keeps 100 * 0.29 from rounding down to 28.
             const double pixels = followed  ? numberOf(*followed)
@@ -130,8 +144,21 @@ private:
                                        maxImageSide));
             return 1;
         };
-        return {side(image.size[0], image.spec.width, like.width), side(image.size[1], image.spec.height, like.height),
-                format};
+        Shape shape{side(image.size[0], image.spec.width, like.width),
+                    side(image.size[1], image.spec.height, like.height), format, 1, image.kind};
+        if (shape.isFlat())
+            return shape;
+        const bool isCube = shape.kind == ImageKind::Cube;
+        const bool hasDepth = image.size[2] || image.spec.depth > 0;
+        if (resource.isFed) // Only check() comes here, where it is yet unknown.
+            return {1, 1, format, isCube ? 6 : 1, shape.kind};
+        if (isGiven || (!image.like && (!(image.size[0] || image.spec.width > 0) || (!hasDepth && !isCube))))
+            refuse(resource.origin(), "'{}' is {}, and needs {}", resource.name, kindName(shape.kind),
+                   isGiven  ? "a texture with a size"
+                   : isCube ? "a file or a size"
+                            : "a file or a size of three numbers");
+        shape.depth = isCube && !hasDepth ? 6 : side(image.size[2], image.spec.depth, like.depth);
+        return shape;
     }
 
     Shape countOf(const Resource& resource)
@@ -161,7 +188,8 @@ private:
         case Operand::Property::Width: return shape.width;
         case Operand::Property::Height: return shape.height;
         case Operand::Property::Pitch: return static_cast<double>(shape.pitch());
-        default: return static_cast<double>(shape.width) * shape.height;
+        case Operand::Property::Depth: return shape.depth;
+        default: return static_cast<double>(shape.count());
         }
     }
 
@@ -196,6 +224,9 @@ ResourceTable<Shape> chooseShapes(const Program& program, const ResourceTable<Te
             (textures[image.id].width == 0 || !textures[image.id].format))
             refuse(image.image()->spec.origin,
                    "the texture of '{}' has no image, size or internal format, and no pass writes it", image.name);
+    for (const Resource& image : program.resources)
+        if (!chooser.shapes[image.id].isFlat())
+            checkSlices(image, chooser.shapes[image.id]);
     return chooser.shapes;
 }
 

@@ -11,6 +11,7 @@ struct TextureFacts
     int height = 0;
     std::optional<Format> format;
     std::string whyReadOnly; ///< Empty if a pass may write it.
+    int depth = 1;
 };
 
 /// The size and format of each image. A buffer's width is its count, if that follows something. Of `textures`, only

@@ -14,7 +14,8 @@ namespace {
 std::string layoutOf(const Resource& resource)
 {
     if (const ImageDescription* image = resource.image())
-        return fmt::format("{}x{} {}", image->shape.width, image->shape.height, formatName(image->shape.format));
+        return fmt::format("{} {}{}", sizeName(image->shape), formatName(image->shape.format),
+                           image->shape.isFlat() ? "" : fmt::format(" ({})", kindName(image->kind)));
     return fmt::format("{} of {}", resource.count(), typeName(resource.buffer()->type));
 }
 

@@ -28,7 +28,7 @@ struct Interface
                 mention(camera.viewpoint.*key.member);
         }
         for (const auto& [name, image] : pipeline.images)
-            mention(name + " " + image.sizeFrom[0] + " " + image.sizeFrom[1]);
+            mention(name + " " + listed(image.sizeFrom));
         for (const auto& [name, buffer] : pipeline.buffers)
             mention(name + " " + buffer.countFrom + " " + buffer.length);
         for (const auto& parameter : allParametersOf(pipeline))

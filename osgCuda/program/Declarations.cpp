@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "model/ImageKinds.h"
 #include "model/Provenance.h"
 #include "program/Cameras.h"
 #include "program/FilterSettings.h"
@@ -25,6 +26,7 @@ ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
 {
     ImageDescription image;
     image.spec = spec;
+    image.kind = kindOf(spec);
     if (!spec.format.empty())
         image.format = parseFormat(spec.format, spec.origin);
     const bool sized = spec.width != 0 || spec.height != 0 || !spec.sizeFrom[0].empty() || !spec.sizeFrom[1].empty();
@@ -39,11 +41,13 @@ ImageDescription makeImage(const std::string& name, const Pipeline::Image& spec)
         refuse(spec.origin, "image '{}': scale must be above 0, and goes with neither a size nor a file", name);
     if (spec.data) {
         const Shape shape = shapeOf(*spec.data, spec.origin);
-        if ((spec.width != 0 && spec.width != shape.width) || (spec.height != 0 && spec.height != shape.height))
-            refuse(spec.origin, "image '{}' is declared as {}x{}, but its data is {}x{}", name, spec.width, spec.height,
-                   shape.width, shape.height);
+        if ((spec.width != 0 && spec.width != shape.width) || (spec.height != 0 && spec.height != shape.height) ||
+            (spec.depth != 0 && spec.depth != shape.depth))
+            refuse(spec.origin, "image '{}' is declared as {}, but its data is {}", name,
+                   sizeName({spec.width, spec.height, {}, image.kind == ImageKind::Cube ? 6 : spec.depth, image.kind}),
+                   sizeName(shape));
         image.format = image.format.value_or(shape.format);
-        image.data = {spec.data, {shape.width, shape.height, *image.format}};
+        image.data = {spec.data, {shape.width, shape.height, *image.format, shape.depth, image.kind}};
         if (!isFrozen(*spec.data))
             image.data->pixels = toOsgImage(shape, toHostImage(*spec.data, spec.origin).bytes.data());
     }
@@ -111,6 +115,18 @@ bool isRenderedByCamera(const std::string& image, const Pipeline& pipeline)
     return false;
 }
 
+/// Of an image that GL or another node provides.
+void adoptKind(Resource& resource, const Environment& environment)
+{
+    auto& image = std::get<ImageDescription>(resource.description);
+    const auto found = environment.kinds.find(resource.name);
+    const ImageKind kind = found != environment.kinds.end() ? found->second : ImageKind::Flat;
+    if (image.kind != ImageKind::Flat && image.kind != kind && (!image.data || resource.name == "scene"))
+        refuse(resource.origin(), "'{}' is declared as {}, but is given {}", resource.name, kindName(image.kind),
+               kindName(kind));
+    image.kind = image.data ? image.kind : kind;
+}
+
 void declareEnvironment(Program& program, const Pipeline& pipeline, const Environment& environment)
 {
     const Origin origin{pipeline.origin.file, 0};
@@ -125,6 +141,7 @@ void declareEnvironment(Program& program, const Pipeline& pipeline, const Enviro
         auto& description = std::get<ImageDescription>(image.description);
         description.hasCamera = description.hasCamera || environment.cameras.count(name) > 0;
         image.lifetime = description.data ? image.lifetime : Lifetime::Imported;
+        adoptKind(image, environment);
     }
     for (const auto& [name, buffer] : environment.inputs) {
         const std::optional<Operand> known = program.find(name);
@@ -141,6 +158,8 @@ void declareEnvironment(Program& program, const Pipeline& pipeline, const Enviro
             refuse(resource.origin(), "'{}' is declared as {}, but another node feeds it with {}", name,
                    typeName(resource.buffer()->type), typeName(makeBuffer(name, *buffer).type));
         resource.isFed = true;
+        if (!buffer)
+            adoptKind(resource, environment);
     }
 }
 
@@ -164,7 +183,7 @@ Operand declareImage(Program& program, const std::string& name, const Pipeline::
     checkNewName(program, name, spec.origin, scope);
     ImageDescription image = makeImage(name, spec);
     if (const auto scene = scope.bound.find("scene");
-        scene != scope.bound.end() && program.imageOf(scene->second) != nullptr)
+        scene != scope.bound.end() && program.imageOf(scene->second) != nullptr && image.kind == ImageKind::Flat)
         image.like = scene->second.resource();
     return program.add(scope.prefix + name, lifetimeOf(spec), std::move(image));
 }
@@ -213,8 +232,9 @@ void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope
                 twin.countFrom = {Operand::Property{like, Operand::Property::Count}, partner->name + ".count"};
                 program.add(scope.prefix + name, Lifetime::Transient, twin);
             } else {
-                program.add(scope.prefix + name, Lifetime::Transient,
-                            ImageDescription{undeclared(origin), {}, {}, false, {}, {}, like});
+                program.add(
+                    scope.prefix + name, Lifetime::Transient,
+                    ImageDescription{undeclared(origin), {}, {}, false, {}, {}, like, program[like].image()->kind});
             }
         }
     for (const std::string& name : pass.outputs)
@@ -230,7 +250,7 @@ void resolveSizes(Program& program, const std::vector<ResourceId>& resources, co
 {
     for (const ResourceId id : resources) {
         if (auto* image = std::get_if<ImageDescription>(&program.resources[id].description)) {
-            for (std::size_t i = 0; i < 2; ++i)
+            for (std::size_t i = 0; i < 3; ++i)
                 if (const std::string& entry = image->spec.sizeFrom.at(i); !entry.empty() && !image->data)
                     image->size.at(i) = resolveSize(program, entry, image->spec.origin, scope);
             continue;

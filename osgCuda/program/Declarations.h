@@ -16,7 +16,8 @@ struct Environment
     std::string shownAs = {}; ///< A pixel pass that shows it, or empty.
     /// What other nodes feed: an image, or a buffer as that node declares it.
     std::map<std::string, std::optional<Pipeline::Buffer>> inputs = {};
-    std::set<std::string> exports = {}; ///< What other nodes take.
+    std::set<std::string> exports = {};          ///< What other nodes take.
+    std::map<std::string, ImageKind> kinds = {}; ///< Of the textures and inputs; by default flat.
 };
 
 // These throw Error.

@@ -153,6 +153,8 @@ void resolveFilter(Call& call, const Program& program)
     const Operand input = program.resolve(pass.input, originOf(pass, "input"), call.scope);
 
     const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"), call.scope);
+    program.requireFlat(input, call.label);
+    program.requireFlat(output, call.label);
     checkKinds(call, filter, input, output, program);
     call.addArgument(input);
     call.addArgument(output);

@@ -89,9 +89,13 @@ Operand shownImage(const Program& program, const Pipeline& pipeline, const std::
                              : program.lastImage       ? program[*program.lastImage].name
                                                        : "scene";
     const std::optional<Operand> other = program.find(instead);
-    Operand shown = program.resolve(other && program.imageOf(*other) != nullptr ? instead : name, pipeline.origin);
+    Operand shown = program.resolve(
+        other && program.imageOf(*other) != nullptr && program.imageOf(*other)->kind == ImageKind::Flat ? instead
+                                                                                                        : name,
+        pipeline.origin);
     if (program.imageOf(shown) == nullptr)
         refuse(pipeline.origin, "display names '{}', which is no image", shown.name);
+    program.requireFlat(shown, "display");
     checkHasContent(program, shown, program.calls.size());
     return shown;
 }
@@ -191,16 +195,15 @@ void refuseSizeCycles(const Program& program)
             refuse(program[id].origin(), "the size of '{}' follows itself, by way of '{}'", program[id].name,
                    size->name);
         const auto [of, kind] = *size->as<Operand::Property>();
-        if (kind != Operand::Property::Height)
-            visit(of, 0);
-        if (kind == Operand::Property::Height || kind == Operand::Property::Count)
-            visit(of, 1);
+        for (std::size_t other = 0; other < 3; ++other)
+            if (kind == Operand::Property::Count ||
+                other == (kind == Operand::Property::Pitch ? 0 : static_cast<std::size_t>(kind)))
+                visit(of, other);
         done.insert({id, side});
     };
-    for (const Resource& resource : program.resources) {
-        visit(resource.id, 0);
-        visit(resource.id, 1);
-    }
+    for (const Resource& resource : program.resources)
+        for (std::size_t side = 0; side < 3; ++side)
+            visit(resource.id, side);
 }
 
 void resolveCalls(Program& program, std::vector<Call> calls, const Pipeline& pipeline, const Environment& environment,

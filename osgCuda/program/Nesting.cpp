@@ -107,7 +107,8 @@ private:
             call.scope = scope;
             call.block = block;
             for (const std::string& name : pass.outputs)
-                if (const Operand output = *_program.find(name, scope); _program.imageOf(output) != nullptr)
+                if (const Operand output = *_program.find(name, scope);
+                    _program.imageOf(output) != nullptr && _program.imageOf(output)->kind == ImageKind::Flat)
                     _program.lastImage = output.resource();
         }
         if (!opens)

@@ -25,6 +25,7 @@ Members membersOf(const Program& program, const Operand& owner)
         return {{"count", Property{id, Property::Count}}};
     return {{"width", Property{id, Property::Width}},
             {"height", Property{id, Property::Height}},
+            {"depth", Property{id, Property::Depth}},
             {"pitch", Property{id, Property::Pitch}},
             {"count", Property{id, Property::Count}},
             {"projection", Matrix{id, Matrix::Projection}},

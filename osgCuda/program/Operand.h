@@ -23,7 +23,7 @@ struct Operand
     };
     struct Property
     {
-        enum Kind { Width, Height, Pitch, Count };
+        enum Kind { Width, Height, Depth, Pitch, Count };
         ResourceId of;
         Kind kind;
     };

@@ -10,6 +10,7 @@ namespace osgCuda::detail {
 
 std::string valueType(const Operand& operand, const Program& program)
 {
+    program.requireFlat(operand, "a pixel pass");
     if (program.imageOf(operand) != nullptr)
         return "float4";
     if (const BufferDescription* buffer = program.bufferOf(operand)) {
@@ -44,6 +45,7 @@ void resolvePixelPass(Call& call, const Program& program)
     loadSource(pass, none); // For its checks of the options.
 
     const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"), call.scope);
+    program.requireFlat(output, "a pixel pass");
     call.addArgument(output);
     Access access = Access::Replace;
     for (const Operand& operand : PixelCode(call, program).operands) {

@@ -62,6 +62,14 @@ const BufferDescription* Program::bufferOf(const Operand& operand) const
     return operand.is<ResourceId>() ? resources[operand.resource()].buffer() : nullptr;
 }
 
+void Program::requireFlat(const Operand& operand, const std::string& taker) const
+{
+    if (const ImageDescription* image = imageOf(operand); image != nullptr && image->kind != ImageKind::Flat)
+        refuse(operand.origin,
+               "{} takes only 2D images, but '{}' is {}; use a kernel with osgCuda::InputVolume or OutputVolume", taker,
+               operand.name, kindName(image->kind));
+}
+
 const Operand* Program::firstInputImage(const Call& call) const
 {
     const auto found = std::find_if(call.args.begin(), call.args.end(), [&](const Operand& arg) {
@@ -105,6 +113,7 @@ std::optional<double> Program::fixedNumber(const Operand& operand) const
     switch (property->kind) {
     case Operand::Property::Width: return resource.image()->shape.width;
     case Operand::Property::Height: return resource.image()->shape.height;
+    case Operand::Property::Depth: return resource.image()->shape.depth;
     case Operand::Property::Pitch: return static_cast<double>(resource.image()->shape.pitch());
     default: return static_cast<double>(resource.count());
     }

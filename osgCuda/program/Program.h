@@ -82,6 +82,8 @@ struct Program
     /// Null if the operand is something else.
     const ImageDescription* imageOf(const Operand& operand) const;
     const BufferDescription* bufferOf(const Operand& operand) const;
+    /// Throws Error if it is a volume, array or cube map. `taker` continues with "takes only 2D images".
+    void requireFlat(const Operand& operand, const std::string& taker) const;
     /// The first image among the arguments that the call only reads, or null.
     const Operand* firstInputImage(const Call& call) const;
     /// By a swap, or a pass that is not dropped.

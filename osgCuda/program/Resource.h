@@ -54,8 +54,9 @@ struct ImageDescription
     std::optional<ImageData> data;
     bool hasCamera = false;
     Shape shape;                                     ///< Empty until the program is specialized.
-    std::array<std::optional<Operand>, 2> size = {}; ///< What its width and height follow.
+    std::array<std::optional<Operand>, 3> size = {}; ///< What its sides follow.
     std::optional<ResourceId> like = {};             ///< Stands in for the frame, in what it does not declare.
+    ImageKind kind = ImageKind::Flat;
 };
 
 struct BufferDescription
@@ -92,19 +93,15 @@ struct Resource
     }
     const Origin& origin() const { return buffer() != nullptr ? buffer()->spec.origin : image()->spec.origin; }
     /// Of pixels or elements.
-    std::size_t count() const
-    {
-        return buffer() != nullptr ? buffer()->count
-                                   : static_cast<std::size_t>(image()->shape.width) * image()->shape.height;
-    }
+    std::size_t count() const { return buffer() != nullptr ? buffer()->count : image()->shape.count(); }
     std::size_t bytes() const { return buffer() != nullptr ? count() * buffer()->type.bytes : image()->shape.bytes(); }
 };
 
 /// What its sides, or its count, follow.
-inline std::array<std::optional<Operand>, 2> sizesOf(const Resource& resource)
+inline std::array<std::optional<Operand>, 3> sizesOf(const Resource& resource)
 {
     return resource.image() != nullptr ? resource.image()->size
-                                       : std::array{resource.buffer()->countFrom, std::optional<Operand>()};
+                                       : std::array<std::optional<Operand>, 3>{resource.buffer()->countFrom};
 }
 
 } // namespace osgCuda::detail

@@ -1,6 +1,7 @@
 // The checks of loads, stores, atomics, textures and surfaces. An address goes to %osg_a32 or %osg_a64, its offset from
 // a root to %osg_o32 or %osg_o64, and the verdict to %osg_ok.
 #include "ptx/CheckWriter.h"
+#include "ptx/ImageKinds.h"
 
 #include <algorithm>
 
@@ -220,7 +221,15 @@ void CheckWriter::writeImageAccess()
     }
     line("@!%osg_ok mov.b32 %osg_fault, {};",
          number(followed ? Site::wrongObject(isSurface) : Site::unknownObject(isSurface)));
-    const std::vector<Operand> place = address.items[1].elements();
+    unsigned fitting = 0;
+    for (const ImageKind each : {ImageKind::Flat, ImageKind::Volume, ImageKind::Array, ImageKind::Cube})
+        fitting |= fitsKind(*_at, each) ? 1U << (Row::ImageKindShift + static_cast<unsigned>(each)) : 0;
+    line("ld.const.u32 %osg_t32, {}; and.b32 %osg_t32, %osg_t32, {}; setp.eq.and.u32 %osg_p, %osg_t32, 0, %osg_ok;\n"
+         "@%osg_p mov.b32 %osg_fault, {}; setp.ne.and.u32 %osg_ok, %osg_t32, 0, %osg_ok;",
+         field(offsetof(Row, kinds)), fitting, number(Site::wrongKind()));
+    std::vector<Operand> place = address.items[1].elements();
+    if (_at->has("a2d") && place.size() > 2) // The layer comes first.
+        std::rotate(place.begin(), place.begin() + 1, place.begin() + 3);
     if (!isSurface || place.empty() || !_at->has("b"))
         return line("@%osg_ok {}", statement());
 
@@ -232,10 +241,15 @@ void CheckWriter::writeImageAccess()
     if (const std::size_t mode = text.find(".trap"); mode != std::string::npos) {
         text.replace(mode, 5, ".zero");
         line(R"(ld.const.u32 %osg_t32, {}; and.b32 %osg_t32, %osg_t32, -{}; setp.ge.u32 %osg_p, %osg_a32, %osg_t32;
-ld.const.u32 %osg_t32, {}; setp.le.or.u32 %osg_p, %osg_t32, {}, %osg_p; and.pred %osg_p, %osg_p, %osg_ok;
+ld.const.u32 %osg_t32, {}; setp.le.or.u32 %osg_p, %osg_t32, {}, %osg_p;{} and.pred %osg_p, %osg_p, %osg_ok;
 @%osg_p mov.b32 %osg_fault, {}; @%osg_p ld.const.u32 %osg_faultAt, {};)",
              field(offsetof(Row, pitch)), bytes, field(offsetof(Row, height)),
-             place.size() > 1 ? textOf(place[1]) : "0", number({Site::OutsideImage}), field(offsetof(Row, resource)));
+             place.size() > 1 ? textOf(place[1]) : "0",
+             place.size() > 2 ? fmt::format("ld.const.u32 %osg_t32, {}; shr.u32 %osg_t32, %osg_t32, {}; setp.le.or.u32 "
+                                            "%osg_p, %osg_t32, {}, %osg_p;",
+                                            field(offsetof(Row, kinds)), unsigned{Row::DepthShift}, textOf(place[2]))
+                              : "",
+             number({Site::OutsideImage}), field(offsetof(Row, resource)));
     }
     line("@%osg_ok {}", text);
     if (_at->hasResult())

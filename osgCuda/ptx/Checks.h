@@ -25,6 +25,8 @@ struct Table
     struct Row
     {
         enum Kind : std::uint32_t { Buffer = 1, ReportsWrites = 2, Texture = 4, Surface = 8 };
+        /// Above those in `kinds`, an image has the bit for its ImageKind, and its depth.
+        enum Shift : std::uint32_t { ImageKindShift = 4, DepthShift = 16 };
 
         Bits start = 0; ///< An address or a handle.
         Bits bytes = 0;

@@ -2,6 +2,8 @@
 // flow.
 #include "ptx/CppWriter.h"
 
+#include "ptx/ImageKinds.h"
+
 #include <algorithm>
 
 namespace osgCuda::detail::ptx {
@@ -192,9 +194,17 @@ private:
         std::size_t channels = 0;
         for (std::size_t i = 0; i < results.size() && !read.gathered; ++i)
             channels = _out.isRead(results[i]) ? i + 1 : channels;
-        const std::string texture = fmt::format("textureOf({}, {}, {}, {})", place(),
-                                                _out.read(address().items[0], u64), read.wantsFloats, channels);
-        if (read.index != nullptr)
+        const std::string texture =
+            fmt::format("textureOf({}, {}, ImageKind({}), {}, {})", place(), _out.read(address().items[0], u64),
+                        static_cast<int>(imageKindOf(*_out.at)), read.wantsFloats, channels);
+        if (read.z != nullptr)
+            _out.line("{{ uvec4 v = sampleIn{}({}, {}, {}, {}, sample);",
+                      _out.at->has("3d")    ? "Volume<uvec4>"
+                      : _out.at->has("a2d") ? "Layer"
+                                            : "Cube",
+                      texture, _out.read(*read.x, f32), _out.read(*read.y, f32),
+                      _out.read(*read.z, _out.at->has("a2d") ? u32 : f32));
+        else if (read.index != nullptr)
             _out.line("{{ uvec4 v = fetch({}, {});", texture, _out.read(*read.index, s32));
         else
             _out.line("{{ uvec4 v = {}({}, {}, {}{});", read.gathered ? "gather" : "sample", texture,
@@ -206,15 +216,15 @@ private:
 
     void surface()
     {
-        _out.allow({"b", "2d", "v2", "v4", "trap", "zero", "clamp", "ca", "cg", "cs", "cv", "wb", "wt"});
+        const auto [x, y, z] = placeInSurface(_out);
         const bool writes = _out.at->opcode == "sust";
-        if (address().items.size() != 2 || address().items[1].items.size() != 2 || _out.at->bytesMoved() == 0)
+        if (_out.at->bytesMoved() == 0)
             _out.decline();
-        const std::vector<Operand>& position = address().items[1].items;
+
         const Operand& values = _out.operand(writes ? 1 : 0);
-        _out.line("{{ uvec4 v = {}; moveInSurface<{}, {}>({}, {}, {}, cudaBoundaryMode{}, v);",
+        _out.line("{{ uvec4 v = {}; moveInSurface<{}, {}>({}, ImageKind({}), {}, {}, {}, cudaBoundaryMode{}, v);",
                   writes ? _out.pack(values, _out.at->type().bits) : "{}", _out.at->bytesMoved(), writes,
-                  _out.read(address().items[0], u64), _out.read(position[0], s32), _out.read(position[1], s32),
+                  _out.read(address().items[0], u64), static_cast<int>(imageKindOf(*_out.at)), x, y, z,
                   _out.at->has("zero")    ? "Zero"
                   : _out.at->has("clamp") ? "Clamp"
                                           : "Trap");

@@ -177,6 +177,21 @@ constexpr std::string_view shaderLibrary = R"(
 vec4 fractions(vec4 t, float most) {
     return max(vec4(quotient(t.x, most), quotient(t.y, most), quotient(t.z, most), quotient(t.w, most)), -1.0);
 }
+//# cubePlace
+// As in kernels/Cube.h: u, v and the face.
+vec3 cubePlace(vec3 d) {
+    vec3 m = abs(d);
+    vec4 c = m.z >= m.x && m.z >= m.y ? vec4(d.z < 0.0 ? -d.x : d.x, -d.y, m.z, d.z < 0.0 ? 5 : 4)
+             : m.y >= m.x ? vec4(d.x, d.y < 0.0 ? -d.z : d.z, m.y, d.y < 0.0 ? 3 : 2)
+             : vec4(d.x < 0.0 ? d.z : -d.z, -d.y, m.x, d.x < 0.0 ? 1 : 0);
+    return vec3((c.xy / c.z + 1.0) / 2.0, c.w);
+}
+//# cubeDirection
+vec3 cubeDirection(ivec3 p, int side) {
+    vec2 c = vec2(2 * p.xy + 1 - side) / float(side);
+    float way = (p.z & 1) == 0 ? 1.0 : -1.0;
+    return p.z < 2 ? vec3(way, -c.y, -c.x * way) : p.z < 4 ? vec3(c.x, way, c.y * way) : vec3(c.x * way, -c.y, way);
+}
 //# repeated
 ivec2 repeated(ivec2 p, ivec2 size) {
     ivec2 rest = ivec2(uvec2(p ^ p >> 31) % uvec2(size));

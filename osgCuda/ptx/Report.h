@@ -47,6 +47,7 @@ struct Site
                     ? "a texture object is used as a surface; list the image as output, or pass it as surface:NAME"
                     : "a surface object is used as a texture; pass the image as texture:NAME, and write another"};
     }
+    static Site wrongKind() { return {Said, "the call is for another kind of image: 2D, 3D, layered or cube map"}; }
 };
 
 /// A thread looks at the clock after this many turns of its loops.

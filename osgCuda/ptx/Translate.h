@@ -43,11 +43,12 @@ struct Resource
     Wrap wrap = Clamp;
     bool reportsWrites = false; ///< Of a buffer.
     bool isTable = false;       ///< Of a texture: it lies in a buffer, as one row.
+    ImageKind imageKind = ImageKind::Flat;
 
     auto tied() const
     {
         return std::tie(kind, name, format, normalizedRead, linearFilter, normalizedCoordinates, wrap, reportsWrites,
-                        isTable);
+                        isTable, imageKind);
     }
     bool operator==(const Resource& other) const { return tied() == other.tied(); }
 };
@@ -72,7 +73,7 @@ struct Specialization
 };
 
 /// A shader's one uniform, at location 0, is an array of uvec4. After these rows comes one for each resource, with its
-/// bytes or its width and height, and then the arguments.
+/// bytes or its three sizes, and then the arguments.
 enum UniformRow : unsigned { FirstBlockRow, GridRow, FirstResourceRow };
 /// Stands last in the grid's row, where the driver's compiler cannot see it.
 constexpr std::uint32_t opaqueBound = 63;

@@ -104,9 +104,13 @@ struct TextureRead
     const Operand* x = nullptr;
     const Operand* y = nullptr;
     std::optional<std::size_t> gathered = {}; ///< The channel that it takes of four texels.
+    const Operand* z = nullptr;               ///< Or the layer.
 };
 /// Throws Error.
 TextureRead describeTextureRead(const Writer& out);
+
+/// A suld's or sust's x, y and slice, as code. Throws Error.
+std::array<std::string, 3> placeInSurface(Writer& out);
 
 /// An atomic's operation, and its result from the old value x and the operands b and c. Throws Error.
 std::pair<std::string, const char*> operationOfAtomic(const Writer& out);

@@ -25,6 +25,7 @@ public:
         Image image;
         image.width = shape.width;
         image.height = shape.height;
+        image.depth = shape.depth;
         image.format = formatName(shape.format);
         for (const Argument& argument : arguments()) {
             if (argument.operand.local != name)

@@ -28,7 +28,8 @@ TextureFacts factsOf(const Program& program, const Resource& image, bool own, co
     if (const ImageDescription& rendered = *image.image(); program.isCameraOutput(image.id))
         return {rendered.spec.width > 0 ? rendered.spec.width : inputs.width,
                 rendered.spec.width > 0 ? rendered.spec.height : inputs.height, rendered.format,
-                isDepth(program, image.id) ? "depth and stencil can only be read" : ""};
+                isDepth(program, image.id) ? "depth and stencil can only be read" : "",
+                rendered.kind == ImageKind::Cube ? 6 : 1};
     if (own && (image.name == "depth" || image.name == "stencil"))
         return {inputs.width, inputs.height, Format{image.name == "depth" ? Element::Float : Element::Uint8, Layout::R},
                 "depth and stencil can only be read"};
@@ -51,9 +52,9 @@ TextureFacts declaredFacts(const BoundImage& source)
     if (!source.texture)
         return facts;
     const osg::Texture& texture = *source.texture;
-    const osg::Image* image = texture.getNumImages() > 0 ? texture.getImage(0) : nullptr;
-    facts.width = image != nullptr ? image->s() : texture.getTextureWidth();
-    facts.height = image != nullptr ? image->t() : texture.getTextureHeight();
+    const Shape size = sizeOf(source);
+    std::tie(facts.width, facts.height, facts.depth) =
+        std::tuple(size.width, size.height, size.isFlat() ? 1 : size.depth);
     if (!facts.format && texture.getInternalFormatMode() == osg::Texture::USE_USER_DEFINED_FORMAT)
         facts.format = gl::formatOf(static_cast<GLenum>(texture.getInternalFormat()));
     return facts;

@@ -38,7 +38,7 @@ bool Feeds::find(const Setup& setup, const BackendInstance& backend)
 void Feeds::addFacts(ResourceTable<TextureFacts>& facts) const
 {
     for (const auto& [resource, source] : _sources)
-        facts[resource] = {source.shape.width, source.shape.height, source.shape.format, {}};
+        facts[resource] = {source.shape.width, source.shape.height, source.shape.format, {}, source.shape.depth};
 }
 
 void Feeds::feed(ResourceStore& resources) const

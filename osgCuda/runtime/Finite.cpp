@@ -23,8 +23,11 @@ std::string placeIn(const Resource& resource, std::size_t index)
 {
     if (resource.buffer() != nullptr)
         return fmt::format("index {}", index);
-    const auto width = static_cast<std::size_t>(resource.image()->shape.width);
-    return fmt::format("pixel ({}, {})", index % width, index / width);
+    const Shape& shape = resource.image()->shape;
+    const std::size_t row = index / shape.width;
+    return shape.isFlat()
+               ? fmt::format("pixel ({}, {})", index % shape.width, row)
+               : fmt::format("voxel ({}, {}, {})", index % shape.width, row % shape.height, row / shape.height);
 }
 
 } // namespace

@@ -43,7 +43,12 @@ void pack(const Frame& frame, const Launch& launch, const Argument& argument, un
     case Form::Output: return put(array().output());
     case Form::Texture: return put(array().texture(argument.sampling));
     case Form::Surface: return put(array().surface());
-    case Form::Memory: return put(frame.resources.memory(argument.operand.resource()).address());
+    case Form::Memory: {
+        const Memory& memory = frame.resources.memory(argument.operand.resource());
+        if (argument.type.kind != TypeKind::Buffer)
+            return put(memory.address());
+        return put(std::array{reinterpret_cast<std::size_t>(memory.address()), memory.bytes / argument.type.bytes});
+    }
     case Form::Table: return put(frame.resources.table(argument));
     case Form::Bytes: return frame.resources.read(argument.operand.resource(), to);
     case Form::Pointer: return put(frame.valueOf(argument.operand).pointer());

@@ -42,9 +42,8 @@ bool changesSizes(const Program& program, const Values& before, const Values& no
 {
     const auto changes = [&](const std::optional<Operand>& size) { return differs(size, before, now); };
     return std::any_of(program.resources.begin(), program.resources.end(), [&](const Resource& resource) {
-        const ImageDescription* image = resource.image();
-        return image != nullptr ? changes(image->size[0]) || changes(image->size[1])
-                                : changes(resource.buffer()->countFrom);
+        const auto sizes = sizesOf(resource);
+        return std::any_of(sizes.begin(), sizes.end(), changes);
     });
 }
 

@@ -232,6 +232,11 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
     deliverResultsInUpdate(*this, visitor); // Last, since the node may be gone afterwards.
 }
 
+osg::BoundingSphere KernelNode::computeBound() const
+{
+    return osg::Group::computeBound();
+}
+
 void KernelNode::resizeGLObjectBuffers(unsigned contexts)
 {
     osg::Group::resizeGLObjectBuffers(contexts);

@@ -28,6 +28,10 @@ bool bind(NodeState& state, const std::string& name, osg::Texture* texture, unsi
     BoundImage source;
     source.texture = texture;
     source.layer = static_cast<int>(layer);
+    if (source.kind() == ImageKind::Flat && layer == allLayers)
+        source.layer = 0;
+    if (const auto old = config.images.find(name); old != config.images.end() && old->second.kind() != source.kind())
+        state.builder.invalidateSetup();
     source.aspect = aspect;
     auto& known = config.inferred;
     known.erase(std::remove_if(known.begin(), known.end(), [](const auto& k) { return !k.first.valid(); }),

@@ -18,7 +18,8 @@ void checkDistinct(const BoundImages& sources, const Origin& origin)
 {
     for (auto a = sources.begin(); a != sources.end(); ++a)
         for (auto b = std::next(a); b != sources.end(); ++b)
-            if (a->second.texture && a->second.sameImage(b->second))
+            if (a->second.texture && (a->second.sameImage(b->second) ||
+                                      (a->second.texture == b->second.texture && a->second.kind() != b->second.kind())))
                 refuse({origin.file, 0}, "'{}' and '{}' are bound to the same texture; use one name for both", a->first,
                        b->first);
 }
@@ -57,6 +58,7 @@ Environment texturesOf(const NodeConfig& config)
         environment.textures = environment.cameras = {"scene", "depth", "stencil"};
     for (const std::string& name : keysOf(config.images)) {
         environment.textures.insert(name);
+        environment.kinds[name] = config.images.at(name).kind();
         environment.cameras.erase(name);
         if (config.cameras.count(name) > 0)
             environment.cameras.insert(name);
@@ -77,6 +79,8 @@ void addInputs(const NodeConfig& config, Setup& setup, Environment& environment)
         errorOf([&] { flatten(theirs, source->getPipeline(), texturesOf(stateOf(*source).config)); });
         const std::optional<Operand> output = theirs.find(*input.output);
         std::optional<Pipeline::Buffer>& declared = environment.inputs[name];
+        if (output && theirs.imageOf(*output) != nullptr)
+            environment.kinds[name] = theirs.imageOf(*output)->kind;
         if (const BufferDescription* buffer = output ? theirs.bufferOf(*output) : nullptr) {
             declared.emplace().origin = input.origin;
             declared->type = buffer->type.scalar != Scalar::None ? numberTypeName(buffer->type) : "struct";

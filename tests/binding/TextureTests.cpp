@@ -305,7 +305,7 @@ TEST_CASE("A texture that cannot work is refused by name")
     stencil->setStencilTexture("in", rig.texture(2, 2, GL_RGBA8));
     rig.add({volume, empty, twice, layer, stencil});
     rig.frames(2);
-    CHECK_THAT(errorOf(*volume), has("image 'in'") && has("Texture3D") && has("use a Texture2D"));
+    CHECK_THAT(errorOf(*volume), has("only 2D images, but 'in' is a volume"));
     CHECK_THAT(errorOf(*empty), has("'in' has no image, size or internal format"));
     CHECK_THAT(errorOf(*twice), has("same texture"));
     CHECK_THAT(errorOf(*layer), has("no layer 1"));

@@ -43,7 +43,7 @@ TEST_CASE("A failed assertion and a warp that cannot meet are errors, and the ne
 
 TEST_CASE("What is not covered is a compile error at the user's line", "[cpu]")
 {
-    for (const char* body : {"surf2Dwrite(tex3D<float>(in, 0, 0, 0), out, 0, 0);", "asm(\"pmevent 1;\");"})
+    for (const char* body : {"surf2Dwrite(tex2DLod<float>(in, 0, 0, 0), out, 0, 0);", "asm(\"pmevent 1;\");"})
         CHECK_THAT(errorOfBody(body), has("test.osgcuda:6: ") && has("cpu backend"));
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 CpuRange pixelsOf(const ImageView& image)
 {
-    return {image.handle, Shape{image.width, image.height, image.format}.bytes(), true};
+    return {image.handle, Shape{image.width, image.height, image.format, image.depth}.bytes(), true};
 }
 
 std::size_t distanceTo(const CpuRange& range, std::uintptr_t address)

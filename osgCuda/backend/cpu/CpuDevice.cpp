@@ -37,11 +37,7 @@ class CpuArray final : public Array
 public:
     explicit CpuArray(const Shape& shape) : Array(shape), _pixels(allocateAligned(shape.bytes())) {}
 
-    ImageView input() override
-    {
-        return {reinterpret_cast<unsigned long long>(_pixels.address()), shape().width, shape().height, shape().format,
-                false};
-    }
+    ImageView input() override { return viewOf(reinterpret_cast<unsigned long long>(_pixels.address())); }
 
     ImageView output() override { return input(); }
     unsigned long long texture(const Sampling& sampling) override { return object(false, sampling); }

@@ -47,7 +47,7 @@ CudaArray::CudaArray(const ContextPtr& context, const Shape& shape) : CudaArray(
 {
     const CUDA_ARRAY3D_DESCRIPTOR descriptor = describe(shape);
     check(cuda().cuArray3DCreate(&_array, &descriptor),
-          fmt::format("allocate an image of {}x{}", shape.width, shape.height).c_str());
+          fmt::format("allocate an image of {}", sizeName(shape)).c_str());
     _owned = {context, _array, cuda().cuArrayDestroy};
     _tally.emplace(shape.bytes());
 }
@@ -64,7 +64,9 @@ CUDA_ARRAY3D_DESCRIPTOR CudaArray::describe(const Shape& shape)
     descriptor.Height = static_cast<std::size_t>(shape.height);
     descriptor.Format = arrayFormat(shape.format.element);
     descriptor.NumChannels = static_cast<unsigned>(storedChannels(shape.format.layout));
-    descriptor.Flags = CUDA_ARRAY3D_SURFACE_LDST;
+    descriptor.Depth = shape.isFlat() ? 0 : static_cast<std::size_t>(shape.depth);
+    descriptor.Flags = CUDA_ARRAY3D_SURFACE_LDST | (shape.kind == ImageKind::Array ? CUDA_ARRAY3D_LAYERED : 0) |
+                       (shape.kind == ImageKind::Cube ? CUDA_ARRAY3D_CUBEMAP : 0);
     return descriptor;
 }
 
@@ -80,12 +82,13 @@ ImageView CudaArray::input()
 {
     Sampling sampling;
     sampling.normalizedRead = !isInteger(shape().format.element);
-    return {texture(sampling), shape().width, shape().height, shape().format, false};
+    sampling.normalizedCoordinates = shape().kind == ImageKind::Cube;
+    return viewOf(texture(sampling));
 }
 
 ImageView CudaArray::output()
 {
-    return {surface(), shape().width, shape().height, shape().format, false};
+    return viewOf(surface());
 }
 
 unsigned long long CudaArray::texture(const Sampling& sampling)

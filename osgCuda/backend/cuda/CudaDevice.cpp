@@ -20,7 +20,7 @@ KernelSource transferSource()
     source.origin = {"osgCuda/kernels/Transfer.cu", 1};
     source.code = embeddedFiles().at(source.origin.file);
     source.includeDirs = {"osgCuda/kernels"};
-    for (const char* name : {"arrayToMemory", "memoryToArray", "fillArray", "fillMemory"})
+    for (const char* name : {"arrayToMemory", "memoryToArray", "fillArray", "fillMemory", "fillVolume"})
         source.kernels.push_back({name, source.origin});
     return source;
 }
@@ -143,20 +143,41 @@ void CudaDevice::copyBytes(void* to, const void* from, std::size_t bytes) const
         check(cuda().cuMemcpyAsync(toDevice(to), toDevice(from), bytes, stream()), "copy memory");
 }
 
+void CudaDevice::copySlices(Array& array, const void* memory, CUmemorytype type, bool toArray) const
+{
+    CUDA_MEMCPY3D copy{};
+    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = array.shape().pitch();
+    copy.srcHeight = copy.dstHeight = copy.Height = static_cast<std::size_t>(array.shape().height);
+    copy.Depth = static_cast<std::size_t>(array.shape().depth);
+    // Each side's type says which of these counts.
+    copy.srcMemoryType = toArray ? type : CU_MEMORYTYPE_ARRAY;
+    copy.dstMemoryType = toArray ? CU_MEMORYTYPE_ARRAY : type;
+    copy.srcArray = copy.dstArray = array.cudaArray();
+    copy.srcDevice = copy.dstDevice = toDevice(memory);
+    copy.srcHost = copy.dstHost = const_cast<void*>(memory);
+    check(cuda().cuMemcpy3DAsync(&copy, stream()), "copy a volume");
+}
+
 void CudaDevice::copy(Array& to, const Memory& from)
 {
+    if (!to.shape().isFlat())
+        return copySlices(to, from.address(), CU_MEMORYTYPE_DEVICE, true);
     const void* address = from.address();
     transfer(Transfer::MemoryToArray, to, &address);
 }
 
 void CudaDevice::copy(const Memory& to, Array& from)
 {
+    if (!from.shape().isFlat())
+        return copySlices(from, to.address(), CU_MEMORYTYPE_DEVICE, false);
     const void* address = to.address();
     transfer(Transfer::ArrayToMemory, from, &address);
 }
 
 void CudaDevice::upload(Array& to, const void* from)
 {
+    if (!to.shape().isFlat())
+        return copySlices(to, from, CU_MEMORYTYPE_HOST, true);
     CUDA_MEMCPY2D copy = wholeImage(to.shape());
     copy.srcMemoryType = CU_MEMORYTYPE_HOST;
     copy.srcHost = from;
@@ -167,6 +188,8 @@ void CudaDevice::upload(Array& to, const void* from)
 
 void CudaDevice::download(const Memory& to, Array& from)
 {
+    if (!from.shape().isFlat())
+        return copySlices(from, to.address(), CU_MEMORYTYPE_HOST, false);
     CUDA_MEMCPY2D copy = wholeImage(from.shape());
     copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
     copy.srcArray = from.cudaArray();
@@ -177,7 +200,7 @@ void CudaDevice::download(const Memory& to, Array& from)
 
 void CudaDevice::fill(Array& array, const PixelBits& pattern)
 {
-    transfer(Transfer::FillArray, array, &pattern);
+    transfer(array.shape().isFlat() ? Transfer::FillArray : Transfer::FillVolume, array, &pattern);
 }
 
 void CudaDevice::fill(const Memory& memory, const PixelBits& pattern)
@@ -200,7 +223,7 @@ void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)
     }
     const Dim3 block{16, 16, 1};
     const Dim3 grid{blocksFor(static_cast<std::size_t>(view.width), block[0]),
-                    blocksFor(static_cast<std::size_t>(view.height), block[1]), 1};
+                    blocksFor(static_cast<std::size_t>(view.height), block[1]), static_cast<unsigned>(view.depth)};
     std::array<void*, 2> arguments{&view, const_cast<void*>(argument)};
     _transfers->launch(static_cast<std::size_t>(kernel), {{}, grid, block}, 0, arguments.data());
 }

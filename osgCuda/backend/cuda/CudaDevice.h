@@ -44,12 +44,14 @@ public:
 
 private:
     /// The kernels of Transfer.cu.
-    enum class Transfer { ArrayToMemory, MemoryToArray, FillArray, FillMemory };
+    enum class Transfer { ArrayToMemory, MemoryToArray, FillArray, FillMemory, FillVolume };
 
     void enter() noexcept override { _context->push(); }
     void leave() noexcept override { Context::pop(); }
     void copyBytes(void* to, const void* from, std::size_t bytes) const;
     void transfer(Transfer kernel, Array& array, const void* argument);
+    /// Between an array that has slices and packed memory.
+    void copySlices(Array& array, const void* memory, CUmemorytype type, bool toArray) const;
 
     ContextPtr _context;
     std::shared_ptr<const Compiler> _compiler;

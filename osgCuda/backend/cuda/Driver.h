@@ -39,6 +39,8 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuMemFreeHost);
     OSGCUDA_IMPORT(cuMemcpyAsync);
     OSGCUDA_IMPORT(cuMemcpy2DAsync);
+    OSGCUDA_IMPORT(cuMemcpy3DAsync);
+    OSGCUDA_IMPORT(cuMipmappedArrayGetLevel);
 
     OSGCUDA_IMPORT(cuArray3DCreate);
     OSGCUDA_IMPORT(cuArray3DGetDescriptor);
@@ -64,6 +66,9 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuGraphicsMapResources);
     OSGCUDA_IMPORT(cuGraphicsUnmapResources);
     OSGCUDA_IMPORT(cuGraphicsSubResourceGetMappedArray);
+    OSGCUDA_IMPORT(cuGraphicsResourceGetMappedMipmappedArray);
+    OSGCUDA_IMPORT(cuGraphicsGLRegisterBuffer);
+    OSGCUDA_IMPORT(cuGraphicsResourceGetMappedPointer);
 
     /// By its old name: newer headers mean one that drivers before CUDA 12.8 lack.
     using ElapsedTime = CUresult (*)(float*, CUevent, CUevent);

@@ -30,8 +30,15 @@ public:
     void refresh()
     {
         CUarray mapped = nullptr;
-        check(cuda().cuGraphicsSubResourceGetMappedArray(&mapped, resource(), static_cast<unsigned>(_image.layer), 0),
-              "reach a mapped texture");
+        if (_image.shape.kind >= ImageKind::Array) { // A subresource would be one layer or face.
+            CUmipmappedArray levels = nullptr;
+            check(cuda().cuGraphicsResourceGetMappedMipmappedArray(&levels, resource()), "reach a mapped texture");
+            check(cuda().cuMipmappedArrayGetLevel(&mapped, levels, 0), "reach a mapped texture");
+        } else {
+            check(cuda().cuGraphicsSubResourceGetMappedArray(&mapped, resource(),
+                                                             static_cast<unsigned>(std::max(_image.layer, 0)), 0),
+                  "reach a mapped texture");
+        }
         if (!_array || _array->cudaArray() != mapped)
             _array = std::make_unique<CudaArray>(_context, _image.shape, mapped);
     }
@@ -42,8 +49,10 @@ public:
         CUDA_ARRAY3D_DESCRIPTOR is{};
         cuda().cuArray3DGetDescriptor(&is, _array->cudaArray()); // A failure leaves zeros, which match nothing.
         const CUDA_ARRAY3D_DESCRIPTOR wanted = CudaArray::describe(_image.shape);
-        return std::tie(is.Width, is.Height, is.Depth, is.Format, is.NumChannels) ==
-               std::tie(wanted.Width, wanted.Height, wanted.Depth, wanted.Format, wanted.NumChannels);
+        constexpr unsigned kinds = CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP;
+        return (_image.shape.isFlat() || (is.Flags & kinds) == (wanted.Flags & kinds)) &&
+               std::tie(is.Width, is.Height, is.Depth, is.Format, is.NumChannels) ==
+                   std::tie(wanted.Width, wanted.Height, wanted.Depth, wanted.Format, wanted.NumChannels);
     }
 
 private:

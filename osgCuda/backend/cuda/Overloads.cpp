@@ -33,7 +33,7 @@ int fitOf(const std::vector<std::string>& types, const std::vector<std::string>&
     for (std::size_t i = 0; i < types.size() && fit > 0; ++i) {
         const std::string type = boost::erase_all_copy(types[i], "const");
         const std::string hint = boost::erase_all_copy(hints[i], " ");
-        const bool takesResource = type.back() == '*' || type == "osgCuda::Input" || type == "osgCuda::Output";
+        const bool takesResource = type.back() == '*' || (type.rfind("osgCuda::", 0) == 0 && type != "osgCuda::Matrix");
         if (takesResource == hint.empty() && type != "unsignedlonglong")
             return 0;
         fit += type == hint + "*" || type == hint + "int*" ? 1 : 0;

@@ -94,12 +94,11 @@ public:
 
     std::unique_ptr<Array> createArray(const Shape& shape) override
     {
-        if (const int most = gl::integer(GL_MAX_TEXTURE_SIZE); std::max(shape.width, shape.height) > most)
-            fail("out of memory: cannot allocate an image of {}x{}, since this GL's textures end at {}", shape.width,
-                 shape.height, most);
+        if (const int most = gl::largestSide(shape.kind); std::max(shape.width, shape.height) > most)
+            fail("out of memory: cannot allocate an image of {}, since this GL's textures end at {}", sizeName(shape),
+                 most);
         return std::make_unique<OwnedGlArray>(
-            shape, std::make_unique<gl::Texture>(shape.width, shape.height,
-                                                 gl::internalFormatOf(gl::carrierOf(shape.format))));
+            shape, std::make_unique<gl::Texture>(shape, gl::internalFormatOf(gl::carrierOf(shape.format))));
     }
 
     Table makeTable(const Memory& memory, const Argument& /*argument*/) override
@@ -144,13 +143,25 @@ public:
     }
     void copy(Array& to, const Memory& from) override
     {
-        _copy.run(gl::RawCopy::Way::ToImage, imageOf(to), bufferOf(from));
+        if (to.shape().isFlat())
+            return _copy.run(gl::RawCopy::Way::ToImage, imageOf(to), bufferOf(from));
+        const gl::PackedTransfers packed(bufferOf(from).name());
+        gl::upload(imageOf(to), nullptr);
     }
     void copy(const Memory& to, Array& from) override
     {
-        _copy.run(gl::RawCopy::Way::ToBuffer, imageOf(from), bufferOf(to));
+        if (from.shape().isFlat())
+            return _copy.run(gl::RawCopy::Way::ToBuffer, imageOf(from), bufferOf(to));
+        const gl::PackedTransfers packed(bufferOf(to).name());
+        gl::download(imageOf(from), nullptr);
     }
-    void fill(Array& array, const PixelBits& pattern) override { _fill.run(imageOf(array), pattern); }
+    void fill(Array& array, const PixelBits& pattern) override
+    {
+        GlImage slice = imageOf(array);
+        slice.shape.kind = ImageKind::Flat;
+        for (slice.layer = 0; slice.layer < array.shape().depth; ++slice.layer)
+            _fill.run(slice, pattern);
+    }
     void fill(const Memory& memory, const PixelBits& pattern) override
     {
         _fill.run(bufferOf(memory), patternsIn(memory.bytes), pattern);

@@ -87,7 +87,8 @@ void GlModule::setUniforms(Prepared& call, const Launch& launch, void** argument
             *row = {static_cast<unsigned>(objectIn<GlAllocation>(argument).bytes)};
         } else {
             const Shape& shape = objectIn<GlArray>(argument).shape();
-            *row = {static_cast<unsigned>(shape.width), static_cast<unsigned>(shape.height)};
+            *row = {static_cast<unsigned>(shape.width), static_cast<unsigned>(shape.height),
+                    static_cast<unsigned>(shape.depth)};
         }
     }
     auto* bytes = reinterpret_cast<std::uint8_t*>(row);

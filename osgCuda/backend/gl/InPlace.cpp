@@ -32,7 +32,7 @@ class InPlace final : public Transport
 public:
     std::unique_ptr<Link> link(const GlImage& image) override
     {
-        if (image.target != GL_TEXTURE_2D ||
+        if ((image.target != GL_TEXTURE_2D && image.shape.isFlat()) ||
             image.internalFormat != gl::internalFormatOf(gl::carrierOf(image.shape.format)))
             return nullptr;
         return std::make_unique<InPlaceLink>(

@@ -26,7 +26,7 @@ inline const gl::Buffer& bufferOf(const Memory& memory)
     return static_cast<const GlAllocation&>(*memory.allocation).buffer;
 }
 
-/// A 2D texture in its format's carrier. How it is sampled is part of each shader, so one handle serves for all.
+/// A texture in its format's carrier. How it is sampled is part of each shader, so one handle serves for all.
 class GlArray : public Array
 {
 public:
@@ -34,7 +34,7 @@ public:
 
     const GlImage& image() const { return _image; }
 
-    ImageView input() override { return {surface(), shape().width, shape().height, shape().format, false}; }
+    ImageView input() override { return viewOf(surface()); }
     ImageView output() override { return input(); }
     unsigned long long texture(const Sampling& /*sampling*/) override { return surface(); }
     unsigned long long surface() override { return reinterpret_cast<unsigned long long>(this); }

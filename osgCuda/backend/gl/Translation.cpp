@@ -23,7 +23,8 @@ ptx::Resource resourceFor(const Program& program, const Call& call, const Argume
     if (argument.form == Form::Output || argument.form == Form::Surface)
         return {ptx::Resource::Surface, resource.name, format};
     if (argument.form == Form::Input)
-        return {ptx::Resource::Texture, resource.name, format, !isInteger(format.element)};
+        return {ptx::Resource::Texture,     resource.name, format,
+                !isInteger(format.element), false,         resource.image()->kind == ImageKind::Cube};
     const Sampling& sampling = argument.sampling;
     return {ptx::Resource::Texture,
             resource.name,
@@ -75,7 +76,9 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
         const std::optional<std::size_t> constant = launch.slots[argument.slot].constant;
         if (!argument.leadsToResource() || (!constant && argument.slot >= kernel.parameters.size()))
             continue;
-        const ptx::Resource resource = resourceFor(program, call, launch.arguments[i]);
+        ptx::Resource resource = resourceFor(program, call, argument);
+        if (argument.storage() == Storage::Array)
+            resource.imageKind = program.imageOf(argument.operand)->kind;
         const auto index =
             static_cast<unsigned>(std::find(resources.begin(), resources.end(), resource) - resources.begin());
         if (index == resources.size()) {
@@ -90,12 +93,13 @@ Translation describeCall(const Program& program, const Call& call, const Launch&
         }
         // A pointer or handle is just the first member. Sizes stay open, so that a resize compiles nothing.
         const auto bytes = bitCast<std::array<std::uint8_t, sizeof(ImageView)>>(
-            ImageView{ptx::baseOf(ptx::FirstResource + index), 0, 0, resource.format, false});
+            ImageView{ptx::baseOf(ptx::FirstResource + index), 0, 0, resource.format, false, resource.imageKind});
         const ptx::Variable& parameter = kernel.frame[kernel.parameters[argument.slot]];
         const bool isView = argument.form == Argument::Form::Input || argument.form == Argument::Form::Output;
-        const std::size_t end = isView ? offsetof(ImageView, zeroToOne) + (hasMatrix ? 0 : 1) : sizeof(ptx::Bits);
+        const std::size_t end = isView ? offsetof(ImageView, depth) : sizeof(ptx::Bits);
         for (std::size_t at = 0; at < end && argument.offset + at < parameter.bytes; ++at)
-            if (at < offsetof(ImageView, width) || at >= offsetof(ImageView, format))
+            if (at < offsetof(ImageView, width) ||
+                (at >= offsetof(ImageView, format) && !(hasMatrix && at == offsetof(ImageView, zeroToOne))))
                 known[parameter.offset + argument.offset + at] = bytes.at(at);
     }
     return translation;

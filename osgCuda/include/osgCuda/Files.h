@@ -19,13 +19,16 @@ OSGCUDA_EXPORT void writePipeline(const Pipeline& pipeline, const std::string& f
 /// Reads a picture, or a .npy of shape (height, width) or (height, width, channels).
 OSGCUDA_EXPORT osg::ref_ptr<osg::Image> readImage(const std::string& file);
 
+/// Reads a .npy of shape (depth, height, width) or (depth, height, width, channels). readImage() takes the latter too.
+OSGCUDA_EXPORT osg::ref_ptr<osg::Image> readVolume(const std::string& file);
+
 /// Reads the numbers of a .npy.
 OSGCUDA_EXPORT osg::ref_ptr<osg::Array> readArray(const std::string& file);
 
 /// Writes a .npy, .tif or .exr with the exact values, or another picture with them as they would be shown.
 OSGCUDA_EXPORT void writeImage(const osg::Image& image, const std::string& file);
 
-/// Writes a .npy.
+/// Writes a .npy; or a .ply of the points in a Vec3Array, or in a Vec4Array with w as their intensity.
 OSGCUDA_EXPORT void writeArray(const osg::Array& array, const std::string& file);
 
 } // namespace osgCuda

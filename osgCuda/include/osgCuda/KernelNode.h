@@ -7,6 +7,7 @@
 
 #include <osg/Camera>
 #include <osg/Group>
+#include <osg/PrimitiveSet>
 #include <osg/Texture>
 
 #include <memory>
@@ -23,6 +24,9 @@ namespace detail {
 class NodeState;
 NodeState& stateOf(const KernelNode& node);
 } // namespace detail
+
+/// For KernelNode::setTexture(): a Texture2DArray or TextureCubeMap as a whole.
+inline constexpr unsigned allLayers = ~0U;
 
 /// A group that runs a pipeline on the application's textures, once for each view and eye that draws it: by default
 /// after its sibling PRE_RENDER cameras and before the main scene, which so shows the result in the same frame.
@@ -66,15 +70,26 @@ public:
     void setInput(const std::string& name, KernelNode* source, const std::string& output,
                   const Origin& origin = Origin::here());
 
-    /// Binds an image to a texture's colour or depth; null unbinds it. `layer` is a layer of a Texture2DArray or a
-    /// TextureCubeMap::Face. An output without a size or format takes them from the input. The texture is marked
-    /// DYNAMIC and not to be resized, so that OSG neither merges it with another nor rescales its image. If no
-    /// StateSet holds it, the node runs its update callback, so that an osg::ImageSequence plays; set that first.
+    /// Binds an image to a texture's colour or depth; null unbinds it. `layer` is a layer of a Texture2DArray, a
+    /// TextureCubeMap::Face, or allLayers. A Texture3D is a volume, and a TextureBuffer a buffer. An output without a
+    /// size or format takes them from the input. The texture is marked DYNAMIC and not to be resized, so that OSG
+    /// neither merges it with another nor rescales its image. If no StateSet holds it, the node runs its update
+    /// callback, so that an osg::ImageSequence plays; set that first.
     void setTexture(const std::string& name, osg::Texture* texture, unsigned layer = 0);
     /// What the image is bound to, or null.
     osg::Texture* getTexture(const std::string& name) const;
     /// As setTexture(), for the stencil of a depth-stencil texture.
     void setStencilTexture(const std::string& name, osg::Texture* texture, unsigned layer = 0);
+    /// Binds a buffer to any array of an osg::Geometry, in a buffer object of its own; null unbinds it. Passes work on
+    /// GL's copy, which lasts until the array's dirty(). The array keeps its numbers, and so its bound and what picking
+    /// finds. The next update traversal finds the geometries that draw it, and has them use buffer objects.
+    void setVertexArray(const std::string& name, osg::Array* array);
+    /// The same for an index list. A primitive with an index past the geometry's vertices is not drawn.
+    void setIndexArray(const std::string& name, osg::DrawElements* indices);
+    /// Has a buffer of one uint, which is declared if it is new, say how many of the vertices or indices of a
+    /// DrawArrays or DrawElements are drawn.
+    void setDrawCount(const std::string& name, osg::PrimitiveSet* primitives);
+
     /// Binds an image to a buffer of a camera that draws before this node: a renderbuffer, or the window's.
     void setCameraBuffer(const std::string& name, osg::Camera* camera, osg::Camera::BufferComponent buffer);
     /// Names the camera that renders a bound texture, for NAME.projection and NAME.view; null unbinds the camera, and
@@ -131,6 +146,7 @@ public:
     void check();
 
     void traverse(osg::NodeVisitor& visitor) override;
+    osg::BoundingSphere computeBound() const override;
     void resizeGLObjectBuffers(unsigned contexts) override;
     void releaseGLObjects(osg::State* state = nullptr) const override;
 

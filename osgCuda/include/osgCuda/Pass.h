@@ -91,9 +91,9 @@ public:
     Pass& constant(const std::string& variable, std::string buffer);
     Pass& define(const std::string& macro, std::string value = "1");
     Pass& includeDir(std::string folder);
-    /// The image that a filter reads.
+    /// The image or buffer that a filter reads.
     Pass& input(std::string image);
-    /// One of a filter's keys, such as "radius": a number, two for "range", or the name of a parameter.
+    /// One of a filter's keys, such as "radius": a number, two for "range", or the name of a parameter or buffer.
     Pass& setting(const std::string& key, double number);
     Pass& setting(const std::string& key, double low, double high);
     Pass& setting(const std::string& key, std::string parameter);
@@ -126,7 +126,8 @@ OSGCUDA_EXPORT Pass kernelCode(std::string code, std::string name, Origin origin
 
 /// A CUDA expression, or statements with a return, that gives each pixel of the output.
 OSGCUDA_EXPORT Pass pixel(std::string code, Origin origin = Origin::here());
-/// A built-in filter: gaussian, box, median, erode, dilate, bilateral, sobel, resize, histogram, statistics or fft.
+/// A built-in filter: gaussian, box, median, erode, dilate, bilateral, sobel, resize, histogram, statistics, fft,
+/// points, compact, scan or sort.
 OSGCUDA_EXPORT Pass filter(std::string name, Origin origin = Origin::here());
 
 /// The passes of another pipeline. Outside it, its names that are not bound are "NAME.gain" and so on.

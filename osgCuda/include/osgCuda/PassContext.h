@@ -29,6 +29,7 @@ public:
         std::size_t pitch = 0;         ///< Bytes a row of `pointer`.
         CUarray_st* array = nullptr;   ///< For "array:NAME", "texture:NAME" and "surface:NAME".
         unsigned long long object = 0; ///< The texture or surface object, for the last two.
+        int depth = 1;                 ///< Slices, layers or faces.
     };
 
     struct Buffer

@@ -6,6 +6,7 @@
 
 #include <osg/AnimationPath>
 #include <osg/Array>
+#include <osg/BoundingBox>
 #include <osg/Image>
 #include <osg/Vec4>
 
@@ -19,6 +20,9 @@ namespace osgCuda {
 /// Plain data. A node checks it when it first draws it, or in KernelNode::check().
 struct Pipeline
 {
+    /// The last three are taken as a whole, by InputVolume and OutputVolume.
+    enum class ImageKind { Plain, Volume, Array, Cube };
+
     struct Image
     {
         std::string format; ///< GL's name in lower case; empty for the default.
@@ -29,9 +33,11 @@ struct Pipeline
         std::optional<osg::Vec4d> initial;
         osg::ref_ptr<const osg::Image> data; ///< Content and size. Read once; KernelNode::setImage() replaces it.
         Origin origin;
-        /// An entry such as "left.width", or a parameter, that the width or height follows.
-        std::array<std::string, 2> sizeFrom = {};
+        /// An entry such as "left.width", or a parameter, that the width, height or depth follows.
+        std::array<std::string, 3> sizeFrom = {};
         std::optional<CameraInfo> camera = {}; ///< That took `data`, for its matrices.
+        int depth = 0;                         ///< A volume's third size, or an array's layers.
+        ImageKind kind = ImageKind::Plain;     ///< With a depth, or data that has one, this means a volume.
     };
 
     struct Buffer
@@ -81,6 +87,25 @@ struct Pipeline
         /// The image for each of color, color1 to color3, depth, stencil, distance, position, normal, id and motion.
         std::map<std::string, std::string> outputs;
         Origin origin;
+        bool cube = false; ///< It looks all around, and its outputs are cube maps.
+    };
+
+    /// Geometry from buffers, which the node draws among its children.
+    struct Draw
+    {
+        enum class Mode { Points, Lines, Triangles, Grid };
+
+        Mode mode = Mode::Points;
+        std::string vertices; ///< The name of a buffer, as the next four are unless empty.
+        std::string colors;
+        std::string normals;
+        std::string texcoords;
+        std::string indices;
+        std::vector<std::string> grid; ///< Its columns and rows: numbers, or entries such as "sea.width".
+        Setting pointSize = Value(1);
+        std::optional<bool> lighting; ///< By default, whether it has normals.
+        osg::BoundingBox bound;       ///< Without one it is never culled, and has no say in near and far.
+        Origin origin;
     };
 
     /// What a PostProcessNode processes.
@@ -109,6 +134,7 @@ struct Pipeline
     std::string display; ///< What a PostProcessNode shows; by default the last image written.
     Origin origin;
     std::map<std::string, Camera> cameras = {};
+    std::vector<Draw> draws = {};
 };
 
 } // namespace osgCuda

@@ -46,6 +46,7 @@ int printf(const char*, ...);
 #include <osgCuda/kernels/cpu/Intrinsics.h>
 #include <osgCuda/kernels/cpu/Sync.h>
 #include <osgCuda/kernels/cpu/Textures.h>
+#include <osgCuda/kernels/cpu/Volumes.h>
 
 /// The library looks for this symbol, to keep a pass that asserts from being dropped.
 extern "C" [[noreturn]] __attribute__((cold, noinline)) inline void osgcuda_fail_assertion(const char* file, int line,

@@ -144,11 +144,11 @@ static uint fault;
 
 // Images
 
-inline const CpuObject& textureOf(const char* place, uint64_t handle, bool wantsFloats, int channels)
+inline const CpuObject& textureOf(const char* place, uint64_t handle, ImageKind kind, bool wantsFloats, int channels)
 {
     if (handle == 0)
         fail(place, "the pass has no such texture");
-    const CpuObject& texture = objectOf(handle, false);
+    const CpuObject& texture = objectOf(handle, false, kind);
     if (wantsFloats != (isFloat(texture.image.format.element) || texture.normalizedRead))
         fail(place, wantsFloats
                         ? "tex2D reads floats, but the texture gives integers; for floats, set read = \"normalized\""
@@ -191,11 +191,11 @@ inline uvec4 gather(CpuObject texture, float x, float y, int channel)
 }
 
 template <size_t Size, bool Writes>
-void moveInSurface(uint64_t surface, int x, int y, cudaSurfaceBoundaryMode mode, uvec4& v)
+void moveInSurface(uint64_t surface, ImageKind kind, int x, int y, int z, cudaSurfaceBoundaryMode mode, uvec4& v)
 {
     if (surface == 0)
         stop("%s", "the pass has no such surface");
-    if (void* address = surfaceAddress<Bytes<Size, 1>>(surface, x, y, mode))
+    if (void* address = surfaceAddress<Bytes<Size, 1>>(surface, x, y, mode, kind, z))
         Writes ? memcpy(address, &v, Size) : memcpy(&v, address, Size);
 }
 

@@ -30,13 +30,15 @@ inline PixelBits loadBits(const ImageView& image, int x, int y)
     return bits;
 }
 
-inline const CpuObject& objectOf(unsigned long long handle, bool surface)
+inline const CpuObject& objectOf(unsigned long long handle, bool surface, ImageKind kind = ImageKind::Flat)
 {
     const auto& object = *reinterpret_cast<const CpuObject*>(handle);
     if (object.isSurface != surface)
         stop("%s", surface
                        ? "a texture object is used as a surface; list the image as output, or pass it as surface:NAME"
                        : "a surface object is used as a texture; pass the image as texture:NAME, and write another");
+    if (object.image.kind != kind && !(surface && object.image.kind >= ImageKind::Array && kind >= ImageKind::Array))
+        stop("%s", "the call is for another kind of image: 2D, 3D, layered or cube map");
     return object;
 }
 
@@ -110,35 +112,12 @@ template <class T> void checkTextureType(const CpuObject& texture)
          floats || elementBytes(format.element) == 4 ? "" : "; for floats, set read = \"normalized\"");
 }
 
-/// Null where the access is to be dropped.
-template <class T> T* surfaceAddress(cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode)
+template <class T> T sampleAs(const CpuObject& texture, float x, float y)
 {
-    const ImageView& image = objectOf(surface, true).image;
-    const int size = int(sizeof(T));
-    const int pitch = image.width * pixelBytes(image.format);
-    if (x % size != 0)
-        stop("a surface access of %d bytes at x = %d is misaligned; x counts bytes, not pixels", size, x);
-    if (x < 0 || x > pitch - size || y < 0 || y >= image.height) {
-        if (mode == cudaBoundaryModeTrap)
-            stop("a surface access at pixel (%d, %d) is outside the %dx%d image", x / pixelBytes(image.format), y,
-                 image.width, image.height);
-        if (mode == cudaBoundaryModeZero || pitch < size)
-            return nullptr;
-        x = max(0, min(x, (pitch / size - 1) * size));
-        y = max(0, min(y, image.height - 1));
-    }
-    return reinterpret_cast<T*>(pixelAddress(image, 0, y, pixelBytes(image.format)) + x);
-}
-
-} // namespace osgCuda::detail
-
-template <class T> T tex2D(cudaTextureObject_t object, float x, float y)
-{
-    using namespace osgCuda::detail;
     constexpr int lanes = int(Traits<T>::lanes);
     static_assert(lanes != 0 && lanes != 3 && sizeof(T) <= 4 * lanes && Traits<T>::scalar != Scalar::Half,
                   "tex2D reads 1, 2 or 4 floats, or integers of up to 32 bits");
-    const CpuObject& texture = objectOf(object, false);
+
     checkTextureType<T>(texture);
     const long column = fixedPoint(texture, x, texture.image.width);
     const long row = fixedPoint(texture, y, texture.image.height);
@@ -156,6 +135,42 @@ template <class T> T tex2D(cudaTextureObject_t object, float x, float y)
         }
     }
     return result;
+}
+
+/// Null where the access is to be dropped.
+template <class T>
+T* surfaceAddress(cudaSurfaceObject_t surface, int x, int y, cudaSurfaceBoundaryMode mode,
+                  ImageKind kind = ImageKind::Flat, int z = 0)
+{
+    const ImageView& image = objectOf(surface, true, kind).image;
+    const int size = int(sizeof(T));
+    const int pitch = image.width * pixelBytes(image.format);
+    if (x % size != 0)
+        stop("a surface access of %d bytes at x = %d is misaligned; x counts bytes, not pixels", size, x);
+    if (x < 0 || x > pitch - size || y < 0 || y >= image.height) {
+        if (mode == cudaBoundaryModeTrap)
+            stop("a surface access at pixel (%d, %d) is outside the %dx%d image", x / pixelBytes(image.format), y,
+                 image.width, image.height);
+        if (mode == cudaBoundaryModeZero || pitch < size)
+            return nullptr;
+        x = max(0, min(x, (pitch / size - 1) * size));
+        y = max(0, min(y, image.height - 1));
+    }
+    if (unsigned(z) >= unsigned(image.depth)) {
+        if (mode == cudaBoundaryModeTrap)
+            stop("a surface access in slice %d is outside the image, which has %d", z, image.depth);
+        if (mode == cudaBoundaryModeZero)
+            return nullptr;
+        z = max(0, min(z, image.depth - 1));
+    }
+    return reinterpret_cast<T*>(pixelAddress(image, 0, z * image.height + y, pixelBytes(image.format)) + x);
+}
+
+} // namespace osgCuda::detail
+
+template <class T> T tex2D(cudaTextureObject_t object, float x, float y)
+{
+    return osgCuda::detail::sampleAs<T>(osgCuda::detail::objectOf(object, false), x, y);
 }
 
 template <class T> void tex2D(T* result, cudaTextureObject_t object, float x, float y)
