@@ -189,8 +189,10 @@ Verdict compare(const osg::Image& result, const osg::Image& reference, bool exac
     return verdict;
 }
 
-Verdict compare(const osg::Array& result, unsigned lanes, const osg::Array& reference, const Limits& limits)
+Verdict compare(const osg::Array& result, const osg::Array& reference, const Limits& limits)
 {
+    unsigned lanes = 1;
+    result.getUserValue(osgCuda::detail::lastExtent, lanes);
     if (unsigned extent = 0;
         lanes > 1 && reference.getUserValue(osgCuda::detail::lastExtent, extent) && extent != lanes)
         return {false,

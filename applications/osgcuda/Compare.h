@@ -22,5 +22,5 @@ struct Verdict
 
 /// `exact` says that the reference is a .npy, which must have just the result's channels.
 Verdict compare(const osg::Image& result, const osg::Image& reference, bool exact, const Limits& limits);
-/// The result has vectors of `lanes` numbers, which a reference has flat or as its last axis.
-Verdict compare(const osg::Array& result, unsigned lanes, const osg::Array& reference, const Limits& limits);
+/// A reference has the result's vectors flat, or as its last axis.
+Verdict compare(const osg::Array& result, const osg::Array& reference, const Limits& limits);

@@ -33,6 +33,16 @@ void fill(osgCuda::Pipeline& pipeline, const std::string& name, const osg::Image
         image.format = pipeline.scene.format;
 }
 
+bool hasSlices(const osgCuda::Pipeline& pipeline, const std::string& name)
+{
+    for (const auto& [own, camera] : pipeline.cameras)
+        for (const auto& output : camera.outputs)
+            if (output.second == name)
+                return camera.cube;
+    return pipeline.images.count(name) > 0 &&
+           osgCuda::detail::kindOf(pipeline.images.at(name)) != osgCuda::detail::ImageKind::Flat;
+}
+
 /// The images that one camera renders together with `name`, which may also be that camera's.
 std::set<std::string> takenWith(const std::string& name, const osgCuda::Pipeline& pipeline)
 {
@@ -169,8 +179,7 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
             !(std::regex_match(name, std::regex(R"(\w+)")) && (mentions(pipeline, name) || renders(pipeline, name))))
             badUsage("--input " + clip.assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name +
                      "'");
-        clip.hasSlices = pipeline.images.count(name) > 0 &&
-                         osgCuda::detail::kindOf(pipeline.images.at(name)) != osgCuda::detail::ImageKind::Flat;
+        clip.hasSlices = hasSlices(pipeline, name);
         clip.current = clip.read(_frame);
         clip.next = _frame + 1;
         readAhead(clip);

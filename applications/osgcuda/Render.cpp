@@ -14,10 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Verdict compareWith(const osg::BufferData& data, unsigned lanes, const std::string& file, const Limits& limits)
+Verdict compareWith(const osg::BufferData& data, const std::string& file, const Limits& limits)
 {
     if (data.asImage() == nullptr)
-        return compare(*data.asArray(), lanes, *osgCuda::readArray(file), limits);
+        return compare(*data.asArray(), *osgCuda::readArray(file), limits);
     bool sliced = false;
     const osg::ref_ptr<osg::Image> reference =
         data.getUserValue(osgCuda::detail::hasSlices, sliced) ? osgCuda::readVolume(file) : osgCuda::readImage(file);
@@ -31,17 +31,17 @@ bool expect(const Job& job, Session& session, const std::string& name, const std
             std::ostream& onceWritten)
 {
     const osg::ref_ptr<const osg::BufferData> data = session.result(name);
-    const unsigned lanes = session.lanesOf(name);
+
     if (job.update) {
         files.write(file, [&](const std::string& draft) {
             writeData(*data, draft);
-            if (const Verdict own = compareWith(*data, lanes, draft, job.limits); !own.passed)
+            if (const Verdict own = compareWith(*data, draft, job.limits); !own.passed)
                 badUsage(file + " cannot hold '" + name + "': " + own.summary + ". Use a .npy");
         });
         onceWritten << file << ": updated from '" << name << "'\n";
         return true;
     }
-    const Verdict verdict = compareWith(*data, lanes, file, job.limits);
+    const Verdict verdict = compareWith(*data, file, job.limits);
     if (verdict.passed) {
         std::cout << file << ": '" << name << "' matches: " << verdict.summary << '\n';
         return true;

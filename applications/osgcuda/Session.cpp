@@ -138,15 +138,6 @@ bool Session::holdsIds(const std::string& image) const
     });
 }
 
-unsigned Session::lanesOf(const std::string& buffer) const
-{
-    const auto declared = _node->getPipeline().buffers.find(buffer);
-    std::smatch lanes;
-    const bool vectors = declared != _node->getPipeline().buffers.end() &&
-                         std::regex_search(declared->second.type, lanes, std::regex(R"(\D([234])$)"));
-    return vectors ? static_cast<unsigned>(std::stoi(lanes[1])) : 1;
-}
-
 void Session::printTimings() const
 {
     std::printf("On %s, the median of %u frame(s):\n", osgCuda::backendName(_node->getActiveBackend()), _job.frames);

@@ -26,8 +26,6 @@ public:
     /// Null unless the name is "NAME.camera".
     const osgCuda::CameraInfo* camera(const std::string& name) const;
     bool holdsIds(const std::string& image) const;
-    /// The numbers in each element of a buffer.
-    unsigned lanesOf(const std::string& buffer) const;
 
     /// For each pass, the median over the frames.
     void printTimings() const;

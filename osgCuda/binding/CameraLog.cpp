@@ -33,7 +33,7 @@ bool CameraLog::Record::wasDrawn() const
     return stage.lock(alive) && StageAccess::wasDrawn(*alive);
 }
 
-void CameraLog::add(osgUtil::CullVisitor& visitor, const CullId& cull)
+void CameraLog::add(osgUtil::CullVisitor& visitor, const CullId& cull, const osg::Matrixd& view)
 {
     const std::lock_guard lock(_mutex);
     // Drawing lags culling by a frame at most. A number from the future belongs to an earlier viewer.
@@ -45,7 +45,7 @@ void CameraLog::add(osgUtil::CullVisitor& visitor, const CullId& cull)
     const auto* clip =
         inheritedAttribute<osg::ClipControl>(visitor.getCurrentStateGraph(), osg::StateAttribute::CLIPCONTROL);
     _records.push_back(
-        {cull, visitor.getProjectionMatrix(), *visitor.getModelViewMatrix(), visitor.getCurrentRenderStage(),
+        {cull, visitor.getProjectionMatrix(), view, visitor.getCurrentRenderStage(),
          clip != nullptr ? std::optional(clip->getDepthMode() == osg::ClipControl::ZERO_TO_ONE) : std::nullopt});
 }
 

@@ -37,9 +37,9 @@ public:
     };
 
     /// Call while the camera is the visitor's current one.
-    void add(osgUtil::CullVisitor& visitor) { add(visitor, CullId(visitor)); }
-    /// For a visitor that works on behalf of another.
-    void add(osgUtil::CullVisitor& visitor, const CullId& cull);
+    void add(osgUtil::CullVisitor& visitor) { add(visitor, CullId(visitor), *visitor.getModelViewMatrix()); }
+    /// For a visitor that works on behalf of another, or culls one face of a cube.
+    void add(osgUtil::CullVisitor& visitor, const CullId& cull, const osg::Matrixd& view);
 
     /// The record of that traversal. For a camera in another view, the last that the same context has drawn, since that
     /// is what its textures hold; failing that, any up to that frame. For the draw thread.

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "codegen/GeneratedKernel.h"
+#include "program/FilterSettings.h"
 
 namespace osgCuda::detail {
 
@@ -18,9 +19,9 @@ public:
     std::string setting(const std::string& key, const Value& usual = 0)
     {
         const auto found = _pass.settings.find(key);
-        const std::string type = key == "range"                                            ? "float2"
-                                 : key == "radius" || key == "channel" || key == "inverse" ? "int"
-                                                                                           : "float";
+        const std::string type = key == "range"                                         ? "float2"
+                                 : key == "radius" || key == "channel" || isSwitch(key) ? "int"
+                                                                                        : "float";
         if (const auto named = _parameters.find(key); named != _parameters.end())
             return parameter(type, named->second);
         const Value& value = found != _pass.settings.end() ? std::get<Value>(found->second) : usual;

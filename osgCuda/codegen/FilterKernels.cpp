@@ -2,7 +2,9 @@
 
 #include "codegen/Fft.h"
 #include "codegen/FilterKernel.h"
+#include "codegen/ListKernels.h"
 #include "program/FilterSettings.h"
+#include "program/ListFilters.h"
 
 #include <cmath>
 
@@ -243,6 +245,8 @@ private:
 
 void addFilterKernels(const Target& target, const Call& pass)
 {
+    if (isListFilter(pass.pass))
+        return addListKernels(target, pass);
     checkFilterBuffer(pass, target.program);
     const Operand& out = pass.outputs[0];
     if (target.program.imageOf(out) != nullptr && pass.pass.filter != "resize")

@@ -73,7 +73,9 @@ Pipeline::Camera readCamera(const Field& table, const Places& places)
 {
     Pipeline::Camera camera;
     camera.origin = table.origin();
-    camera.viewpoint = readViewpoint(table, {"size", "format", "outputs"}, places);
+    camera.viewpoint = readViewpoint(table, {"kind", "size", "format", "outputs"}, places);
+    if (const auto kind = table.find("kind"))
+        camera.cube = kind->choice({"plain", "cube"}) == 1;
     if (const auto size = table.find("size")) {
         const std::vector<Field> sides = size->items();
         if (sides.size() != 2)

@@ -6,6 +6,7 @@
 #include "files/DataFiles.h"
 #include "files/Npy.h"
 #include "files/Pictures.h"
+#include "files/Ply.h"
 #include "model/Provenance.h"
 #include "platform/Files.h"
 
@@ -209,8 +210,10 @@ void writeImage(const osg::Image& image, const std::string& file)
 
 void writeArray(const osg::Array& array, const std::string& file)
 {
+    if (osgDB::getLowerCaseFileExtension(file) == "ply")
+        return writeBytes(file, toPly(array, {file, 0}));
     if (!isNpy(file))
-        refuse({file, 0}, "a buffer can only be written as .npy");
+        refuse({file, 0}, "a buffer can only be written as .npy, or as .ply if it holds points");
     writeBytes(file, toNpy(array));
 }
 

@@ -174,6 +174,8 @@ private:
         toml::table table = viewpointTable("camera-" + name, camera.viewpoint);
         if (camera.width != 0 || camera.height != 0)
             table.insert("size", toml::array{camera.width, camera.height});
+        if (camera.cube)
+            table.insert("kind", "cube");
         if (camera.format != Pipeline::Camera().format)
             table.insert("format", camera.format);
         table.insert("outputs", tableOf(camera.outputs));

@@ -6,7 +6,7 @@
 namespace osgCuda::detail {
 
 constexpr const char* readAtCount = "osgCuda.readAtCount";
-/// Of an array that was read: the last extent of its .npy, if that has several axes.
+/// Of a flat array: the numbers in each of a result's vectors, or the last of several extents of its .npy.
 constexpr const char* lastExtent = "osgCuda.lastExtent";
 /// Of an image with slices, since it may have just one.
 constexpr const char* hasSlices = "osgCuda.hasSlices";

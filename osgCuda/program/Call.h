@@ -42,7 +42,7 @@ struct Call
     std::vector<Operand> outputs;
     std::optional<Operand> over;
     std::vector<Operand> grid;
-    std::map<std::string, Operand> settings;                ///< Those of a filter that are parameters.
+    std::map<std::string, Operand> settings;                ///< Those of a filter that are no numbers.
     std::vector<std::pair<std::size_t, Operand>> constants; ///< The source's constant, and the buffer for it.
 
     // Liveness, the schedule and the sharing of storage go by these two.

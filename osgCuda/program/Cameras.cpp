@@ -35,9 +35,15 @@ void declareCamera(Program& program, const std::string& name, const Pipeline::Ca
                maxImageSide);
     if (spec.outputs.empty())
         refuse(spec.origin, "camera '{}' needs outputs, such as {{ color = \"{}\" }}", name, name);
+    if (const Pipeline::Viewpoint& lens = spec.viewpoint;
+        spec.cube && (spec.width == 0 || spec.width != spec.height || lens.fov || lens.intrinsics || lens.ortho))
+        refuse(spec.origin, "camera '{}' is a cube, so it needs a square size, and takes no fov, intrinsics or ortho",
+               name);
     Program::Camera camera{scope.prefix + name, spec, parseSceneFormat(spec.format, spec.origin)};
     for (const auto& [key, image] : spec.outputs) {
         const CameraOutputInfo& info = cameraOutputFor(key, spec.origin);
+        if (spec.cube && (info.output == CameraOutput::Depth || info.output == CameraOutput::Stencil))
+            refuse(spec.origin, "camera '{}' is a cube, which has no {}; use distance or id", name, key);
         Pipeline::Image declared;
         declared.origin = spec.origin;
         const std::optional<Operand> known = program.find(image, scope);
@@ -48,16 +54,21 @@ void declareCamera(Program& program, const std::string& name, const Pipeline::Ca
         Resource& resource = program.resources[output.resource()];
         auto& description = std::get<ImageDescription>(resource.description);
         const Format format = info.format != nullptr ? parseFormat(info.format, {}) : camera.format;
+        const ImageKind kind = spec.cube ? ImageKind::Cube : ImageKind::Flat;
+        if (description.data && spec.cube)
+            description.kind = description.data->shape.kind = kind;
         if (description.data) // It is replayed.
             continue;
         if (const Pipeline::Image& own = description.spec;
             own.width != 0 || own.scale || own.persistent || own.initial || !own.sizeFrom[0].empty() ||
-            !own.sizeFrom[1].empty() || description.format.value_or(format) != format)
+            !own.sizeFrom[1].empty() || (description.kind != ImageKind::Flat && description.kind != kind) ||
+            description.format.value_or(format) != format)
             refuse(own.origin, "camera '{}' gives '{}' its size, format and content, so do not declare those", name,
                    image);
         resource.lifetime = Lifetime::Imported;
         description.hasCamera = true;
         description.format = format;
+        description.kind = kind;
         description.spec.width = spec.width;
         description.spec.height = spec.height;
         description.like.reset();

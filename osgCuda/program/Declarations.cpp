@@ -6,6 +6,7 @@
 #include "model/Provenance.h"
 #include "program/Cameras.h"
 #include "program/FilterSettings.h"
+#include "program/ListFilters.h"
 
 namespace osgCuda::detail {
 namespace {
@@ -176,6 +177,20 @@ Operand resolveSize(const Program& program, const std::string& entry, const Orig
     return operand;
 }
 
+void resolveLength(Program& program, ResourceId id, const Scope& scope)
+{
+    const Pipeline::Buffer spec = program[id].buffer()->spec;
+    const std::string entry = program[id].name + ".length";
+    const Pipeline::Buffer own{"uint", 1, 0, spec.persistent, {}, {}, spec.origin};
+    const Operand length = spec.length == ownLength ? program.add(entry, lifetimeOf(own), makeBuffer(entry, own))
+                                                    : program.resolveResource(spec.length, spec.origin, scope);
+    if (!program.isCounter(length))
+        refuse(spec.origin, "the length of '{}' must be a buffer of one uint, which '{}' is not", program[id].name,
+               spec.length);
+    std::get<BufferDescription>(program.resources[id].description).length = length.resource();
+    program.aliases.emplace(entry, length);
+}
+
 } // namespace
 
 Operand declareImage(Program& program, const std::string& name, const Pipeline::Image& spec, const Scope& scope)
@@ -244,6 +259,10 @@ void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope
             declareBuffer(program, name, *buffer, scope);
         else
             declareImage(program, name, undeclared(originOf(pass, "output")), scope);
+    if (const auto packed =
+            pass.filter == "compact" && !pass.outputs.empty() ? program.find(pass.outputs[0], scope) : std::nullopt;
+        packed && program.bufferOf(*packed) != nullptr && program.bufferOf(*packed)->spec.length.empty())
+        std::get<BufferDescription>(program.resources[packed->resource()].description).spec.length = ownLength;
 }
 
 void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope)
@@ -259,15 +278,8 @@ void resolveSizes(Program& program, const std::vector<ResourceId>& resources, co
         const Pipeline::Buffer& spec = buffer.spec;
         if (!spec.countFrom.empty() && !spec.data && !program[id].isFed)
             buffer.countFrom = resolveSize(program, spec.countFrom, spec.origin, scope);
-        if (spec.length.empty())
-            continue;
-        const Operand length = program.resolveResource(spec.length, spec.origin, scope);
-        const BufferDescription* counter = program.bufferOf(length);
-        if (counter == nullptr || counter->type.scalar != Scalar::Uint32 || counter->type.lanes != 1 ||
-            counter->count != 1)
-            refuse(spec.origin, "the length of '{}' must be a buffer of one uint, which '{}' is not", program[id].name,
-                   spec.length);
-        buffer.length = length.resource();
+        if (!spec.length.empty())
+            resolveLength(program, id, scope);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "base/Suggestions.h"
+#include "program/ListFilters.h"
 
 #include <algorithm>
 #include <cmath>
@@ -34,6 +35,10 @@ const std::map<std::string, Filter>& filters()
         {"fft", {{}, {"inverse", "dimensions", "channel"}}},
         {"histogram", {{}, {"channel", "range"}, 0, "uint", 256}},
         {"statistics", {{}, {"channel"}, 0, "double", 4}},
+        {"points", {{}, {"camera"}}},
+        {"compact", {{}, {"keep"}}},
+        {"scan", {{}, {"inclusive"}}},
+        {"sort", {{}, {"keys", "descending"}}},
     };
     return table;
 }
@@ -61,7 +66,7 @@ void checkSetting(const Call& call, const std::string& key, const Value& value, 
                     "two finite numbers, the lower first");
 
     const double number = value.size() == 1 ? value[0] : NAN;
-    if (key == "inverse")
+    if (isSwitch(key))
         return need(number == 0 || number == 1, "true or false");
     if (key == "dimensions")
         return need(source.empty() && (number == 1 || number == 2), "the number 1 or 2");
@@ -117,6 +122,8 @@ std::optional<Pipeline::Buffer> defaultBufferOf(const Pass::Spec& pass, const Pr
 {
     if (pass.kind != Pass::Spec::Kind::Filter)
         return std::nullopt;
+    if (isListFilter(pass))
+        return defaultListOf(pass, program, scope);
     Pipeline::Buffer buffer;
     buffer.origin = originOf(pass, "output");
     if (const auto input = program.find(pass.input, scope);
@@ -153,14 +160,20 @@ void resolveFilter(Call& call, const Program& program)
     const Operand input = program.resolve(pass.input, originOf(pass, "input"), call.scope);
 
     const Operand output = program.resolve(pass.outputs[0], originOf(pass, "output"), call.scope);
-    program.requireFlat(input, call.label);
-    program.requireFlat(output, call.label);
-    checkKinds(call, filter, input, output, program);
-    call.addArgument(input);
-    call.addArgument(output);
-    call.addOutput(output, input.name == output.name ? Access::Write : Access::Replace);
+    if (isListFilter(pass)) {
+        resolveListFilter(call, input, output, program);
+    } else {
+        program.requireFlat(input, call.label);
+        program.requireFlat(output, call.label);
+        checkKinds(call, filter, input, output, program);
+        call.addArgument(input);
+        call.addArgument(output);
+        call.addOutput(output, input.name == output.name ? Access::Write : Access::Replace);
+    }
 
     for (const auto& [key, setting] : pass.settings) {
+        if (call.settings.count(key) > 0) // It names a resource.
+            continue;
         const auto* name = std::get_if<std::string>(&setting);
         if (name == nullptr)
             checkSetting(call, key, std::get<Value>(setting), {});
@@ -176,7 +189,8 @@ void checkSettings(const Program& program, const std::vector<Value>& parameters)
 {
     for (const Call& call : program.calls)
         for (const auto& [key, operand] : call.settings)
-            checkSetting(call, key, parameters[operand.as<Operand::Parameter>()->index], operand.name);
+            if (operand.is<Operand::Parameter>())
+                checkSetting(call, key, parameters[operand.as<Operand::Parameter>()->index], operand.name);
 }
 
 const std::vector<std::string>& settingKeys()

@@ -20,4 +20,10 @@ void checkFilterBuffer(const Call& call, const Program& program);
 /// Every key that some filter takes.
 const std::vector<std::string>& settingKeys();
 
+/// Whether the setting is true or false.
+inline bool isSwitch(const std::string& key)
+{
+    return key == "inverse" || key == "inclusive" || key == "descending";
+}
+
 } // namespace osgCuda::detail

@@ -62,6 +62,12 @@ const BufferDescription* Program::bufferOf(const Operand& operand) const
     return operand.is<ResourceId>() ? resources[operand.resource()].buffer() : nullptr;
 }
 
+bool Program::isCounter(const Operand& operand) const
+{
+    const BufferDescription* buffer = bufferOf(operand);
+    return buffer != nullptr && buffer->type.scalar == Scalar::Uint32 && buffer->type.lanes == 1 && buffer->count == 1;
+}
+
 void Program::requireFlat(const Operand& operand, const std::string& taker) const
 {
     if (const ImageDescription* image = imageOf(operand); image != nullptr && image->kind != ImageKind::Flat)

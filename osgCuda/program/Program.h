@@ -55,7 +55,7 @@ struct Program
 
     ResourceTable<Resource> resources;
     std::vector<Parameter> parameters;
-    std::map<std::string, Operand> aliases; ///< What "lens.result" is bound to.
+    std::map<std::string, Operand> aliases; ///< What "lens.result" is bound to, or "cloud.length" means.
     std::vector<KernelSource> sources;
     std::vector<Call> calls;
     std::vector<Block> blocks; ///< Each after the one that it is in.
@@ -82,6 +82,8 @@ struct Program
     /// Null if the operand is something else.
     const ImageDescription* imageOf(const Operand& operand) const;
     const BufferDescription* bufferOf(const Operand& operand) const;
+    /// Whether it is a buffer of one uint.
+    bool isCounter(const Operand& operand) const;
     /// Throws Error if it is a volume, array or cube map. `taker` continues with "takes only 2D images".
     void requireFlat(const Operand& operand, const std::string& taker) const;
     /// The first image among the arguments that the call only reads, or null.

@@ -37,7 +37,8 @@ Results Download::collect()
         else if (item.shape)
             results.images[item.name] = toOsgImage(*item.shape, data);
         else if (item.name.rfind(lengthResult, 0) != 0)
-            results.buffers[item.name] = toOsgArray(item.type, data, bytes);
+            (results.buffers[item.name] = toOsgArray(item.type, data, bytes))
+                ->setUserValue(lastExtent, item.type.lanes);
     }
     recycle();
     return std::move(results);

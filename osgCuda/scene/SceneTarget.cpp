@@ -5,15 +5,16 @@
 
 #include <osg/Texture2D>
 #include <osg/Texture2DMultisample>
+#include <osg/TextureCubeMap>
 
 namespace osgCuda::detail {
 
 namespace {
 
 /// A texture that is read pixel by pixel, with no size or format yet.
-osg::ref_ptr<osg::Texture2D> makePlainTexture()
+template <class Kind = osg::Texture2D> osg::ref_ptr<Kind> makePlainTexture()
 {
-    osg::ref_ptr<osg::Texture2D> texture = new osg::Texture2D;
+    osg::ref_ptr<Kind> texture = new Kind;
     texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
     texture->setFilter(osg::Texture::MAG_FILTER, osg::Texture::NEAREST);
     for (const auto axis : {osg::Texture::WRAP_S, osg::Texture::WRAP_T, osg::Texture::WRAP_R})
@@ -44,6 +45,8 @@ osg::ref_ptr<osg::Texture> makeTexture(const SceneTarget::Spec& spec, GLenum int
         texture->setSourceType(type);
         return texture;
     };
+    if (spec.shape.kind == ImageKind::Cube)
+        return shaped(makePlainTexture<osg::TextureCubeMap>());
     if (spec.samples == 0)
         return shaped(makePlainTexture());
     const osg::ref_ptr<osg::Texture> texture = shaped(osg::ref_ptr(new Multisampled(spec.samples, GL_TRUE)));

@@ -6,14 +6,15 @@ namespace osgCuda::detail {
 
 SensorTarget::SensorTarget(Spec wanted) : spec(std::move(wanted))
 {
-    const auto inFormat = [&](Format format) {
-        return makeColourTexture({{spec.shape.width, spec.shape.height, format}});
+    const auto inFormat = [&](Format format, ImageKind kind = ImageKind::Flat) {
+        return makeColourTexture({{spec.shape.width, spec.shape.height, format, 1, kind}});
     };
     for (const CameraOutputInfo& info : cameraOutputs)
-        textures[info.output] = inFormat(info.format != nullptr ? parseFormat(info.format, {}) : spec.shape.format);
-    textures[CameraOutput::Depth] = textures[CameraOutput::Stencil] =
-        makeDepthTexture({spec.shape, GL_DEPTH32F_STENCIL8});
-    surfaceDepth = makeDepthTexture({spec.shape, GL_DEPTH32F_STENCIL8});
+        textures[info.output] =
+            inFormat(info.format != nullptr ? parseFormat(info.format, {}) : spec.shape.format, spec.shape.kind);
+    const SceneTarget::Spec depth{{spec.shape.width, spec.shape.height, {}}, GL_DEPTH32F_STENCIL8};
+    textures[CameraOutput::Depth] = textures[CameraOutput::Stencil] = makeDepthTexture(depth);
+    surfaceDepth = makeDepthTexture(depth);
     labels = inFormat({Element::Float, Layout::R});
     eyeNormals = inFormat({Element::Float, Layout::RGBA});
 }
@@ -27,6 +28,7 @@ void SensorTarget::addTo(BoundImages& images) const
                        : output == CameraOutput::Stencil ? Aspect::Stencil
                                                          : Aspect::Colour;
         image.camera = log;
+        image.layer = spec.shape.isFlat() ? 0 : -1;
     }
 }
 

@@ -34,7 +34,7 @@ struct SensorTarget
     const Spec spec;
     /// One for every output. They take storage only once they are used.
     std::map<CameraOutput, osg::ref_ptr<osg::Texture>> textures;
-    // What the outputs from Distance on are made of.
+    // What the outputs from Distance on are made of. The faces of a cube take turns in these, and in its depth.
     osg::ref_ptr<osg::Texture> surfaceDepth;
     osg::ref_ptr<osg::Texture> labels;
     osg::ref_ptr<osg::Texture> eyeNormals;

@@ -15,7 +15,8 @@ SensorTarget::Spec specOf(const Program::Camera& camera, const Snapshot& snapsho
     const bool sized = camera.spec.width > 0;
     SensorTarget::Spec spec{camera.name,
                             {sized ? camera.spec.width : snapshot.viewportWidth,
-                             sized ? camera.spec.height : snapshot.viewportHeight, camera.format},
+                             sized ? camera.spec.height : snapshot.viewportHeight, camera.format,
+                             camera.spec.cube ? 6 : 1, camera.spec.cube ? ImageKind::Cube : ImageKind::Flat},
                             {},
                             {}};
     for (const auto& [output, id] : camera.outputs)
@@ -48,17 +49,6 @@ void fitTargets(SensorView& view, const Snapshot& snapshot)
     view.images = images;
 }
 
-/// A headlight would stay with the viewer, and so make a camera's picture depend on where the user looks.
-void takeHeadlight(osgUtil::RenderStage& own, osgUtil::RenderStage& view)
-{
-    std::map<osg::StateAttribute::TypeMemberPair, const osgUtil::PositionalStateContainer::AttrMatrixPair*> last;
-    for (const auto& positioned : view.getPositionalStateContainer()->getAttrMatrixList())
-        last[positioned.first->getTypeMemberPair()] = &positioned;
-    for (const auto& [kind, positioned] : last)
-        if (!positioned->second)
-            own.addPositionedAttribute(nullptr, positioned->first);
-}
-
 /// The state above the node, but for a view's reversed depth. Null if that needs no change.
 osg::ref_ptr<osg::StateSet> plainDepthFor(osgUtil::CullVisitor& visitor)
 {
@@ -75,30 +65,6 @@ osg::ref_ptr<osg::StateSet> plainDepthFor(osgUtil::CullVisitor& visitor)
 
 } // namespace
 
-Sensors::Rig::Rig(std::shared_ptr<const SensorTarget> textures) : target(std::move(textures))
-{
-    if (target->usesAny(CameraOutput::Distance, CameraOutput::Motion))
-        surfaces.emplace(target);
-    if (surfaces && !target->usesAny(CameraOutput::Color, CameraOutput::Stencil))
-        return;
-    colours = new SensorCamera(target->spec.shape);
-    colours->getOrCreateStateSet()->setMode(GL_DEPTH_TEST, osg::StateAttribute::ON);
-    colours->attach(osg::Camera::PACKED_DEPTH_STENCIL_BUFFER, target->textures.at(CameraOutput::Depth));
-    const bool several = target->usesAny(CameraOutput::Color1, CameraOutput::Color3);
-    colours->setClearMask(colours->getClearMask() | (several ? 0 : GL_COLOR_BUFFER_BIT));
-    // OSG numbers the draw buffers without gaps.
-    for (int i = 0; i == 0 || (i < 4 && target->usesAny(CameraOutput{i}, CameraOutput::Color3)); ++i) {
-        osg::Texture* texture = target->textures.at(CameraOutput{i});
-        colours->attach(static_cast<osg::Camera::BufferComponent>(osg::Camera::COLOR_BUFFER0 + i), texture);
-        if (!several)
-            break;
-        SensorCamera& background = *backgrounds.emplace_back(new SensorCamera(target->spec.shape));
-        background.attach(osg::Camera::COLOR_BUFFER0, texture);
-        background.setImplicitBufferAttachmentMask(0, 0);
-        background.setClearMask(GL_COLOR_BUFFER_BIT);
-    }
-}
-
 void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, const osg::Vec4& background,
                    SensorView& view, IdTable& table, Snapshot& snapshot)
 {
@@ -106,8 +72,9 @@ void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, 
     fitTargets(view, snapshot);
     snapshot.cameraImages = view.images;
     for (auto it = _rigs.begin(); it != _rigs.end();)
-        it = view.targets.count(it->first) > 0 && view.targets.at(it->first) == it->second.target ? std::next(it)
-                                                                                                  : _rigs.erase(it);
+        it = view.targets.count(it->first.first) > 0 && view.targets.at(it->first.first) == it->second.target()
+                 ? std::next(it)
+                 : _rigs.erase(it);
 
     const bool surveys =
         std::any_of(program.cameras.begin(), program.cameras.end(), [&](const Program::Camera& camera) {
@@ -120,59 +87,38 @@ void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, 
     const std::shared_ptr<const IdTable::Ids> ids = table.idsFor(*survey);
     snapshot.ids = {ids, &ids->names};
 
-    for (const Program::Camera& camera : program.cameras) {
-        if (!camera.isWanted)
-            continue;
-        const Pipeline::Viewpoint viewpoint =
-            withNumbers(camera.spec.viewpoint, camera.spec.origin, program, snapshot.values->parameters);
-        const osg::Matrixd carrier = followsNode(viewpoint) ? followedIn(*survey, viewpoint, camera.spec.origin)
-                                                            : osg::Matrixd::inverse(*visitor.getModelViewMatrix());
-        Sighting now{hasPose(viewpoint) ? poseOf(viewpoint, snapshot.time, carrier, group.getBound()).view()
-                                        : osg::Matrixd(*visitor.getModelViewMatrix()),
-                     {},
-                     survey};
-        SensorView::History& history = view.histories[camera.name];
-        if (std::exchange(history.frameNumber, snapshot.cull.frameNumber) != snapshot.cull.frameNumber)
-            history.before = history.now;
-
-        Rig& rig = _rigs.try_emplace(camera.name, view.targets.at(camera.name)).first->second;
-        SensorCamera& first = rig.colours ? *rig.colours : rig.surfaces->first();
-        applyLens(first, viewpoint, rig.target->spec.shape.width, rig.target->spec.shape.height,
-                  *visitor.getProjectionMatrix());
-        first.aim(now.view, first.getProjectionMatrix());
-        const osg::ref_ptr<osg::StateSet> plainDepth = plainDepthFor(visitor);
-        if (plainDepth)
-            visitor.pushStateSet(plainDepth);
-        now.projection =
-            rig.cull(visitor, group, order, background, ids.get(), survey, history.before ? &*history.before : nullptr);
-        if (plainDepth)
-            visitor.popStateSet();
-        history.now = now;
-    }
+    const osg::ref_ptr<osg::StateSet> plainDepth = plainDepthFor(visitor);
+    for (const Program::Camera& camera : program.cameras)
+        if (camera.isWanted)
+            cull(visitor, group, camera, {order, background, ids.get(), survey}, plainDepth, view, snapshot);
 }
 
-osg::Matrixd Sensors::Rig::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order,
-                                const osg::Vec4& background, const IdTable::Ids* ids,
-                                const std::shared_ptr<const Survey>& survey, const Sighting* before)
+void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, const Program::Camera& camera,
+                   const SensorRig::Shot& shot, const osg::StateSet* state, SensorView& view, const Snapshot& snapshot)
 {
-    if (!colours)
-        return surfaces->cull(
-            visitor, group, order, [&](osgUtil::CullVisitor& culler) { target->log->add(culler, CullId(visitor)); },
-            ids, survey, before);
-    (backgrounds.empty() ? colours : backgrounds.front())->setClearColor(background);
-    for (const osg::ref_ptr<SensorCamera>& each : backgrounds)
-        each->cull(visitor, order, [] {});
-    osgUtil::RenderStage& outer = *visitor.getCurrentRenderStage();
-    const osg::Matrixd projection = colours->cull(visitor, order, [&] {
-        target->log->add(visitor);
-        takeHeadlight(*visitor.getCurrentRenderStage(), outer);
-        group.osg::Group::traverse(visitor);
-    });
-    if (!surfaces)
-        return projection;
-    surfaces->first().aim(colours->getViewMatrix(), projection);
-    return surfaces->cull(
-        visitor, group, order, [](osgUtil::CullVisitor&) {}, ids, survey, before);
+    Pipeline::Viewpoint viewpoint =
+        withNumbers(camera.spec.viewpoint, camera.spec.origin, snapshot.setup->program, snapshot.values->parameters);
+    const osg::Matrixd carrier = followsNode(viewpoint) ? followedIn(*shot.survey, viewpoint, camera.spec.origin)
+                                                        : osg::Matrixd::inverse(*visitor.getModelViewMatrix());
+    const osg::Matrixd pose = !hasPose(viewpoint) ? osg::Matrixd(*visitor.getModelViewMatrix())
+                              : camera.spec.cube  ? poseOfCube(viewpoint, snapshot.time, carrier).view()
+                                                  : poseOf(viewpoint, snapshot.time, carrier, group.getBound()).view();
+    if (camera.spec.cube)
+        viewpoint.fov = Value(90);
+    SensorView::History& history = view.histories[camera.name];
+    if (std::exchange(history.frameNumber, snapshot.cull.frameNumber) != snapshot.cull.frameNumber)
+        history.before = history.now;
+    history.now.clear();
+
+    if (state != nullptr)
+        visitor.pushStateSet(state);
+    for (unsigned face = 0; face < (camera.spec.cube ? 6U : 1U); ++face) {
+        SensorRig& rig = _rigs.try_emplace({camera.name, face}, view.targets.at(camera.name), face).first->second;
+        history.now.push_back(rig.cull(visitor, group, shot, viewpoint, pose,
+                                       history.before.empty() ? nullptr : &history.before.at(face)));
+    }
+    if (state != nullptr)
+        visitor.popStateSet();
 }
 
 } // namespace osgCuda::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/Snapshot.h"
-#include "scene/SurfacePasses.h"
+#include "scene/SensorRig.h"
 
 namespace osgCuda::detail {
 
@@ -14,8 +14,8 @@ struct SensorView
     struct History
     {
         unsigned frameNumber = 0;
-        std::optional<Sighting> now;
-        std::optional<Sighting> before; ///< A toolkit may paint one frame many times.
+        std::vector<Sighting> now;    ///< For each face.
+        std::vector<Sighting> before; ///< A toolkit may paint one frame many times.
     };
     std::map<std::string, History> histories;
 };
@@ -29,21 +29,11 @@ public:
               SensorView& view, IdTable& table, Snapshot& snapshot);
 
 private:
-    struct Rig
-    {
-        explicit Rig(std::shared_ptr<const SensorTarget> textures);
-        /// Once its first camera is aimed. Returns the projection.
-        osg::Matrixd cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, const osg::Vec4& background,
-                          const IdTable::Ids* ids, const std::shared_ptr<const Survey>& survey, const Sighting* before);
+    /// `state` may be null.
+    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, const Program::Camera& camera,
+              const SensorRig::Shot& shot, const osg::StateSet* state, SensorView& view, const Snapshot& snapshot);
 
-        std::shared_ptr<const SensorTarget> target;
-        osg::ref_ptr<SensorCamera> colours; ///< With depth and stencil; or null.
-        std::vector<osg::ref_ptr<SensorCamera>>
-            backgrounds; ///< Of several colour targets, since a camera clears all alike.
-        std::optional<SurfacePasses> surfaces;
-    };
-
-    std::map<std::string, Rig> _rigs;
+    std::map<std::pair<std::string, unsigned>, SensorRig> _rigs; ///< By camera and face.
 };
 
 } // namespace osgCuda::detail

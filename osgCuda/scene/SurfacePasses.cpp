@@ -46,14 +46,14 @@ template <class Type> void setUniform(osg::StateSet& state, const char* name, co
 
 } // namespace
 
-SurfacePasses::SurfacePasses(std::shared_ptr<const SensorTarget> target)
+SurfacePasses::SurfacePasses(std::shared_ptr<const SensorTarget> target, unsigned face)
     : _target(std::move(target)), _triangle(makeTriangle())
 {
     addByte();
     for (const CameraOutput output : _target->spec.used)
         if (output >= CameraOutput::Distance) {
             osg::StateSet& state =
-                *(_outputs[output] = makeScreen(_target->textures.at(output)))->getOrCreateStateSet();
+                *(_outputs[output] = makeScreen(_target->textures.at(output), face))->getOrCreateStateSet();
             state.setAttribute(makeOutputProgram(output));
             if (output > CameraOutput::Position)
                 state.setTextureAttribute(LabelUnit,
@@ -81,10 +81,10 @@ SurfacePasses::SurfacePasses(std::shared_ptr<const SensorTarget> target)
     }
 }
 
-osg::ref_ptr<SensorCamera> SurfacePasses::makeScreen(osg::Texture* output) const
+osg::ref_ptr<SensorCamera> SurfacePasses::makeScreen(osg::Texture* output, unsigned face) const
 {
     osg::ref_ptr<SensorCamera> camera = new SensorCamera(_target->spec.shape);
-    camera->attach(osg::Camera::COLOR_BUFFER0, output);
+    camera->attach(osg::Camera::COLOR_BUFFER0, output, 0, face);
     camera->setImplicitBufferAttachmentMask(0, 0);
     camera->setClearMask(0);
     camera->setInitialDrawCallback(new FitProfile(_triangle));

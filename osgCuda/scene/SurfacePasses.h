@@ -17,7 +17,7 @@ namespace osgCuda::detail {
 class SurfacePasses
 {
 public:
-    explicit SurfacePasses(std::shared_ptr<const SensorTarget> target);
+    SurfacePasses(std::shared_ptr<const SensorTarget> target, unsigned face);
 
     /// The camera that draws first. Aim it before cull().
     SensorCamera& first() { return *_bytes.front().surfaces; }
@@ -35,7 +35,7 @@ private:
     };
 
     void addByte();
-    osg::ref_ptr<SensorCamera> makeScreen(osg::Texture* output) const;
+    osg::ref_ptr<SensorCamera> makeScreen(osg::Texture* output, unsigned face = 0) const;
     const osg::StateSet* stencilFor(unsigned value);
     void drawTriangle(const osg::StateSet& state);
     void cullNormals(osg::Group& group, int order, const Sighting& now);

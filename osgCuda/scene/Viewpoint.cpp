@@ -128,6 +128,24 @@ Pose poseOf(const Pipeline::Viewpoint& viewpoint, double time, const osg::Matrix
     return {eye * base, centre * base, osg::Matrixd::transform3x3(up, base)};
 }
 
+Pose poseOfCube(Pipeline::Viewpoint viewpoint, double time, const osg::Matrixd& carrier)
+{
+    const osg::Vec3d eye = vectorIn(viewpoint.eye).value_or(osg::Vec3d());
+    viewpoint.eye = Value(eye);
+    if (!viewpoint.lookAt) {
+        viewpoint.lookAt = Value(eye - osg::Vec3d(0, 0, 1));
+        viewpoint.up = Value(osg::Vec3d(0, 1, 0));
+    }
+    return poseOf(viewpoint, time, carrier, {});
+}
+
+osg::Matrixd turnToFace(unsigned face)
+{
+    osg::Vec3d ahead;
+    ahead[static_cast<int>(face / 2)] = face % 2 == 0 ? 1 : -1;
+    return osg::Matrixd::lookAt({}, ahead, face / 2 == 1 ? osg::Vec3d(0, 0, ahead.y()) : osg::Vec3d(0, -1, 0));
+}
+
 void applyLens(osg::Camera& camera, const Pipeline::Viewpoint& viewpoint, double width, double height,
                const osg::Matrixd& usual)
 {

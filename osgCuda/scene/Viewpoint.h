@@ -32,6 +32,12 @@ const osg::Matrixd& followedIn(const Survey& survey, const Pipeline::Viewpoint& 
 Pose poseOf(const Pipeline::Viewpoint& viewpoint, double time, const osg::Matrixd& carrier,
             const osg::BoundingSphere& bound);
 
+/// The same for a cube, which has the axes of what it rides, or of the world, unless it looks at something.
+Pose poseOfCube(Pipeline::Viewpoint viewpoint, double time, const osg::Matrixd& carrier);
+
+/// From a cube's axes to the eye space of one face, as GL lays those out.
+osg::Matrixd turnToFace(unsigned face);
+
 /// Sets the camera's projection for that size, and how its near and far are found. `usual` is the projection whose
 /// height it has without a lens of its own.
 void applyLens(osg::Camera& camera, const Pipeline::Viewpoint& viewpoint, double width, double height,

@@ -1,0 +1,22 @@
+// points, compact, scan and sort: the filters that write a list, of which only a part may be in use.
+#pragma once
+
+#include "program/Program.h"
+
+namespace osgCuda::detail {
+
+/// As Pipeline::Buffer::length, it asks for a buffer of its own, named "NAME.length".
+inline const std::string ownLength = "its own";
+
+bool isListFilter(const Pass::Spec& pass);
+
+/// For an output that is not declared.
+Pipeline::Buffer defaultListOf(const Pass::Spec& pass, const Program& program, const Scope& scope);
+
+/// Checks the input, the output and the settings that name resources, and adds what else the call uses. Throws Error.
+void resolveListFilter(Call& call, const Operand& input, const Operand& output, const Program& program);
+
+/// The buffer that says how much of another is in use.
+std::optional<Operand> lengthOf(const Operand& buffer, const Program& program);
+
+} // namespace osgCuda::detail
