@@ -14,6 +14,7 @@ endforeach()
 install(DIRECTORY osgCuda/include/osgCuda ${PROJECT_BINARY_DIR}/include/osgCuda TYPE INCLUDE PATTERN kernels EXCLUDE)
 # What Kernel.cuh includes, for kernels that nvcc builds.
 install(FILES osgCuda/kernels/Abi.h osgCuda/kernels/Texel.h osgCuda/kernels/Access.cuh osgCuda/kernels/VectorMath.cuh
+    osgCuda/kernels/Cube.h osgCuda/kernels/VolumeAccess.cuh
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/osgCuda/kernels)
 install(DIRECTORY data/ DESTINATION share/osgcuda)
 install(FILES README.md TYPE DOC)

@@ -91,7 +91,8 @@ set(behaviours kernels/PassTests.cpp kernels/LanguageTests.cpp gl/FormatTests.cp
     applications/RadarTests.cpp binding/SharingTests.cpp runtime/ResultTests.cpp plan/LaunchTests.cpp gl/LoaderTests.cpp
     scene/WholeViewTests.cpp gl/StateTests.cpp kernels/CheckTests.cpp runtime/ControlTests.cpp runtime/FeedTests.cpp
     program/NestingTests.cpp codegen/FftTests.cpp kernels/RandomNumberTests.cpp scene/CameraTests.cpp
-    scene/CameraModelTests.cpp kernels/VolumeTests.cpp)
+    scene/CameraModelTests.cpp kernels/VolumeTests.cpp codegen/ListTests.cpp scene/DrawTests.cpp
+    binding/GeometryTests.cpp)
 set(cpuBehaviours kernels/CpuStopTests.cpp files/InputTests.cpp applications/RegressionTests.cpp
     applications/ManualTests.cpp scene/MistakeTests.cpp backend/CompilerTests.cpp
     applications/ShellTests.cpp files/PictureTests.cpp applications/SequenceTests.cpp)

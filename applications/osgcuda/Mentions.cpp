@@ -9,6 +9,9 @@ bool mentions(const osgCuda::Pipeline& pipeline, const std::string& name)
         text += ' ' + image.second.sizeFrom[0] + ' ' + image.second.sizeFrom[1] + ' ' + image.second.sizeFrom[2];
     for (const auto& buffer : pipeline.buffers)
         text += ' ' + buffer.second.countFrom;
+    for (const osgCuda::Pipeline::Draw& draw : pipeline.draws)
+        for (const std::string& entry : draw.grid)
+            text += ' ' + entry;
     for (const osgCuda::Pass& each : pipeline.passes) {
         const osgCuda::Pass::Spec& pass = each.spec();
         text += ' ' + (pass.kind == osgCuda::Pass::Spec::Kind::Pixel ? pass.code : pass.over) + ' ' + pass.input;

@@ -10,7 +10,7 @@
 namespace osgCuda::detail {
 namespace {
 
-/// The device's copy of one GL image. All links to that image share it, as they would share a registration.
+/// The device's copy of one GL image or buffer. All links to that share it, as they would share a registration.
 struct Mirror
 {
     Mirror(Device& device, const GlImage& mirrored) : image(mirrored), array(device.createArray(image.shape))
@@ -23,8 +23,17 @@ struct Mirror
         ++counters().registrations;
     }
 
+    Mirror(Device& device, const GlBuffer& mirrored) : numbers(mirrored), memory(device.allocate(mirrored.bytes))
+    {
+        if (device.stream() != nullptr)
+            between = device.allocateHost(mirrored.bytes);
+        ++counters().registrations;
+    }
+
     void transfer(bool toGl) const
     {
+        if (void* host = memory ? (between ? between : memory).address() : nullptr)
+            return toGl ? gl::upload(numbers, host) : gl::download(numbers, host);
         const gl::PackedTransfers packed(buffer ? buffer->name() : 0);
         void* pixels = buffer ? nullptr : between ? between.address() : array->hostPixels();
         if (toGl)
@@ -35,6 +44,8 @@ struct Mirror
 
     GlImage image;
     std::unique_ptr<Array> array;
+    GlBuffer numbers;
+    Memory memory;
     std::optional<gl::Buffer> buffer; ///< GL reaches its own mapped memory several times faster than any other.
     Memory between;                   ///< None on the cpu, where GL reads and writes the array itself.
     Tally tally{counters().liveRegistrations};
@@ -44,6 +55,7 @@ struct HostLink final : Link
 {
     explicit HostLink(std::shared_ptr<Mirror> shared) : mirror(std::move(shared)) {}
     Array& array() override { return *mirror->array; }
+    const Memory& memory() override { return mirror->memory; }
 
     std::shared_ptr<Mirror> mirror;
 };
@@ -61,6 +73,12 @@ public:
             _mirrors.share({image.storage, image.layer}, [&] { return std::make_shared<Mirror>(*_device, image); }));
     }
 
+    std::unique_ptr<Link> link(const GlBuffer& buffer) override
+    {
+        return std::make_unique<HostLink>(
+            _buffers.share({buffer.storage, buffer.bytes}, [&] { return std::make_shared<Mirror>(*_device, buffer); }));
+    }
+
     void acquire(const std::vector<Link*>& links) override
     {
         const std::vector<Mirror*>& read = mirrorsOf(links, &Link::fromGl);
@@ -72,7 +90,8 @@ public:
             gl::finish();
         for (Mirror* mirror : read)
             if (mirror->between)
-                _device->upload(*mirror->array, mirror->between.address());
+                mirror->array ? _device->upload(*mirror->array, mirror->between.address())
+                              : _device->upload(mirror->memory, mirror->between.address());
     }
 
     void release(const std::vector<Link*>& links) override
@@ -80,7 +99,8 @@ public:
         const std::vector<Mirror*>& written = mirrorsOf(links, &Link::toGl);
         for (Mirror* mirror : written)
             if (mirror->between)
-                _device->download(mirror->between, *mirror->array);
+                mirror->array ? _device->download(mirror->between, *mirror->array)
+                              : _device->download(mirror->between, mirror->memory);
         // Also with nothing to bring back: the next frame overwrites the memory in between.
         _device->wait();
         for (const Mirror* mirror : written)
@@ -101,6 +121,7 @@ private:
 
     std::shared_ptr<Device> _device;
     Shared<std::pair<GlImage::Storage, int>, Mirror> _mirrors;
+    Shared<std::pair<GlBuffer::Storage, std::size_t>, Mirror> _buffers;
     std::vector<Mirror*> _chosen;
 };
 

@@ -7,14 +7,15 @@
 
 namespace osgCuda::detail {
 
-/// One GL image as a device's array.
+/// One GL image as a device's array, or one GL buffer as its memory.
 class Link
 {
 public:
     virtual ~Link() = default;
 
-    /// Valid between Transport::acquire() and release().
+    // The one of its kind is valid between Transport::acquire() and release().
     virtual Array& array() = 0;
+    virtual const Memory& memory() = 0;
 
     bool fromGl = false; ///< The kernels need what the texture holds.
     bool toGl = false;   ///< The texture needs what the kernels leave.
@@ -28,6 +29,8 @@ public:
 
     /// Null if this transport does not take the image, which must then be staged.
     virtual std::unique_ptr<Link> link(const GlImage& image) = 0;
+    /// Throws Error.
+    virtual std::unique_ptr<Link> link(const GlBuffer& buffer) = 0;
 
     /// One handover: all links go in one call each way. Links to one image share their pixels in between.
     virtual void acquire(const std::vector<Link*>& links) = 0;

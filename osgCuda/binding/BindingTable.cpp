@@ -25,7 +25,7 @@ void BindingTable::adopt(const Program& program, std::initializer_list<const Bou
     };
     for (auto& bound : std::exchange(_bindings, {}))
         _idle.push_back({std::move(bound.second)});
-    _connected.clear();
+
     _sources = {};
     for (const Resource& resource : program.resources) {
         const BoundImage* named = _sources.add(find(resource.name));
@@ -93,37 +93,31 @@ void BindingTable::supply(osg::State& state, const Program& program, const Resou
             binding->supply(state, shapes[resource]);
 }
 
-std::vector<ResourceId> BindingTable::connect(Transport& transport, const Program& program, const Plan& plan)
+std::vector<ResourceId> BindingTable::connect(Transport& transport, const Plan& plan)
 {
     std::vector<ResourceId> fresh;
-    _connected.clear();
+
     for (const auto& [resource, binding] : _bindings) {
-        const Plan::Placement& placement = plan.placements[resource];
-        if (!placement.inTexture) {
+        if (!plan.placements[resource].inTexture)
             binding->disconnect();
-            continue;
-        }
-        if (binding->connect(transport))
+        else if (binding->connect(transport))
             fresh.push_back(resource);
-        binding->link()->fromGl = program[resource].isImported() && placement.contentMatters;
-        binding->link()->toGl = placement.written || program.display == resource;
-        _connected.push_back(binding.get());
     }
     return fresh;
 }
 
 void BindingTable::disconnect()
 {
-    _connected.clear();
+
     _idle.clear();
     for (const auto& bound : _bindings)
         bound.second->disconnect();
 }
 
-Link* BindingTable::linkOf(ResourceId resource) const
+ImageBinding* BindingTable::bindingOf(ResourceId resource) const
 {
     const auto found = _bindings.find(resource);
-    return found != _bindings.end() ? found->second->link() : nullptr;
+    return found != _bindings.end() ? found->second.get() : nullptr;
 }
 
 } // namespace osgCuda::detail

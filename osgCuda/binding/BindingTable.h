@@ -24,12 +24,10 @@ public:
     void supply(osg::State& state, const Program& program, const ResourceTable<Shape>& shapes);
 
     /// Links the images that the plan has in textures, and no others. Returns those whose links are new.
-    std::vector<ResourceId> connect(Transport& transport, const Program& program, const Plan& plan);
+    std::vector<ResourceId> connect(Transport& transport, const Plan& plan);
     void disconnect();
     /// Null for a resource that has none.
-    Link* linkOf(ResourceId resource) const;
-    /// In the order of the resources.
-    const std::vector<ImageBinding*>& connected() const { return _connected; }
+    ImageBinding* bindingOf(ResourceId resource) const;
 
 private:
     struct Idle
@@ -43,7 +41,7 @@ private:
     ResourceTable<const BoundImage*> _sources;
     std::map<ResourceId, std::unique_ptr<ImageBinding>> _bindings;
     std::vector<Idle> _idle;
-    std::vector<ImageBinding*> _connected;
+
     bool _changed = false;
 };
 

@@ -3,6 +3,7 @@
 #include "base/ReadFile.h"
 #include "files/CameraReader.h"
 #include "files/DeclarationReader.h"
+#include "files/DrawReader.h"
 #include "files/PassReader.h"
 #include "program/AllParameters.h"
 #include "program/Nesting.h"
@@ -67,7 +68,7 @@ public:
                    version->number(), formatVersion);
         if (const auto table = root.find("scene"))
             readScene(*table, remains.scene, places);
-        root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "cameras", "pass"});
+        root.allowKeys({"version", "display", "scene", "parameters", "images", "buffers", "cameras", "pass", "draw"});
 
         Pipeline pipeline;
         pipeline.scene = remains.scene;
@@ -88,6 +89,9 @@ public:
             for (const Field& field : passes->items())
                 pipeline.passes.push_back(
                     readPass(field, places, [&](const Field& file) { return parseNested(file, places); }));
+        if (const auto draws = root.find("draw"))
+            for (const Field& field : draws->items())
+                pipeline.draws.push_back(readDraw(field));
         checkNestedRanges(pipeline);
         _open.pop_back();
         return pipeline;

@@ -9,6 +9,7 @@
 #include "platform/Files.h"
 #include "program/AllParameters.h"
 #include "program/Cameras.h"
+#include "program/Draws.h"
 #include "program/Includes.h"
 #include "program/KernelFiles.h"
 #include "program/Program.h"
@@ -57,6 +58,21 @@ toml::table controlTable(const Pass::Spec& pass)
     return table;
 }
 
+toml::table drawTable(const Pipeline::Draw& draw)
+{
+    toml::table table{{"mode", std::data(drawModeNames)[static_cast<std::size_t>(draw.mode)]}};
+    for (const DrawKey& key : drawKeys)
+        putUnlessEmpty(table, key.key, draw.*key.member);
+    putUnlessEmpty(table, "grid", arrayOf(draw.grid));
+    if (draw.pointSize != Pipeline::Draw().pointSize)
+        putSetting(table, "point_size", draw.pointSize);
+    if (draw.lighting)
+        table.insert("lighting", *draw.lighting);
+    if (draw.bound.valid())
+        table.insert("bound", toml::array{numbersOf(draw.bound._min, 3), numbersOf(draw.bound._max, 3)});
+    return table;
+}
+
 class Writer
 {
 public:
@@ -97,6 +113,8 @@ public:
                 add(toml::table{{key, section}});
         if (!passes.empty())
             add(toml::table{{"pass", passes}});
+        for (const Pipeline::Draw& draw : pipeline.draws)
+            add(toml::table{{"draw", toml::array{drawTable(draw)}}});
         _text.toml = format(root) + "\n" + _text.toml;
         return std::move(_text);
     }

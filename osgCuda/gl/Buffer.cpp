@@ -6,7 +6,7 @@
 
 namespace osgCuda::detail::gl {
 
-Buffer::Buffer(std::size_t bytes, Place place)
+Buffer::Buffer(std::size_t bytes, Place place) : _object(Object::Kind::Buffer), _name(_object->name())
 {
     constexpr GLbitfield shared = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     const Binding binding(GL_PIXEL_PACK_BUFFER, name());
@@ -38,6 +38,23 @@ void Buffer::copy(std::size_t offset, std::size_t bytes, const Buffer& from, std
 {
     glCopyNamedBufferSubData(from.name(), name(), static_cast<GLintptr>(fromOffset), static_cast<GLintptr>(offset),
                              static_cast<GLsizeiptr>(bytes));
+}
+
+void download(const GlBuffer& buffer, void* to)
+{
+    const Binding binding(GL_ARRAY_BUFFER, buffer.name);
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(buffer.bytes), to);
+}
+
+void upload(const GlBuffer& buffer, const void* from)
+{
+    const Binding binding(GL_ARRAY_BUFFER, buffer.name);
+    glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(buffer.bytes), from);
+}
+
+void showToDraws()
+{
+    glMemoryBarrier(GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT | GL_ELEMENT_ARRAY_BARRIER_BIT | GL_COMMAND_BARRIER_BIT);
 }
 
 } // namespace osgCuda::detail::gl

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "gl/Gl.h"
+#include "model/GlImage.h"
+
+#include <optional>
 
 namespace osgCuda::detail::gl {
 
@@ -13,7 +16,10 @@ public:
     /// Throws Error.
     Buffer(std::size_t bytes, Place place);
 
-    GLuint name() const { return _object.name(); }
+    /// Somebody else's, which must outlive this.
+    explicit Buffer(GLuint name) : _name(name) {}
+
+    GLuint name() const { return _name; }
     /// Of one on the host. Any thread may read there while it lives, and sees what GL has finished.
     void* mapped() const { return _mapped; }
 
@@ -23,8 +29,16 @@ public:
     void copy(std::size_t offset, std::size_t bytes, const Buffer& from, std::size_t fromOffset) const;
 
 private:
-    Object _object{Object::Kind::Buffer};
+    std::optional<Object> _object;
+    GLuint _name;
     void* _mapped = nullptr;
 };
+
+// All of a buffer, to and from host memory, in any GL.
+void download(const GlBuffer& buffer, void* to);
+void upload(const GlBuffer& buffer, const void* from);
+
+/// Lets draws see what compute shaders have written to buffers.
+void showToDraws();
 
 } // namespace osgCuda::detail::gl

@@ -23,6 +23,9 @@ BindingPoint bindingPoint(GLenum target)
     switch (target) {
     case GL_PIXEL_PACK_BUFFER: return {GL_PIXEL_PACK_BUFFER_BINDING, glBindBuffer};
     case GL_PIXEL_UNPACK_BUFFER: return {GL_PIXEL_UNPACK_BUFFER_BINDING, glBindBuffer};
+    case GL_ARRAY_BUFFER: return {GL_ARRAY_BUFFER_BINDING, glBindBuffer};
+    case GL_ELEMENT_ARRAY_BUFFER: return {GL_ELEMENT_ARRAY_BUFFER_BINDING, glBindBuffer};
+    case GL_DRAW_INDIRECT_BUFFER: return {GL_DRAW_INDIRECT_BUFFER_BINDING, glBindBuffer};
     case GL_QUERY_BUFFER: return {GL_QUERY_BUFFER_BINDING, glBindBuffer};
     case GL_READ_FRAMEBUFFER: return {GL_READ_FRAMEBUFFER_BINDING, glBindFramebuffer};
     case GL_DRAW_FRAMEBUFFER: return {GL_DRAW_FRAMEBUFFER_BINDING, glBindFramebuffer};

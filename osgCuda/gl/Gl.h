@@ -67,7 +67,7 @@ bool isContextLost();
 /// The name that is bound to one of the targets of a Binding.
 GLuint boundTo(GLenum target);
 
-/// Binds a texture (on the active unit), pixel buffer, query buffer or framebuffer for a scope.
+/// Binds a texture (on the active unit), buffer or framebuffer for a scope.
 class Binding
 {
 public:

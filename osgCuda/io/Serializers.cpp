@@ -2,6 +2,7 @@
 #include "base/Errors.h"
 #include "files/PipelineWriter.h"
 #include "scene/NodeState.h"
+#include "scene/PrimitiveGuard.h"
 
 #include <osgCuda/PostProcessNode.h>
 
@@ -15,7 +16,8 @@
 namespace osgCuda::detail {
 namespace {
 
-constexpr unsigned wrapperVersion = 2; ///< 1 has no inputs, and is still written for a node without any.
+/// 1 has no inputs, and 2 no arrays. A node is written as the lowest that holds it.
+constexpr unsigned wrapperVersion = 3;
 constexpr std::size_t hexBytesPerLine = 48;
 
 /// What messages call the embedded text. osgDB tells only the file's folder, from which paths start.
@@ -99,7 +101,7 @@ template <class Object> osg::ref_ptr<Object> readOptional(osgDB::InputStream& is
     is >> present;
     osg::ref_ptr<Object> object = present ? is.readObjectOfType<Object>() : nullptr;
     if (present && !object)
-        refuse({}, "a texture, camera or source of the node cannot be read");
+        refuse({}, "a texture, array, camera or source of the node cannot be read");
     return object;
 }
 
@@ -136,6 +138,26 @@ void readSource(osgDB::InputStream& is, KernelNode& node)
         std::tuple_cat(inferred);
 }
 
+void readArrays(osgDB::InputStream& is, KernelNode& node)
+{
+    is >> is.PROPERTY("Arrays");
+    readEach(is, [&](unsigned) {
+        const std::string name = readString(is);
+        const osg::ref_ptr<osg::Object> bound = readOptional<osg::Object>(is);
+        if (auto* array = dynamic_cast<osg::Array*>(bound.get()))
+            node.setVertexArray(name, array);
+        else if (auto* indices = dynamic_cast<osg::DrawElements*>(bound.get()))
+            node.setIndexArray(name, indices);
+        else
+            node.setTexture(name, dynamic_cast<osg::Texture*>(bound.get()));
+    });
+    is >> is.PROPERTY("DrawCounts");
+    readEach(is, [&](unsigned) {
+        const std::string name = readString(is);
+        node.setDrawCount(name, readOptional<osg::PrimitiveSet>(is));
+    });
+}
+
 void write(osgDB::OutputStream& os, const KernelNode& node)
 {
     const NodeState& state = stateOf(node);
@@ -143,7 +165,8 @@ void write(osgDB::OutputStream& os, const KernelNode& node)
     if (config.loadError)
         throw Error(*config.loadError);
     const PipelineText text = formatPipeline(config.pipeline, placeOf(os.getOptions()), true);
-    os << (config.inputs.empty() ? 1 : wrapperVersion) << os.BEGIN_BRACKET << std::endl << os.PROPERTY("Text");
+    const unsigned version = !config.arrays.empty() || !config.drawCounts.empty() ? 3 : !config.inputs.empty() ? 2 : 1;
+    os << version << os.BEGIN_BRACKET << std::endl << os.PROPERTY("Text");
     writeContent(os, text.toml);
     const auto writeEach = [&](const char* property, const auto& items, auto writeItem) {
         os << os.PROPERTY(property) << static_cast<unsigned>(items.size()) << os.BEGIN_BRACKET << std::endl;
@@ -170,12 +193,27 @@ void write(osgDB::OutputStream& os, const KernelNode& node)
        << os.PROPERTY("Backend") << std::string(backendName(settings.backend)) << settings.device << std::endl
        << os.PROPERTY("Waits") << settings.waitForCompile << settings.waitForKernels << std::endl
        << os.PROPERTY("Blending") << config.blends << std::endl;
-    if (!config.inputs.empty())
+    if (version > 1)
         writeEach("Inputs", config.inputs, [&](const std::string& name, const NodeConfig::Input& input) {
             os.writeWrappedString(name);
             os.writeWrappedString(*input.output);
             writeOptional(os, input.source.get());
         });
+    if (version > 2) {
+        writeEach("Arrays", config.arrays,
+                  [&](const std::string& name, const std::shared_ptr<const BoundArray>& bound) {
+                      os.writeWrappedString(name);
+                      writeOptional(os, bound->texture ? static_cast<osg::Object*>(bound->texture) : bound->data.get());
+                  });
+        std::multimap<std::string, const osg::PrimitiveSet*> counted;
+        for (const auto& [name, bound] : config.drawCounts)
+            for (const osg::ref_ptr<osg::PrimitiveSet>& set : bound->counted)
+                counted.emplace(name, set);
+        writeEach("DrawCounts", counted, [&](const std::string& name, const osg::PrimitiveSet* set) {
+            os.writeWrappedString(name);
+            writeOptional(os, set);
+        });
+    }
     os << os.END_BRACKET << std::endl;
 }
 
@@ -219,6 +257,8 @@ void read(osgDB::InputStream& is, KernelNode& node)
             node.setInput(name, readOptional<KernelNode>(is), output, {placeOf(is.getOptions()), 0});
         });
     }
+    if (version > 2)
+        readArrays(is, node);
     is >> is.END_BRACKET;
     if (is.getException() != nullptr)
         return;
@@ -267,6 +307,10 @@ const osgDB::RegisterWrapperProxy postProcessNode([]() -> osg::Object* { return 
 // It stays on a camera that is saved. Loaded, it is empty until a node finds it there.
 const osgDB::RegisterWrapperProxy drawHook(DrawHook::makeCallback, "osgCuda::DrawHook",
                                            "osg::Object osg::Callback osgCuda::DrawHook", nullptr);
+// Likewise on a geometry.
+const osgDB::RegisterWrapperProxy primitiveGuard([]() -> osg::Object* { return new PrimitiveGuard; },
+                                                 "osgCuda::PrimitiveGuard", "osg::Object osgCuda::PrimitiveGuard",
+                                                 nullptr);
 
 } // namespace
 } // namespace osgCuda::detail

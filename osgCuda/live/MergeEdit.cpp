@@ -74,6 +74,9 @@ Pipeline mergeEdit(const Pipeline& before, Pipeline after, const Pipeline& curre
     for (const auto& camera : current.cameras)
         if (before.cameras.count(camera.first) == 0)
             after.cameras.insert(camera);
+    for (const Pipeline::Draw& draw : current.draws)
+        if (draw.origin.file != after.origin.file)
+            after.draws.push_back(draw);
     if (!Home::isSet(before.scene.viewpoint) && !Home::isSet(after.scene.viewpoint))
         after.scene.viewpoint = current.scene.viewpoint;
     merge(before.images, after.images, current.images);

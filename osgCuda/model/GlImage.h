@@ -28,4 +28,14 @@ struct GlImage
     Storage storage;
 };
 
+/// The start of a GL buffer object, likewise.
+struct GlBuffer
+{
+    unsigned name = 0;
+    std::size_t bytes = 0;
+
+    using Storage = std::pair<const void*, std::size_t>;
+    Storage storage;
+};
+
 } // namespace osgCuda::detail

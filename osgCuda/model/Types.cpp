@@ -64,6 +64,19 @@ Type numberType(Scalar scalar, unsigned lanes)
     return {TypeKind::Number, scalar, lanes, infoOf(scalar).bytes * lanes};
 }
 
+Type storedType(Format format)
+{
+    const Element element = format.element;
+    const auto lanes = static_cast<unsigned>(storedChannels(format.layout));
+    if (element == Element::Float)
+        return numberType(Scalar::Float, lanes);
+    switch (elementBytes(element)) {
+    case 1: return numberType(isSigned(element) ? Scalar::Int8 : Scalar::Uint8, lanes);
+    case 2: return numberType(isSigned(element) ? Scalar::Int16 : Scalar::Uint16, lanes);
+    default: return numberType(isSigned(element) ? Scalar::Int32 : Scalar::Uint32, lanes);
+    }
+}
+
 std::string numberTypeName(const Type& type)
 {
     return type.lanes == 1 ? infoOf(type.scalar).name : fmt::format("{}{}", infoOf(type.scalar).vector, type.lanes);

@@ -22,6 +22,9 @@ using Signature = std::vector<Type>;
 
 Type numberType(Scalar scalar, unsigned lanes = 1);
 
+/// The type in which a kernel would hold one pixel.
+Type storedType(Format format);
+
 /// "float", "uint", "uchar4", "int64" and so on.
 std::optional<Type> parseNumberType(const std::string& name);
 

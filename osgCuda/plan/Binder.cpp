@@ -3,20 +3,6 @@
 namespace osgCuda::detail {
 namespace {
 
-/// The type in which a kernel would hold one pixel.
-Type storedType(Format format)
-{
-    const Element element = format.element;
-    const auto lanes = static_cast<unsigned>(storedChannels(format.layout));
-    if (element == Element::Float)
-        return numberType(Scalar::Float, lanes);
-    switch (elementBytes(element)) {
-    case 1: return numberType(isSigned(element) ? Scalar::Int8 : Scalar::Uint8, lanes);
-    case 2: return numberType(isSigned(element) ? Scalar::Int16 : Scalar::Uint16, lanes);
-    default: return numberType(isSigned(element) ? Scalar::Int32 : Scalar::Uint32, lanes);
-    }
-}
-
 bool isAddress(const Type& type)
 {
     return type.kind == TypeKind::Pointer || (type.kind == TypeKind::Buffer && type.bytes > 0);
@@ -172,7 +158,10 @@ Binder::Form Binder::bindBuffer() const
                                        numberType(element.scalar).bytes != numberType(_type->scalar).bytes
                                  : structs && element.bytes != _type->bytes;
     const bool ragged = _type->bytes != 0 && _program[_operand.resource()].bytes() % _type->bytes != 0;
-    if ((misread || ragged) && !untyped())
+    // Three vertices of float4 would pass for four of float3.
+    const bool regrouped =
+        _program[_operand.resource()].isImported() && _type->lanes != 1 && _type->bytes != element.bytes;
+    if ((misread || ragged || regrouped) && !untyped())
         reject("the buffer holds {}; declare that, or pass \"raw:{}\" to take the bytes as they are", typeName(element),
                _operand.name);
     return Form::Memory;

@@ -14,7 +14,7 @@ Live liveAtEnd(const Program& program)
         for (const Program::Result& result : *some)
             live.insert(result.resource);
     for (const Resource& resource : program.resources)
-        if (resource.lifetime != Lifetime::Transient || program.display == resource.id)
+        if (resource.lifetime != Lifetime::Transient || resource.isDrawn || program.display == resource.id)
             live.insert(resource.id);
     return live;
 }
@@ -52,6 +52,8 @@ std::vector<std::set<ResourceId>> dropDeadCalls(Program& program)
     for (bool grew = true; std::exchange(grew, false);) {
         Live live = liveAtEnd(program);
         for (auto at = program.order.rbegin(); at != program.order.rend(); ++at) {
+            if (at->kind == Position::Split)
+                continue;
             if (at->kind == Position::Pass) {
                 liveAfter[at->index] = live;
                 passBack(program.calls[at->index], live);

@@ -76,23 +76,29 @@ struct Plan
     struct Placement
     {
         bool inTexture = false; ///< Its array is a GL texture's: bound, or displayed.
+        bool inBuffer = false;  ///< It is a buffer that GL has too: bound, or drawn.
+        bool inPlace = false;   ///< Its memory is then GL's own, and not copied to and from that.
         bool inArray = false;
         bool inMemory = false;
         Storage home = Storage::Array; ///< Where it is valid when a frame starts.
         Storage last = Storage::Array; ///< Where it is valid when a frame ends.
         bool contentMatters = false;   ///< What it holds when a frame starts can be observed.
         bool written = false;
+        bool isEarly = false;                  ///< The steps before the Split need what GL has of it,
+        bool isLate = true;                    ///< or those after it.
         std::optional<ResourceId> borrowsFrom; ///< The image whose storage it takes over in mid-frame.
     };
 
     struct Step
     {
         /// Begin and End enclose a block. Restore gives textures back the places that swaps took from them.
-        enum class Kind { Reset, ToMemory, ToArray, Run, Begin, Swap, End, Restore };
+        enum class Kind { Reset, ToMemory, ToArray, FromGl, ToGl, Run, Begin, Swap, End, Restore, Split };
         Kind kind;
-        ResourceId resource{}; ///< Of the first three.
+        ResourceId resource{}; ///< Of the first five.
         std::size_t index = 0; ///< The call of Run, or the block of the next three.
         std::size_t jump = 0;  ///< Begin and End have each other's place among the steps.
+
+        bool hasResource() const { return kind <= Kind::ToGl; }
     };
 
     ResourceTable<Placement> placements;

@@ -1,6 +1,7 @@
 #include "plan/Schedule.h"
 
 #include "plan/SharedStorage.h"
+#include "program/Draws.h"
 
 #include <algorithm>
 
@@ -30,7 +31,11 @@ public:
     {
         for (const Resource& resource : _program.resources) {
             Plan::Placement& placement = _plan.placements.add({});
-            placement.inTexture = resource.used && (resource.isImported() || _program.display == resource.id);
+            const bool inGl =
+                resource.used && (resource.isImported() || resource.isDrawn || _program.display == resource.id);
+            placement.inTexture = inGl && resource.image() != nullptr;
+            placement.inBuffer = inGl && resource.buffer() != nullptr && resource.bytes() > 0;
+            placement.inPlace = placement.inBuffer && resource.isImported() && !needsOwnMemory(resource.id);
             placement.home = resource.buffer() != nullptr ? Storage::Memory : Storage::Array;
             placement.written = _program.isWritten(resource.id);
         }
@@ -43,6 +48,8 @@ public:
                 begin(index);
             else if (kind == Position::End)
                 end(index);
+            else if (kind == Position::Split)
+                split();
             else
                 for (auto [call, last] = callsOfPass.equal_range(index); call != last; ++call)
                     run(call->second);
@@ -52,6 +59,8 @@ public:
         for (const Resource& resource : _program.resources)
             if (resource.used)
                 finish(resource);
+        if (_program.isSplit)
+            markPhases();
         spreadOverSwaps([&](ResourceId from, ResourceId to) {
             const Plan::Placement& own = _plan.placements[from];
             Plan::Placement& other = _plan.placements[to];
@@ -61,6 +70,18 @@ public:
     }
 
 private:
+    /// GL's memory has no lasting address, which a texture over it and another node would need; and cannot be swapped.
+    bool needsOwnMemory(ResourceId buffer) const
+    {
+        for (const Launch& launch : _plan.launches)
+            for (const Argument& argument : launch.arguments)
+                if (argument.operand.is(buffer) && argument.form == Argument::Form::Table)
+                    return true;
+        return _program.isSwapped(buffer) ||
+               std::any_of(_program.exports.begin(), _program.exports.end(),
+                           [&](const Program::Result& each) { return each.resource == buffer; });
+    }
+
     void allocate(ResourceId resource, Storage storage)
     {
         Plan::Placement& placement = _plan.placements[resource];
@@ -77,6 +98,8 @@ private:
             placement.contentMatters = !placement.written || _program[resource].lifetime != Lifetime::Transient;
             if (!placement.contentMatters)
                 _plan.steps.push_back({Step::Kind::Reset, resource});
+            else if (placement.inBuffer && !placement.inPlace && _program[resource].isImported())
+                _plan.steps.push_back({Step::Kind::FromGl, resource});
             valid.insert(placement.home);
         }
         if (valid.insert(storage).second)
@@ -182,18 +205,65 @@ private:
         _plan.steps.push_back({Step::Kind::Run, {}, call});
     }
 
+    void giveToGl(ResourceId buffer)
+    {
+        const Plan::Placement& placement = _plan.placements[buffer];
+        need(buffer, Storage::Memory);
+        if (!placement.inPlace && (placement.written || !_program[buffer].isImported()) && _given.insert(buffer).second)
+            _plan.steps.push_back({Step::Kind::ToGl, buffer});
+    }
+
+    /// GL gets all back there, as at the end of a frame.
+    void split()
+    {
+        restoreTextures();
+        for (const Resource& resource : _program.resources)
+            if (_plan.placements[resource.id].inTexture && !_valid[resource.id].empty())
+                bring(resource.id, Storage::Array);
+        for (const Program::Draw& draw : _program.draws)
+            for (const ResourceId buffer : resourcesOf(draw, _program))
+                if (_plan.placements[buffer].inBuffer)
+                    giveToGl(buffer);
+        _plan.steps.push_back({Step::Kind::Split});
+    }
+
+    void markPhases()
+    {
+        // Each frame starts by giving the display's texture the content that it lacks.
+        for (const Resource& resource : _program.resources) {
+            Plan::Placement& placement = _plan.placements[resource.id];
+            placement.isEarly = _program.isSwapped(resource.id) ||
+                                (placement.inTexture && placement.contentMatters && !resource.isImported());
+            placement.isLate = placement.isEarly;
+        }
+        bool Plan::Placement::*phase = &Plan::Placement::isEarly;
+        for (const Step& step : _plan.steps)
+            if (step.kind == Step::Kind::Split)
+                phase = &Plan::Placement::isLate;
+            else if (step.kind == Step::Kind::Run)
+                for (const Use& use : _program.calls[step.index].uses)
+                    _plan.placements[use.resource].*phase = true;
+            else if (step.hasResource())
+                _plan.placements[step.resource].*phase = true;
+        for (const Program::Result& result : _program.results)
+            _plan.placements[result.resource].isLate = true;
+    }
+
     void finish(const Resource& resource)
     {
         Plan::Placement& placement = _plan.placements[resource.id];
         allocate(resource.id, placement.home);
         if (placement.inTexture || resource.lifetime == Lifetime::Persistent || _valid[resource.id].empty())
             bring(resource.id, placement.home);
+        if (placement.inBuffer)
+            giveToGl(resource.id);
         placement.last = _valid[resource.id].count(Storage::Memory) > 0 ? Storage::Memory : Storage::Array;
     }
 
     const Program& _program;
     Plan& _plan;
     ResourceTable<std::set<Storage>> _valid;
+    std::set<ResourceId> _given;
     std::vector<std::pair<std::size_t, Validity>> _open; ///< The Begin step and the invariant of each block in hand.
 };
 

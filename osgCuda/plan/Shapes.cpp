@@ -220,7 +220,7 @@ ResourceTable<Shape> chooseShapes(const Program& program, const ResourceTable<Te
                    "the sizes of the images follow each other in a circle; give one of them a size");
 
     for (const Resource& image : program.resources)
-        if (image.isImported() && image.used && chooser.firstWriters.count(image.id) == 0 &&
+        if (image.isImported() && image.image() != nullptr && image.used && chooser.firstWriters.count(image.id) == 0 &&
             (textures[image.id].width == 0 || !textures[image.id].format))
             refuse(image.image()->spec.origin,
                    "the texture of '{}' has no image, size or internal format, and no pass writes it", image.name);

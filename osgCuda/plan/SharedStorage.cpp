@@ -22,7 +22,7 @@ void shareStorage(const Program& program, Plan& plan)
             touch(resource, i);
             touch(resource, blockEnd);
         };
-        if (step.kind == Step::Kind::Reset || step.kind == Step::Kind::ToMemory || step.kind == Step::Kind::ToArray)
+        if (step.hasResource())
             touchUntilEnd(step.resource);
         else if (step.kind == Step::Kind::Run)
             for (const Use& use : program.calls[step.index].uses)

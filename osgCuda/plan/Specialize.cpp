@@ -4,6 +4,7 @@
 #include "codegen/FilterKernels.h"
 #include "codegen/Fusion.h"
 #include "plan/Liveness.h"
+#include "program/Draws.h"
 
 #include <utility>
 
@@ -39,6 +40,7 @@ Program specialize(Program program, const ResourceTable<Shape>& shapes, const De
         else if (auto& buffer = std::get<BufferDescription>(resource.description); buffer.countFrom || resource.isFed)
             buffer.count = static_cast<std::size_t>(shapes[resource.id].width);
     checkSwaps(program);
+    checkDrawCounts(program);
     const std::vector<std::set<ResourceId>> liveAfter = dropDeadCalls(program);
     const std::vector<Call> passes = std::exchange(program.calls, {});
 

@@ -5,6 +5,7 @@
 #include "program/AllParameters.h"
 #include "program/Cameras.h"
 #include "program/Declarations.h"
+#include "program/Draws.h"
 #include "program/FilterSettings.h"
 
 #include <regex>
@@ -31,6 +32,11 @@ struct Interface
             mention(name + " " + listed(image.sizeFrom));
         for (const auto& [name, buffer] : pipeline.buffers)
             mention(name + " " + buffer.countFrom + " " + buffer.length);
+        for (const Pipeline::Draw& draw : pipeline.draws) {
+            for (const DrawKey& key : drawKeys)
+                mention(draw.*key.member);
+            mention(listed(draw.grid));
+        }
         for (const auto& parameter : allParametersOf(pipeline))
             all.insert(parameter.first);
     }

@@ -27,7 +27,7 @@ struct Block
 /// A place in the order of a program.
 struct Position
 {
-    enum Kind { Begin, Pass, End };
+    enum Kind { Begin, Pass, End, Split }; ///< The scene is drawn at the Split.
     Kind kind;
     std::size_t index; ///< Of a block, or the number of a pass.
 };

@@ -128,6 +128,24 @@ void adoptKind(Resource& resource, const Environment& environment)
     image.kind = image.data ? image.kind : kind;
 }
 
+/// An array that is bound gives the type and the count, so its declaration needs neither.
+void declareArray(Program& program, const std::string& name, const Type& type, std::size_t count,
+                  const Pipeline& pipeline)
+{
+    Pipeline::Buffer spec;
+    spec.origin = {pipeline.origin.file, 0};
+    if (pipeline.buffers.count(name) > 0)
+        spec = pipeline.buffers.at(name);
+    checkNewName(program, name, spec.origin, {});
+    const Type declared = spec.type.empty() ? type : bufferType(name, spec);
+    if (declared.bytes != type.bytes || (declared.scalar != type.scalar && declared.scalar != Scalar::None))
+        refuse(spec.origin, "'{}' is declared as {}, but the array that is bound to it holds {}", name,
+               typeName(declared), typeName(type));
+    spec.countFrom.clear();
+    spec.data = nullptr;
+    program.add(name, Lifetime::Imported, BufferDescription{spec, declared, count});
+}
+
 void declareEnvironment(Program& program, const Pipeline& pipeline, const Environment& environment)
 {
     const Origin origin{pipeline.origin.file, 0};
@@ -181,9 +199,11 @@ void resolveLength(Program& program, ResourceId id, const Scope& scope)
 {
     const Pipeline::Buffer spec = program[id].buffer()->spec;
     const std::string entry = program[id].name + ".length";
-    const Pipeline::Buffer own{"uint", 1, 0, spec.persistent, {}, {}, spec.origin};
-    const Operand length = spec.length == ownLength ? program.add(entry, lifetimeOf(own), makeBuffer(entry, own))
-                                                    : program.resolveResource(spec.length, spec.origin, scope);
+    const Pipeline::Buffer own{"uint", 1,          0, spec.persistent, spec.length == ownFullLength ? UINT_MAX : 0,
+                               {},     spec.origin};
+    const Operand length = spec.length == ownLength || spec.length == ownFullLength
+                               ? program.add(entry, lifetimeOf(own), makeBuffer(entry, own))
+                               : program.resolveResource(spec.length, spec.origin, scope);
     if (!program.isCounter(length))
         refuse(spec.origin, "the length of '{}' must be a buffer of one uint, which '{}' is not", program[id].name,
                spec.length);
@@ -209,20 +229,35 @@ Operand declareBuffer(Program& program, const std::string& name, const Pipeline:
     return program.add(scope.prefix + name, lifetimeOf(spec), makeBuffer(name, spec));
 }
 
+void declareDrawCount(Program& program, const std::string& name, const Origin& origin)
+{
+    const std::optional<Operand> known =
+        name.find('.') != std::string::npos ? program.resolveResource(name, origin) : program.find(name);
+    const Operand count = known ? *known : declareBuffer(program, name, {"uint", 1, 0, false, {}, {}, origin}, {});
+    if (!program.isCounter(count))
+        refuse(origin, "the draw count '{}' must be a buffer of one uint", name);
+    program.resources[count.resource()].isDrawn = true;
+}
+
 void declareNames(Program& program, const Pipeline& pipeline, const Scope& scope, const Environment& environment)
 {
     for (const auto& [name, spec] : pipeline.images)
         if (scope.bound.count(name) == 0)
             declareImage(program, name, spec, scope);
     for (const auto& [name, spec] : pipeline.buffers)
-        if (scope.bound.count(name) == 0)
+        if (scope.bound.count(name) == 0 && environment.arrays.count(name) == 0)
             declareBuffer(program, name, spec, scope);
+    for (const auto& [name, array] : environment.arrays)
+        declareArray(program, name, array.first, array.second, pipeline);
     for (const auto& [name, spec] : pipeline.parameters)
         if (scope.bound.count(name) == 0 && name.find('.') == std::string::npos) {
             checkNewName(program, name, spec.origin, scope);
             program.parameters.push_back({scope.prefix + name, spec.value.size()});
         }
     declareEnvironment(program, pipeline, environment);
+    for (const std::string& name : environment.drawCounts)
+        if (name.find('.') == std::string::npos)
+            declareDrawCount(program, name, {pipeline.origin.file, 0});
     for (const auto& [name, camera] : pipeline.cameras)
         declareCamera(program, name, camera, scope);
 }
@@ -262,7 +297,8 @@ void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope
     if (const auto packed =
             pass.filter == "compact" && !pass.outputs.empty() ? program.find(pass.outputs[0], scope) : std::nullopt;
         packed && program.bufferOf(*packed) != nullptr && program.bufferOf(*packed)->spec.length.empty())
-        std::get<BufferDescription>(program.resources[packed->resource()].description).spec.length = ownLength;
+        std::get<BufferDescription>(program.resources[packed->resource()].description).spec.length =
+            pass.input == pass.outputs[0] ? ownFullLength : ownLength;
 }
 
 void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope)

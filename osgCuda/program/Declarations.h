@@ -16,8 +16,10 @@ struct Environment
     std::string shownAs = {}; ///< A pixel pass that shows it, or empty.
     /// What other nodes feed: an image, or a buffer as that node declares it.
     std::map<std::string, std::optional<Pipeline::Buffer>> inputs = {};
-    std::set<std::string> exports = {};          ///< What other nodes take.
-    std::map<std::string, ImageKind> kinds = {}; ///< Of the textures and inputs; by default flat.
+    std::set<std::string> exports = {};                              ///< What other nodes take.
+    std::map<std::string, ImageKind> kinds = {};                     ///< Of the textures and inputs; by default flat.
+    std::map<std::string, std::pair<Type, std::size_t>> arrays = {}; ///< Buffers that GL provides, with their counts.
+    std::set<std::string> drawCounts = {};
 };
 
 // These throw Error.
@@ -28,6 +30,9 @@ void declareNames(Program& program, const Pipeline& pipeline, const Scope& scope
 void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope);
 /// Resolves the entries in the declarations of those resources, once all names of their scope are known.
 void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope);
+
+/// A name with a dot must exist; any other is declared if it is new.
+void declareDrawCount(Program& program, const std::string& name, const Origin& origin);
 
 Operand declareImage(Program& program, const std::string& name, const Pipeline::Image& spec, const Scope& scope);
 Operand declareBuffer(Program& program, const std::string& name, const Pipeline::Buffer& spec, const Scope& scope);

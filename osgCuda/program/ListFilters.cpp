@@ -89,7 +89,8 @@ void resolveListFilter(Call& call, const Operand& input, const Operand& output, 
     };
     const BufferDescription* in = program.bufferOf(input);
     const BufferDescription* out = program.bufferOf(output);
-    std::vector<std::optional<Operand>> read{input, lengthOf(input, program)};
+    call.addArgument(input);
+    std::vector<std::optional<Operand>> read{lengthOf(input, program)};
     if (filter == "points") {
         resolvePoints(call, input, program);
         need(out != nullptr && out->type.scalar == Scalar::Float && out->type.lanes >= 3, output,

@@ -7,6 +7,8 @@ namespace osgCuda::detail {
 
 /// As Pipeline::Buffer::length, it asks for a buffer of its own, named "NAME.length".
 inline const std::string ownLength = "its own";
+/// The same, where all is in use until a pass says otherwise.
+inline const std::string ownFullLength = "its own, and full";
 
 bool isListFilter(const Pass::Spec& pass);
 

@@ -3,6 +3,7 @@
 #include "base/Errors.h"
 #include "program/Cameras.h"
 #include "program/Control.h"
+#include "program/Draws.h"
 #include "program/FilterSettings.h"
 #include "program/KernelEntries.h"
 #include "program/Nesting.h"
@@ -141,6 +142,7 @@ bool evolves(const Program& program, const Call& call)
     const auto persists = [&](const Operand& output) {
         const Resource& resource = program[output.resource()];
         return resource.lifetime == Lifetime::Persistent || program.isSwapped(resource.id) ||
+               (resource.isImported() && resource.buffer() != nullptr) ||
                std::visit([](const auto& d) { return d.spec.persistent; }, resource.description);
     };
     return std::any_of(call.outputs.begin(), call.outputs.end(), persists) ||
@@ -213,6 +215,7 @@ void resolveCalls(Program& program, std::vector<Call> calls, const Pipeline& pip
         addCall(program, std::move(call), files);
     closeBlocks(program);
     if (environment.displays) {
+        splitAtScene(program);
         const Operand shown = shownImage(program, pipeline, environment.shown);
         const bool isProbed = shown.name == environment.shown;
         if (isProbed)
@@ -228,6 +231,9 @@ void resolveCalls(Program& program, std::vector<Call> calls, const Pipeline& pip
         program.evolves = program.evolves || evolves(program, call);
         call.hasEffects = hasEffects(program, call);
     }
+    for (const Program::Draw& draw : program.draws)
+        for (const ResourceId id : resourcesOf(draw, program))
+            checkHasContent(program, {id, program[id].name, {}, draw.spec.origin}, program.calls.size());
 }
 
 } // namespace
@@ -236,6 +242,7 @@ void checkValues(const Program& program, const std::vector<Value>& parameters)
 {
     checkSettings(program, parameters);
     checkRepeats(program, parameters);
+    checkPointSizes(program, parameters);
     withNumbers(program.viewpoint, program.sceneOrigin, program, parameters);
     for (const Program::Camera& camera : program.cameras)
         withNumbers(camera.spec.viewpoint, camera.spec.origin, program, parameters);

@@ -6,6 +6,7 @@
 #include "program/Bindings.h"
 #include "program/Cameras.h"
 #include "program/Control.h"
+#include "program/Draws.h"
 #include "program/ForEachPipeline.h"
 
 #include <algorithm>
@@ -19,15 +20,15 @@ bool isNested(const Pass::Spec& pass)
 }
 
 /// Before anything is made of it: a few files that include each other twice would hold billions of passes.
-void checkExtent(const Pipeline& pipeline, std::size_t depth, std::size_t& passes, std::array<std::size_t, 4>& names)
+void checkExtent(const Pipeline& pipeline, std::size_t depth, std::size_t& passes, std::array<std::size_t, 5>& names)
 {
     constexpr std::size_t most = 1024;
     const std::array own{pipeline.images.size(), pipeline.buffers.size(), pipeline.parameters.size(),
-                         pipeline.cameras.size()};
+                         pipeline.cameras.size(), pipeline.draws.size()};
     std::transform(names.begin(), names.end(), own.begin(), names.begin(), std::plus<>());
     if (*std::max_element(names.begin(), names.end()) > most)
         refuse({pipeline.origin.file, 0},
-               "a pipeline declares at most {} each of images, buffers, parameters and cameras", most);
+               "a pipeline declares at most {} each of images, buffers, parameters, cameras and draws", most);
     for (const Pass& each : pipeline.passes) {
         const Pass::Spec& pass = each.spec();
         if (++passes > maxPasses)
@@ -74,11 +75,20 @@ public:
             addPass(pass, scope, fmt::format("{}{}", place, i + 1), block);
         }
         resolveSizes(_program, own, scope);
+        for (const Pipeline::Draw& draw : pipeline.draws)
+            _draws.emplace_back(&draw, scope);
         for (std::size_t i = firstCamera; i < endCamera; ++i)
             resolveViewpoint(_program.cameras[i].spec.viewpoint, _program.cameras[i].spec.origin, _program, scope);
         checkOverrides(pipeline, scope);
         if (!pipeline.display.empty() && !place.empty())
             _program.lastImage = _program.resolveResource(pipeline.display, pipeline.origin, scope).resource();
+    }
+
+    /// Last, since a nested pipeline may draw a buffer whose length the one around it declares.
+    void addDraws() const
+    {
+        for (const auto& [draw, scope] : _draws)
+            declareDraw(_program, *draw, scope);
     }
 
 private:
@@ -161,6 +171,7 @@ private:
     }
 
     Program& _program;
+    std::vector<std::pair<const Pipeline::Draw*, Scope>> _draws;
 };
 
 } // namespace
@@ -168,10 +179,13 @@ private:
 std::vector<Call> flatten(Program& program, const Pipeline& pipeline, const Environment& environment)
 {
     std::size_t passes = 0;
-    std::array<std::size_t, 4> names{};
+    std::array<std::size_t, 5> names{};
     checkExtent(pipeline, 0, passes, names);
     Flattener flattener(program);
     flattener.add(pipeline, {}, environment, "", std::nullopt);
+    flattener.addDraws();
+    for (const std::string& name : environment.drawCounts)
+        declareDrawCount(program, name, {pipeline.origin.file, 0});
     const std::map<std::string, Pipeline::Parameter> parameters = allParametersOf(pipeline);
     for (Program::Parameter& parameter : program.parameters)
         parameter.value = parameters.at(parameter.name).value;

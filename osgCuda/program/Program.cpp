@@ -43,7 +43,11 @@ void Program::markUse()
         }
     if (display)
         use(*display);
+    for (const Draw& draw : draws)
+        std::for_each(draw.grid.begin(), draw.grid.end(), measure);
     for (const Resource& resource : resources) {
+        if (resource.isDrawn)
+            use(resource.id);
         for (const std::optional<Operand>& followed : sizesOf(resource))
             if (followed)
                 measure(*followed);

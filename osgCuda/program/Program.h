@@ -43,7 +43,18 @@ struct Program
         Pipeline::Camera spec; ///< Its settings name the program's parameters.
         Format format;
         std::map<CameraOutput, ResourceId> outputs = {};
-        bool isWanted = false; ///< For an output, a size or a matrix.
+        bool isWanted = false;   ///< For an output, a size or a matrix.
+        bool feedsDraws = false; ///< A pass before the Split uses it.
+    };
+
+    struct Draw
+    {
+        enum Role { Vertices, Colors, Normals, Texcoords, Indices, Roles };
+
+        Pipeline::Draw spec;
+        std::array<std::optional<ResourceId>, Roles> buffers = {};
+        std::vector<Operand> grid = {};
+        Operand pointSize = {};
     };
 
     /// A nested pipeline, for messages.
@@ -61,6 +72,7 @@ struct Program
     std::vector<Block> blocks; ///< Each after the one that it is in.
     std::vector<Position> order;
     std::vector<Camera> cameras;
+    std::vector<Draw> draws;
     std::vector<Inclusion> inclusions; ///< The innermost first.
     std::vector<Result> results;
     std::vector<Result> cameraResults;   ///< Images whose CameraInfo is a result.
@@ -73,6 +85,7 @@ struct Program
     Checks checks;
     unsigned long revision = 0;
     bool evolves = false; ///< Its result can change from frame to frame with nothing else changing.
+    bool isSplit = false; ///< Its order has a Split.
 
     Operand add(const std::string& name, Lifetime lifetime, decltype(Resource::description) description);
     /// Sets `used` and `measured` of each resource.

@@ -79,6 +79,7 @@ struct Resource
     bool used = false;     ///< Its content is needed.
     bool measured = false; ///< Its size is needed.
     bool isFed = false;    ///< Another node gives its size and initial content.
+    bool isDrawn = false;  ///< GL needs this buffer, for a draw or as a draw count.
 
     /// Null if it is the other kind.
     const ImageDescription* image() const { return std::get_if<ImageDescription>(&description); }

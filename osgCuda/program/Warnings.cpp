@@ -27,6 +27,8 @@ std::vector<std::string> warningsOf(const Program& program, const std::vector<st
         for (const auto& setting : call.settings)
             parameters.push_back(setting.second.name);
     }
+    for (const Program::Draw& draw : program.draws)
+        parameters.push_back(draw.pointSize.name);
     for (const Operand& operand : controlsOf(program))
         parameters.push_back(operand.name);
     for (const Program::Camera& camera : program.cameras)

@@ -77,7 +77,7 @@ Checked checkProgram(const Setup& setup, const Values& values, const std::vector
     checkValues(setup.program, values.parameters);
     ResourceTable<TextureFacts> textures(setup.program.resources.size());
     for (const Resource& image : setup.program.resources)
-        if (image.isImported())
+        if (image.isImported() && image.image() != nullptr)
             textures[image.id] =
                 factsOf(setup.program, image, std::count(bound.begin(), bound.end(), image.name) == 0, inputs);
         else if (image.isFed)

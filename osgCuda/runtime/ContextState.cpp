@@ -42,6 +42,15 @@ public:
         _handover.flush();
     }
 
+    gl::GuardedDraw& guard() { return _guard ? *_guard : _guard.emplace(); }
+
+    void draw(osg::State& state, const std::weak_ptr<const ViewKey>& key, const Setup& setup, std::size_t index)
+    {
+        if (const auto view = _views.find(key); view != _views.end())
+            if (const OwnedRunner& runner = view->second.fallback ? view->second.fallback : view->second.runner)
+                runner->draw(state, setup, index, guard());
+    }
+
     /// Frees the runners of views that are gone. A view that was only released may be drawn again at once, as when
     /// another viewer of the same scene closes; given a frame number, it gets two frames for that.
     void sweep(std::optional<unsigned> frameNumber)
@@ -83,8 +92,8 @@ private:
     static bool needsBackend(const Setup& setup)
     {
         const Program& program = setup.program;
-        return !program.calls.empty() || program.hasResults() || setup.feedsOthers || program.display ||
-               setup.settings.backend != Backend::Auto;
+        return !program.calls.empty() || !program.draws.empty() || !setup.buffers.empty() || program.hasResults() ||
+               setup.feedsOthers || program.display || setup.settings.backend != Backend::Auto;
     }
 
     void add(osg::State& state, Job& job)
@@ -135,6 +144,7 @@ private:
     std::map<std::tuple<Backend, int, bool>, std::variant<std::unique_ptr<BackendInstance>, Error>> _backends;
     std::map<std::weak_ptr<const ViewKey>, View, std::owner_less<>> _views;
     Handover _handover;
+    std::optional<gl::GuardedDraw> _guard;
 };
 
 /// Contexts that share objects have one contextID but a draw thread each, hence the mutex.
@@ -143,12 +153,12 @@ class ContextState final : public osg::GraphicsObjectManager
 public:
     explicit ContextState(unsigned contextID) : GraphicsObjectManager("osgCuda", contextID) {}
 
-    void run(osg::State& state, std::vector<Job>& jobs)
+    template <class Work> void with(osg::State& state, const Work& work)
     {
         const std::lock_guard lock(_mutex);
         const auto found = std::find_if(_runtimes->begin(), _runtimes->end(),
                                         [&](const ContextRuntime& t) { return t.serves(state); });
-        (found != _runtimes->end() ? *found : _runtimes->emplace_back(state)).run(state, jobs);
+        work(found != _runtimes->end() ? *found : _runtimes->emplace_back(state));
     }
 
     /// Comes before OSG deletes the textures that were released with a node.
@@ -209,6 +219,19 @@ ContextState& contextState(unsigned contextID)
     return *osg::get<ContextState>(contextID);
 }
 
+template <class Work> std::optional<Error> withRuntime(osg::State& state, const Work& work)
+{
+    return isExiting() ? std::nullopt : errorOf([&] { contextState(state.getContextID()).with(state, work); });
+}
+
+template <class Work> void drawWith(osg::State& state, const Work& work)
+{
+    const ExitGuard guard;
+    static std::atomic<bool> said{false};
+    if (const std::optional<Error> error = withRuntime(state, work); error && !said.exchange(true))
+        OSG_WARN << "osgCuda: " << error->what() << std::endl;
+}
+
 } // namespace
 
 void draw(osg::State& state, std::vector<Job>& jobs) noexcept
@@ -222,21 +245,32 @@ void draw(osg::State& state, std::vector<Job>& jobs) noexcept
             snapshot.feedback->draws.forget(snapshot.view.get(), snapshot.cull.frameNumber);
             continue;
         }
-        snapshot.feedback->draws.begin(snapshot.view.get(), snapshot.cull.frameNumber);
+        if (!snapshot.isEarly)
+            snapshot.feedback->draws.begin(snapshot.view.get(), snapshot.cull.frameNumber);
         if (snapshot.setup->error || snapshot.error)
             job.error = snapshot.setup->error ? snapshot.setup->error : snapshot.error;
     }
-    if (!isExiting())
-        if (const std::optional<Error> error = errorOf([&] { contextState(state.getContextID()).run(state, jobs); }))
-            for (Job& job : jobs)
-                job.error = error;
+    if (const auto error = withRuntime(state, [&](ContextRuntime& runtime) { runtime.run(state, jobs); }))
+        for (Job& job : jobs)
+            job.error = error;
     for (const Job& job : jobs)
-        if (job.status != Status::Repeated) {
+        if (job.status != Status::Repeated && !job.snapshot->isEarly) {
             Feedback& feedback = *job.snapshot->feedback;
             feedback.status.reportDraw(*job.snapshot, job.status != Status::Compiling,
                                        isExiting() ? std::nullopt : job.error, job.backend);
             feedback.draws.end();
         }
+}
+
+void drawBuffers(osg::State& state, const std::weak_ptr<const ViewKey>& view, const Setup& setup,
+                 std::size_t index) noexcept
+{
+    drawWith(state, [&](ContextRuntime& runtime) { runtime.draw(state, view, setup, index); });
+}
+
+void drawGuarded(osg::State& state, const gl::Primitives& primitives) noexcept
+{
+    drawWith(state, [&](ContextRuntime& runtime) { runtime.guard().draw(primitives); });
 }
 
 } // namespace osgCuda::detail

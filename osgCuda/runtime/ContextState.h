@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gl/GuardedDraw.h"
 #include "runtime/Snapshot.h"
 
 namespace osgCuda::detail {
@@ -23,5 +24,12 @@ struct Job
 /// All state that this needs belongs to the contextID and not to the node, so it is freed on the draw thread whenever
 /// the node goes, and a contextID that is used again starts clean.
 void draw(osg::State& state, std::vector<Job>& jobs) noexcept;
+
+// These two are for drawables. They report what fails to osg::notify.
+
+/// One of a program's draws, from the buffers that the node has in that view.
+void drawBuffers(osg::State& state, const std::weak_ptr<const ViewKey>& view, const Setup& setup,
+                 std::size_t index) noexcept;
+void drawGuarded(osg::State& state, const gl::Primitives& primitives) noexcept;
 
 } // namespace osgCuda::detail

@@ -1,5 +1,6 @@
 #include "runtime/Download.h"
 
+#include "model/Provenance.h"
 #include "model/Shown.h"
 #include "program/OwnNames.h"
 

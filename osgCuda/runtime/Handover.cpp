@@ -56,8 +56,7 @@ void Handover::gatherLinks()
     _links.clear();
     for (const Member& member : _members)
         if (!member.job->error)
-            for (const ImageBinding* binding : member.runner->bindings())
-                _links.push_back(binding->link());
+            _links.insert(_links.end(), member.runner->links().begin(), member.runner->links().end());
 }
 
 void Handover::flush()

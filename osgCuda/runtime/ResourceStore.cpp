@@ -120,6 +120,8 @@ void ResourceStore::perform(const Plan::Step& step)
     case Plan::Step::Kind::Reset: return reset(_stores[step.resource], true);
     case Plan::Step::Kind::ToMemory: return _device.copy(memory(step.resource), array(step.resource));
     case Plan::Step::Kind::ToArray: return _device.copy(array(step.resource), memory(step.resource));
+    case Plan::Step::Kind::FromGl: return _device.copy(memory(step.resource), _stores[step.resource].link->memory());
+    case Plan::Step::Kind::ToGl: return _device.copy(_stores[step.resource].link->memory(), memory(step.resource));
     case Plan::Step::Kind::Restore: return restoreTextures(true);
     default: return;
     }

@@ -14,7 +14,7 @@ public:
 
     /// Allocates what the plan needs, keeping what persists and has not changed.
     void prepare(const Program& program, const Plan& plan);
-    /// For each image that is in a texture. The link must last until the next call.
+    /// For each resource that GL has too. The link must last until the next call.
     void setLink(ResourceId image, Link* link) { _stores[image].link = link; }
     /// Makes a resource start again from its initial content.
     void forget(ResourceId resource) { _stores[resource].fresh = true; }
@@ -31,7 +31,10 @@ public:
     void swap(ResourceId first, ResourceId second);
 
     Array& array(ResourceId image) const;
-    const Memory& memory(ResourceId resource) const { return ownerOf(resource).memory; }
+    const Memory& memory(ResourceId resource) const
+    {
+        return _stores[resource].placement.inPlace ? _stores[resource].link->memory() : ownerOf(resource).memory;
+    }
     /// A texture object over a resource's memory.
     unsigned long long table(const Argument& argument);
     /// Copies a buffer to the host at once, which waits for the device if a pass writes it.
@@ -60,7 +63,7 @@ private:
         std::map<std::tuple<Element, Layout, bool, bool, Sampling::Wrap, bool, bool>, Device::Table> tables = {};
 
         bool needsArray() const { return placement.inArray && !placement.inTexture && !placement.borrowsFrom; }
-        bool needsMemory() const { return placement.inMemory && !placement.borrowsFrom; }
+        bool needsMemory() const { return placement.inMemory && !placement.inPlace && !placement.borrowsFrom; }
         void takeOver(Store& old);
     };
 

@@ -64,6 +64,11 @@ Status Runner::prepare(osg::State& state, const Snapshot& snapshot)
 {
     _feeds.post(snapshot, _backend);
     const Status status = getReady(state, snapshot);
+    if (const Phase phase = snapshot.isEarly ? Phase::Early
+                            : _resumeAt      ? Phase::Late
+                                             : Phase::Whole;
+        status == Status::Ready && std::exchange(_phase, phase) != phase)
+        chooseLinks();
     _feeds.offer(status == Status::Ready ? &_planner.program() : nullptr);
     return status;
 }
@@ -114,6 +119,7 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
         if (std::exchange(_revision, program.revision) != program.revision)
             _callbackStates.clear();
         _callbackStates.resize(program.calls.size());
+        _buffers.adopt(program, _setup->buffers);
     }
     const auto viewImages = snapshot.viewImages ? snapshot.viewImages->images : nullptr;
     if (snapshot.images != _images || viewImages != _viewImages || snapshot.cameraImages != _cameraImages) {
@@ -129,6 +135,11 @@ void Runner::applySnapshot(osg::State& state, const Snapshot& snapshot)
         invalidateShapes();
     if (_bindings.refresh(state, snapshot.cull))
         invalidateShapes();
+    // If it throws, it may have dropped a link.
+    if (const bool connected = std::exchange(_connected, false); _buffers.refresh(state.getContextID()))
+        invalidateShapes();
+    else
+        _connected = connected;
     if (const auto before = std::exchange(_values, snapshot.values); before != _values) {
         _valuesChecked = false;
         if (_failure && _failure->kind() == Error::Kind::Input)
@@ -194,6 +205,8 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
     _resources->prepare(_planner.program(), *made);
     _flow.adopt(_planner.program());
     _plan = std::move(made);
+    _resumeAt.reset();
+    _canDraw = false;
     _connected = false;
     _unprovenFrames = framesToProve;
     return true;
@@ -201,14 +214,38 @@ bool Runner::plan(const osg::State& state, const Snapshot& snapshot)
 
 void Runner::connect(const Snapshot& snapshot)
 {
-    for (const ResourceId image : _bindings.connect(_backend.transport(), _planner.program(), *_plan)) {
-        _resources->forget(image);
+    std::vector<ResourceId> fresh = _bindings.connect(_backend.transport(), *_plan);
+    const std::vector<ResourceId> buffers = _buffers.connect(_backend.transport(), _planner.program(), *_plan);
+    fresh.insert(fresh.end(), buffers.begin(), buffers.end());
+    for (const ResourceId resource : fresh) {
+        _resources->forget(resource);
         _unprovenFrames = framesToProve;
     }
-    for (const Resource& resource : _planner.program().resources)
-        _resources->setLink(resource.id, _bindings.linkOf(resource.id));
+    chooseLinks();
     _connected = true;
     publishPlanInputs(snapshot);
+}
+
+void Runner::chooseLinks()
+{
+    const Program& program = _planner.program();
+    _linkedImages.clear();
+    _links.clear();
+    for (const Resource& resource : program.resources) {
+        const Plan::Placement& placement = _plan->placements[resource.id];
+        ImageBinding* image = _bindings.bindingOf(resource.id);
+        Link* link = image != nullptr ? image->link() : _buffers.linkOf(resource);
+        _resources->setLink(resource.id, link);
+        if (link == nullptr || (_phase == Phase::Early && !placement.isEarly) ||
+            (_phase == Phase::Late && !placement.isLate && placement.isEarly))
+            continue;
+        link->toGl = placement.written || !resource.isImported();
+        link->fromGl = (resource.isImported() && placement.contentMatters) ||
+                       (_phase == Phase::Late && placement.isEarly && link->toGl);
+        _links.push_back(link);
+        if (image != nullptr)
+            _linkedImages.push_back(image);
+    }
 }
 
 void Runner::publishPlanInputs(const Snapshot& snapshot) const
@@ -218,7 +255,7 @@ void Runner::publishPlanInputs(const Snapshot& snapshot) const
     ResourceTable<TextureFacts> facts = _bindings.facts();
     _feeds.addFacts(facts);
     for (const Resource& resource : _setup->program.resources)
-        if ((resource.isImported() && resource.measured) || resource.isFed)
+        if ((resource.isImported() && resource.measured && resource.image() != nullptr) || resource.isFed)
             inputs.textures[resource.name] = facts[resource.id];
     for (std::size_t i = 0; _plan && i < _plan->launches.size(); ++i)
         for (const Argument& argument : _plan->launches[i].arguments)
@@ -233,12 +270,15 @@ void Runner::publishPlanInputs(const Snapshot& snapshot) const
 void Runner::remember(const Error& error)
 {
     _failure = error;
+    _resumeAt.reset();
+    _canDraw = false;
     if (error.kind() == Error::Kind::Input)
         return;
     _plan.reset();
     std::fill(_callbackStates.begin(), _callbackStates.end(), nullptr);
     _resources.reset();
     _bindings.disconnect();
+    _buffers.disconnect();
 }
 
 Format Runner::displayFormat() const

@@ -10,27 +10,24 @@ namespace osgCuda::detail {
 void Runner::execute(const Snapshot& snapshot)
 {
     const bool wait = _unprovenFrames > 0 || _setup->settings.waitForKernels || _setup->settings.strict;
-    const Frame frame{snapshot,
-                      _planner.program(),
-                      *_plan,
-                      _bindings,
-                      *_resources,
-                      _backend.device(),
-                      snapshot.time - _time.value_or(snapshot.time),
-                      _flow};
-    _time = snapshot.time;
+    if (_phase != Phase::Late)
+        _dt = snapshot.time - std::exchange(_time, snapshot.time).value_or(snapshot.time);
+    const Frame frame{snapshot, _planner.program(), *_plan, _bindings, *_resources, _backend.device(), _dt, _flow};
+
     if (wait) {
         ++counters().waits;
         frame.device.wait(); // An earlier node's fault is none of these passes'.
     }
 
-    _feeds.feed(*_resources);
-    _resources->beginFrame(*snapshot.values);
-    _flow.beginFrame(frame.program, *_resources);
-    if (_setup->settings.timing)
-        _timer.beginFrame(snapshot.cull.frameNumber);
-    runSteps(frame, wait);
-    _timer.stop("write-back");
+    if (_phase != Phase::Late)
+        beginFrame(frame);
+    const std::size_t end = runSteps(frame, _phase == Phase::Late ? *_resumeAt : 0, wait);
+    _timer.stop(_phase == Phase::Early ? "hand over to draws" : "write-back");
+    _canDraw = true;
+    _resumeAt = _phase == Phase::Early ? std::optional(end + 1) : std::nullopt;
+    if (_phase == Phase::Early)
+        return wait ? frame.device.wait() : void();
+
     _feeds.deliver(frame.program, *_resources);
     if (frame.program.hasResults()) {
         Download download = _resources->download(snapshot, frame.program.results);
@@ -45,13 +42,25 @@ void Runner::execute(const Snapshot& snapshot)
     _unprovenFrames = std::max(_unprovenFrames - 1, 0);
 }
 
-void Runner::runSteps(const Frame& frame, bool wait)
+void Runner::beginFrame(const Frame& frame)
+{
+    _feeds.feed(*_resources);
+    _resources->beginFrame(*frame.snapshot.values);
+    _flow.beginFrame(frame.program, *_resources);
+    if (_setup->settings.timing)
+        _timer.beginFrame(frame.snapshot.cull.frameNumber);
+}
+
+std::size_t Runner::runSteps(const Frame& frame, std::size_t first, bool wait)
 {
     using Kind = Plan::Step::Kind;
     const std::vector<Block>& blocks = frame.program.blocks;
-    for (std::size_t at = 0; at < _plan->steps.size(); ++at) {
+    for (std::size_t at = first; at < _plan->steps.size(); ++at) {
         const Plan::Step& step = _plan->steps[at];
-        if (step.kind == Kind::Begin) {
+        if (step.kind == Kind::Split) {
+            if (_phase == Phase::Early)
+                return at;
+        } else if (step.kind == Kind::Begin) {
             at = _flow.enter(blocks[step.index], step.index, *frame.snapshot.values) ? at : step.jump;
         } else if (step.kind == Kind::Swap) {
             for (const auto& [first, second] : blocks[step.index].swaps)
@@ -65,6 +74,7 @@ void Runner::runSteps(const Frame& frame, bool wait)
             lap(block.label, block.parent.has_value());
         }
     }
+    return _plan->steps.size();
 }
 
 void Runner::lap(const std::string& label, bool inBlock)

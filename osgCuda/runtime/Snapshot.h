@@ -3,6 +3,7 @@
 #pragma once
 
 #include "binding/BoundImage.h"
+#include "binding/BufferTable.h"
 #include "program/Program.h"
 
 #include <osgCuda/Backend.h>
@@ -47,6 +48,7 @@ struct Setup
     };
     std::map<std::string, Input> inputs = {};
     bool feedsOthers = false;
+    BoundBuffers buffers = {};
 };
 
 /// What may change every frame. The parameters follow the program's.
@@ -94,6 +96,7 @@ struct Snapshot
     CullId cull;
     const osg::Camera* camera = nullptr; ///< For Results.
     bool oncePerFrame = false;           ///< The views of a context then share a key, and the first that draws runs it.
+    bool isEarly = false; ///< It runs only up to the Split, and leaves all reports to the frame's other snapshot.
 
     double time = 0;
     int viewportWidth = 0;

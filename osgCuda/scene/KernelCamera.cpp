@@ -48,8 +48,9 @@ bool belongsToKernels(const osg::Camera& camera)
 class KernelCamera::Callback final : public osg::Camera::DrawCallback
 {
 public:
-    void set(Snapshot snapshot, AfterDraw afterDraw, const Stages& siblings)
+    void set(Snapshot snapshot, AfterDraw afterDraw, std::function<void()> beforeDraw, const Stages& siblings)
     {
+        _beforeDraw = std::move(beforeDraw);
         _snapshot = std::move(snapshot);
         _afterDraw = std::move(afterDraw);
         _siblings = &siblings;
@@ -72,6 +73,8 @@ public:
             const auto* member = static_cast<const Callback*>(camera->getFinalDrawCallback());
             if (member == nullptr || member->_siblings == nullptr)
                 continue;
+            if (member->_beforeDraw)
+                member->_beforeDraw();
             _members.push_back(member);
             _jobs.emplace_back(member->_snapshot);
         }
@@ -87,6 +90,7 @@ public:
 private:
     Snapshot _snapshot;
     AfterDraw _afterDraw;
+    std::function<void()> _beforeDraw;
     mutable const Stages* _siblings = nullptr; ///< Of the stage that draws this one. Null once the snapshot has run.
     // Kept for their memory.
     mutable std::vector<const Callback*> _members;
@@ -101,10 +105,10 @@ KernelCamera::KernelCamera() : _callback(new Callback), _camera(new IdleCamera("
 KernelCamera::~KernelCamera() = default;
 
 void KernelCamera::cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const NodeConfig::Placement& placement,
-                        AfterDraw afterDraw)
+                        AfterDraw afterDraw, std::function<void()> beforeDraw)
 {
     const osgUtil::RenderStage& parent = *visitor.getCurrentRenderStage();
-    _callback->set(std::move(snapshot), std::move(afterDraw),
+    _callback->set(std::move(snapshot), std::move(afterDraw), std::move(beforeDraw),
                    placement.order == osg::Camera::POST_RENDER ? parent.getPostRenderList()
                                                                : parent.getPreRenderList());
     cullAt(visitor, *_camera, placement);

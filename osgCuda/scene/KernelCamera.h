@@ -21,7 +21,7 @@ public:
     ~KernelCamera();
 
     void cull(osgUtil::CullVisitor& visitor, Snapshot snapshot, const NodeConfig::Placement& placement,
-              AfterDraw afterDraw = {});
+              AfterDraw afterDraw = {}, std::function<void()> beforeDraw = {});
 
     /// Whether the visitor has met this already, in the traversal of its current camera.
     bool isStaged(osgUtil::CullVisitor& visitor) const;

@@ -8,6 +8,8 @@
 #include "scene/ResultDelivery.h"
 #include "scene/Viewpoint.h"
 
+#include <osgUtil/Optimizer>
+
 #include <algorithm>
 #include <set>
 
@@ -15,6 +17,14 @@ namespace osgCuda {
 namespace {
 
 using namespace detail;
+
+template <class Use> void forEachArray(const NodeConfig& config, const Use& use)
+{
+    for (const BoundArrays* arrays : {&config.arrays, &config.drawCounts})
+        for (const auto& array : *arrays)
+            if (osg::BufferData* data = array.second->current())
+                use(*data);
+}
 
 /// Runs the update callbacks that OSG misses, since it looks only in StateSets. Returns whether there are any.
 bool updateLooseTextures(const BoundImages& sources, osg::NodeVisitor& visitor)
@@ -219,11 +229,20 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
     if (updates) {
         _state->installHooks(visitor);
         _state->prepareOutputs();
+        _state->prepareArrays(*this);
         const bool animated = updateLooseTextures(_state->config.images, visitor);
         keepUpdating(animated || !_state->isIdle());
     } else if (osgGA::EventVisitor* events = visitor.asEventVisitor(); events != nullptr && _state->reloader) {
-        if (_state->reloader->poll(*this, *events))
+        if (_state->reloader->poll(*this, *events)) {
             changed();
+            dirtyBound();
+        }
+    } else if (!_state->config.arrays.empty() && dynamic_cast<osgUtil::BaseOptimizerVisitor*>(&visitor) != nullptr) {
+        // Before its later steps, and again in the update after the last.
+        _state->seeksGeometries = true;
+        _state->prepareArrays(*this);
+        _state->seeksGeometries = true;
+        keepUpdating(true);
     }
     osg::Group::traverse(visitor);
     if (!updates)
@@ -234,7 +253,10 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
 
 osg::BoundingSphere KernelNode::computeBound() const
 {
-    return osg::Group::computeBound();
+    osg::BoundingSphere bound = osg::Group::computeBound();
+    bound.expandBy(boundOfDraws(_state->config.pipeline));
+    // A viewer needs somewhere to look.
+    return bound.valid() || _state->config.pipeline.draws.empty() ? bound : osg::BoundingSphere({}, 1);
 }
 
 void KernelNode::resizeGLObjectBuffers(unsigned contexts)
@@ -244,6 +266,7 @@ void KernelNode::resizeGLObjectBuffers(unsigned contexts)
     for (const auto& source : _state->config.images)
         if (source.second.texture)
             source.second.texture->resizeGLObjectBuffers(contexts);
+    forEachArray(_state->config, [&](osg::BufferData& data) { data.resizeGLObjectBuffers(contexts); });
 }
 
 void KernelNode::releaseGLObjects(osg::State* state) const
@@ -254,6 +277,7 @@ void KernelNode::releaseGLObjects(osg::State* state) const
     for (const auto& source : _state->config.images)
         if (source.second.texture)
             source.second.texture->releaseGLObjects(state);
+    forEachArray(_state->config, [&](const osg::BufferData& data) { data.releaseGLObjects(state); });
 }
 
 /// A viewer that draws on demand goes on while anything wants the update traversal: here, until the kernels have run,
@@ -267,6 +291,7 @@ void KernelNode::keepUpdating(bool busy)
 void KernelNode::passesChanged()
 {
     _state->builder.invalidatePasses();
+    dirtyBound();
     _state->feedback->status.setEditError(std::nullopt);
     if (_state->reloader)
         _state->reloader->restart();

@@ -3,6 +3,7 @@
 
 #include "base/Errors.h"
 #include "model/Provenance.h"
+#include "scene/Geometries.h"
 #include "scene/NodeState.h"
 
 #include <algorithm>
@@ -44,7 +45,49 @@ bool bind(NodeState& state, const std::string& name, osg::Texture* texture, unsi
     return true;
 }
 
+/// Without data, it unbinds.
+void bindArray(NodeState& state, const std::string& name, BoundArray array)
+{
+    state.config.arrays.erase(name);
+    if (array.current() != nullptr)
+        isolate(*array.current());
+    if (array.data.valid() || array.texture.valid())
+        state.config.arrays[name] = std::make_shared<BoundArray>(std::move(array));
+    state.seeksGeometries = true;
+}
+
 } // namespace
+
+void KernelNode::setVertexArray(const std::string& name, osg::Array* array)
+{
+    bindArray(*_state, name, {array});
+    changed();
+}
+
+void KernelNode::setIndexArray(const std::string& name, osg::DrawElements* indices)
+{
+    bindArray(*_state, name, {indices});
+    changed();
+}
+
+void KernelNode::setDrawCount(const std::string& name, osg::PrimitiveSet* primitives)
+{
+    BoundArrays& counts = _state->config.drawCounts;
+    for (auto it = counts.begin(); it != counts.end();) {
+        BoundArray rest = *it->second;
+        rest.counted.erase(std::remove(rest.counted.begin(), rest.counted.end(), primitives), rest.counted.end());
+        it->second = std::make_shared<BoundArray>(rest);
+        it = rest.counted.empty() || (primitives == nullptr && it->first == name) ? counts.erase(it) : std::next(it);
+    }
+    if (primitives != nullptr) {
+        BoundArray count = counts.count(name) > 0 ? *counts.at(name) : BoundArray{new osg::UIntArray(1)};
+        isolate(*count.data);
+        count.counted.emplace_back(primitives);
+        counts[name] = std::make_shared<BoundArray>(count);
+    }
+    _state->seeksGeometries = true;
+    changed();
+}
 
 void KernelNode::setParameter(const std::string& name, const Value& value, const Origin& origin)
 {
@@ -115,12 +158,21 @@ void KernelNode::setInput(const std::string& name, KernelNode* source, const std
 
 void KernelNode::setTexture(const std::string& name, osg::Texture* texture, unsigned layer)
 {
-    if (bind(*_state, name, texture, layer, Aspect::Colour))
+    auto* buffer = dynamic_cast<osg::TextureBuffer*>(texture);
+    if (buffer != nullptr || dynamic_cast<osg::TextureBuffer*>(getTexture(name)) != nullptr) {
+        bindArray(*_state, name, {nullptr, buffer});
+        changed();
+    }
+    if (buffer != nullptr)
+        buffer->setDataVariance(osg::Object::DYNAMIC);
+    if (bind(*_state, name, buffer != nullptr ? nullptr : texture, layer, Aspect::Colour))
         keepUpdating(true);
 }
 
 osg::Texture* KernelNode::getTexture(const std::string& name) const
 {
+    if (const auto array = _state->config.arrays.find(name); array != _state->config.arrays.end())
+        return array->second->texture;
     const auto found = _state->config.images.find(name);
     return found != _state->config.images.end() ? found->second.texture.get() : nullptr;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/Snapshot.h"
+#include "scene/BoundArray.h"
 
 #include <osgCuda/KernelNode.h>
 
@@ -32,6 +33,8 @@ struct NodeConfig
     std::optional<Error> loadError;
     osg::ref_ptr<const osgDB::Options> options; ///< That the file was loaded with, for reloading it.
     BoundImages images;
+    BoundArrays arrays;
+    BoundArrays drawCounts;
     /// For every texture that was ever bound and still lives, since it may be bound again.
     std::vector<std::pair<osg::observer_ptr<osg::Texture>, std::shared_ptr<InferredShape>>> inferred;
     std::map<std::string, std::shared_ptr<CameraWatch>> cameras;

@@ -1,5 +1,7 @@
 #include "scene/NodeState.h"
 
+#include "scene/Geometries.h"
+
 #include "base/Errors.h"
 #include "binding/TextureStorage.h"
 #include "program/Bindings.h"
@@ -18,7 +20,7 @@ std::shared_ptr<NodeState::CullState> NodeState::View::cullStateOf(osgUtil::Cull
     return cullStates.back();
 }
 
-std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
+std::pair<std::shared_ptr<NodeState::View>, bool> NodeState::viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber)
 {
     const auto gone = [](const std::shared_ptr<View>& view) {
         return !view->identifier.valid() || !view->camera.valid();
@@ -44,7 +46,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
         if (again && rendersChildren())
             continue;
         view->lastFrame = frameNumber;
-        return again ? nullptr : view;
+        return {view, again};
     }
 
     const std::shared_ptr<View>& view = _views.emplace_back(std::make_shared<View>());
@@ -53,7 +55,7 @@ std::shared_ptr<NodeState::View> NodeState::viewOf(osgUtil::CullVisitor& visitor
     view->camera = camera;
     view->state = visitor.getState();
     view->lastFrame = frameNumber;
-    return view;
+    return {view, false};
 }
 
 void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
@@ -78,20 +80,21 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     snapshot.viewportHeight = static_cast<int>(viewport->height());
 
     std::unique_lock lock(_mutex);
-    const std::shared_ptr<View> view = viewOf(visitor, snapshot.cull.frameNumber);
-    if (!view)
-        return;
+    const auto [view, again] = viewOf(visitor, snapshot.cull.frameNumber);
+    const std::shared_ptr<CullState> own = view->cullStateOf(visitor);
+    if (again)
+        return own->drawings.cull(visitor);
     builder.refresh(config, feedback->status);
     snapshot.setup = builder.setup();
     snapshot.images = builder.images();
     snapshot.values = builder.values();
     snapshot.view = view->key;
     view->key->released = false;
-    const std::shared_ptr<CullState> own = view->cullStateOf(visitor);
     if (config.displays)
         prepareDisplay(*view, *own);
-    snapshot.viewImages = view->target;
-    snapshot.error = _homeError;
+    const std::shared_ptr<SceneTarget> target = view->target;
+    snapshot.viewImages = target;
+    snapshot.error = _homeError ? _homeError : _geometryError;
     if (!view->sensors && !snapshot.setup->program.cameras.empty())
         view->sensors = std::make_shared<SensorView>();
     const std::shared_ptr<SensorView> sensors = view->sensors;
@@ -107,25 +110,48 @@ void NodeState::cull(osgUtil::CullVisitor& visitor, osg::Group& node)
     const NodeConfig::Placement placement = rendersChildren()       ? NodeConfig::Placement{}
                                             : hooked || takesView() ? NodeConfig::Placement{osg::Camera::POST_RENDER}
                                                                     : config.placement;
-    if (sensors && !snapshot.error)
-        snapshot.error = errorOf([&] {
-            const int order = hooked                                        ? std::numeric_limits<int>::min()
-                              : placement.order == osg::Camera::POST_RENDER ? std::numeric_limits<int>::max()
-                                                                            : placement.number;
-            own->sensors.cull(visitor, node, order,
-                              config.pipeline.scene.clear.value_or(visitor.getCurrentRenderStage()->getClearColor()),
-                              *sensors, _ids, snapshot);
-        });
+    own->drawings.follow(snapshot);
+    const int order = hooked                                        ? std::numeric_limits<int>::min()
+                      : placement.order == osg::Camera::POST_RENDER ? std::numeric_limits<int>::max()
+                                                                    : placement.number;
+    if ((sensors || snapshot.setup->program.isSplit) && !snapshot.error)
+        snapshot.error = errorOf([&] { cullSources(visitor, node, *own, order, sensors.get(), target, snapshot); });
+    if (!rendersChildren())
+        own->drawings.cull(visitor);
     if (takesView())
         own->wholeView->cull(visitor, std::move(snapshot), config.pipeline.scene);
     else if (config.displays)
-        cullScene(visitor, node, *own, std::move(snapshot));
+        cullScene(visitor, own->drawings.beside(node), *own, std::move(snapshot));
     else if (hooked)
         drawHook->submit(std::move(snapshot), visitor.getState());
     else
         own->kernels.cull(visitor, std::move(snapshot), placement);
-    if (std::any_of(config.images.begin(), config.images.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
+    if (!config.arrays.empty() ||
+        std::any_of(config.images.begin(), config.images.end(), [](const auto& s) { return s.second.hasHostPixels(); }))
         own->kernels.holdFrame(visitor, placement);
+}
+
+void NodeState::cullSources(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, int order,
+                            SensorView* sensors, const std::shared_ptr<SceneTarget>& target, Snapshot& snapshot)
+{
+    const Pipeline::Scene& scene = config.pipeline.scene;
+    std::optional<SensorRig::Shot> shot;
+    if (sensors != nullptr) {
+        shot = own.sensors.prepare(node, order, scene.clear.value_or(visitor.getCurrentRenderStage()->getClearColor()),
+                                   *sensors, _ids, snapshot);
+        own.sensors.cull(visitor, node, true, *shot, *sensors, snapshot);
+    }
+    const bool isSplit = snapshot.setup->program.isSplit;
+    if (isSplit) {
+        Snapshot early = snapshot;
+        early.isEarly = true;
+        (own.earlyKernels ? *own.earlyKernels : own.earlyKernels.emplace())
+            .cull(visitor, std::move(early), {}, {},
+                  [target, width = snapshot.viewportWidth, height = snapshot.viewportHeight,
+                   format = chosenFormat(scene)] { target->expect(width, height, format); });
+    }
+    if (shot)
+        own.sensors.cull(visitor, isSplit ? own.drawings.beside(node) : node, false, *shot, *sensors, snapshot);
 }
 
 void NodeState::prepareDisplay(View& view, CullState& own) const
@@ -175,6 +201,18 @@ void NodeState::updateHome(osg::NodeVisitor& visitor, osg::Group& node)
         _homeError = errorOf([&] { _home.update(visitor, node, builder.setup()->program, *builder.values()); });
 }
 
+void NodeState::prepareArrays(osg::Group& node)
+{
+    for (const auto& array : config.arrays)
+        if (osg::BufferData* data = array.second->current())
+            isolate(*data);
+    if (seeksGeometries)
+        _geometryError = errorOf([&] {
+            const bool foundArrays = adoptGeometries(config.arrays, node);
+            seeksGeometries = !adoptGeometries(config.drawCounts, node) || !foundArrays;
+        });
+}
+
 void NodeState::prepareOutputs() const
 {
     const auto reserve = [&](const std::string& name) {
@@ -201,7 +239,7 @@ void NodeState::prepareOutputs() const
 bool NodeState::isIdle() const
 {
     const Setup* setup = builder.setup().get();
-    return setup != nullptr && !setup->program.hasResults() && feedback->results.empty() &&
+    return setup != nullptr && !seeksGeometries && !setup->program.hasResults() && feedback->results.empty() &&
            feedback->status.hasSettled(*setup, builder.images().get());
 }
 

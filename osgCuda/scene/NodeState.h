@@ -3,6 +3,7 @@
 #include "runtime/Feedback.h"
 #include "scene/CameraHooks.h"
 #include "scene/Display.h"
+#include "scene/Drawings.h"
 #include "scene/Home.h"
 #include "scene/KernelCamera.h"
 #include "scene/SceneCamera.h"
@@ -44,6 +45,7 @@ public:
     osg::ref_ptr<const osg::Image> probed; ///< The newest of the image that the inspector shows, until it takes that.
     std::optional<unsigned> deliveryFrame; ///< In which a delivery of results was put off, until it is made.
     bool updating = false;                 ///< The node is counted among those that want the update traversal.
+    bool seeksGeometries = !config.arrays.empty() || !config.drawCounts.empty(); ///< For arrays that are bound.
     const std::shared_ptr<Feedback> feedback = std::make_shared<Feedback>();
 
     /// Culls the node's children too.
@@ -53,6 +55,9 @@ public:
     void installHooks(const osg::NodeVisitor& visitor);
     /// Moves the viewer as the pipeline's [scene] says. Call it after the children's update.
     void updateHome(osg::NodeVisitor& visitor, osg::Group& node);
+    /// Keeps bound arrays in their own buffer objects, and finds their geometries while that is due.
+    void prepareArrays(osg::Group& node);
+
     /// Gives bound outputs room for mipmaps, before anything else allocates them.
     void prepareOutputs() const;
     /// Whether more frames would show or deliver nothing new.
@@ -69,6 +74,8 @@ private:
     {
         osg::observer_ptr<osgUtil::CullVisitor> visitor;
         KernelCamera kernels;
+        std::optional<KernelCamera> earlyKernels;
+        Drawings drawings;
         std::optional<SceneCamera> scene;
         osg::ref_ptr<Display> display;
         osg::ref_ptr<ViewStage> wholeView;
@@ -100,7 +107,11 @@ private:
     bool runsOnce() const { return config.placement.oncePerFrame && !config.displays; }
     bool takesView() const { return config.displays && config.pipeline.scene.scope == Pipeline::Scene::Scope::View; }
     bool rendersChildren() const { return config.displays && !takesView(); }
-    std::shared_ptr<View> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
+    /// With whether the visitor has met it before in this frame.
+    std::pair<std::shared_ptr<View>, bool> viewOf(osgUtil::CullVisitor& visitor, unsigned frameNumber);
+    /// All that comes before the scene: the pipeline's cameras, and the passes that feed its draws.
+    void cullSources(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, int order, SensorView* sensors,
+                     const std::shared_ptr<SceneTarget>& target, Snapshot& snapshot);
     void prepareDisplay(View& view, CullState& own) const;
     void cullScene(osgUtil::CullVisitor& visitor, osg::Group& node, CullState& own, Snapshot snapshot) const;
 
@@ -109,6 +120,7 @@ private:
     IdTable _ids;
     Home _home;
     std::optional<Error> _homeError;
+    std::optional<Error> _geometryError;
 };
 
 } // namespace osgCuda::detail

@@ -95,6 +95,13 @@ bool SceneTarget::fit(const Spec& wanted)
     return true;
 }
 
+void SceneTarget::expect(int width, int height, std::optional<Format> format)
+{
+    fit({{width, height, format.value_or(_spec.shape.format)},
+         images ? _spec.depthStencil : GL_DEPTH24_STENCIL8,
+         _spec.samples});
+}
+
 osg::Texture* SceneTarget::resolve(osg::State& state) const
 {
     const auto imageOf = [&](const osg::Texture& texture) {

@@ -28,6 +28,8 @@ public:
 
     /// Makes new textures, unless they are so already. Returns whether it did.
     bool fit(const Spec& wanted);
+    /// For passes that run before the view's framebuffer can be asked: fits all that can be known without it.
+    void expect(int width, int height, std::optional<Format> format);
 
     const Spec& spec() const { return _spec; }
     osg::Texture* colour() const { return images->at("scene").texture; }

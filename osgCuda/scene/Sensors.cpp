@@ -65,8 +65,8 @@ osg::ref_ptr<osg::StateSet> plainDepthFor(osgUtil::CullVisitor& visitor)
 
 } // namespace
 
-void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, const osg::Vec4& background,
-                   SensorView& view, IdTable& table, Snapshot& snapshot)
+SensorRig::Shot Sensors::prepare(osg::Group& group, int order, const osg::Vec4& background, SensorView& view,
+                                 IdTable& table, Snapshot& snapshot)
 {
     const Program& program = snapshot.setup->program;
     fitTargets(view, snapshot);
@@ -87,10 +87,15 @@ void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, 
     const std::shared_ptr<const IdTable::Ids> ids = table.idsFor(*survey);
     snapshot.ids = {ids, &ids->names};
 
-    const osg::ref_ptr<osg::StateSet> plainDepth = plainDepthFor(visitor);
-    for (const Program::Camera& camera : program.cameras)
-        if (camera.isWanted)
-            cull(visitor, group, camera, {order, background, ids.get(), survey}, plainDepth, view, snapshot);
+    return {order, background, ids.get(), survey};
+}
+
+void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, bool feedsDraws, const SensorRig::Shot& shot,
+                   SensorView& view, const Snapshot& snapshot)
+{
+    for (const Program::Camera& camera : snapshot.setup->program.cameras)
+        if (camera.isWanted && camera.feedsDraws == feedsDraws)
+            cull(visitor, group, camera, shot, plainDepthFor(visitor), view, snapshot);
 }
 
 void Sensors::cull(osgUtil::CullVisitor& visitor, osg::Group& group, const Program::Camera& camera,

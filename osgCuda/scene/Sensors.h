@@ -24,9 +24,13 @@ struct SensorView
 class Sensors
 {
 public:
-    /// Stages them at that place among the PRE_RENDER cameras, and gives the snapshot their images. Throws Error.
-    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, int order, const osg::Vec4& background,
-              SensorView& view, IdTable& table, Snapshot& snapshot);
+    /// Gives the snapshot their images, and returns what cull() takes. `order` is a place among the PRE_RENDER cameras.
+    SensorRig::Shot prepare(osg::Group& group, int order, const osg::Vec4& background, SensorView& view, IdTable& table,
+                            Snapshot& snapshot);
+
+    /// Stages those that feed draws, or the others. Throws Error.
+    void cull(osgUtil::CullVisitor& visitor, osg::Group& group, bool feedsDraws, const SensorRig::Shot& shot,
+              SensorView& view, const Snapshot& snapshot);
 
 private:
     /// `state` may be null.

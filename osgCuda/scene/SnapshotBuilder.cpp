@@ -7,6 +7,7 @@
 #include "program/Nesting.h"
 #include "program/Warnings.h"
 #include "scene/CameraHooks.h"
+#include "scene/Geometries.h"
 #include "scene/NodeState.h"
 
 #include <atomic>
@@ -66,6 +67,33 @@ Environment texturesOf(const NodeConfig& config)
     return environment;
 }
 
+void addArrays(const NodeConfig& config, Setup& setup, Environment& environment)
+{
+    const Origin origin{config.pipeline.origin.file, 0};
+    for (const auto& [name, bound] : config.arrays) {
+        osg::BufferData* data = bound->current();
+        if (data == nullptr)
+            refuse(origin, "the TextureBuffer of '{}' has no data", name);
+        for (const auto& [other, known] : setup.buffers)
+            if (known == data)
+                refuse(origin, "'{}' and '{}' are bound to the same array; use one name for both", other, name);
+        const Type type = elementTypeOf(*data, origin);
+        environment.arrays[name] = {type, data->getTotalDataSize() / type.bytes};
+        setup.buffers[name] = data;
+    }
+    for (const auto& [name, bound] : config.drawCounts) {
+        for (const osg::ref_ptr<osg::PrimitiveSet>& set : bound->counted)
+            if (set->getType() != osg::PrimitiveSet::DrawArraysPrimitiveType &&
+                (set->getType() < osg::PrimitiveSet::DrawElementsUBytePrimitiveType ||
+                 set->getType() > osg::PrimitiveSet::DrawElementsUIntPrimitiveType))
+                refuse(origin, "the draw count '{}' takes a DrawArrays or DrawElements, and no osg::{}", name,
+                       set->className());
+        if (!setup.buffers.emplace(name, bound->data).second)
+            refuse(origin, "'{}' cannot be both an array and a draw count", name);
+        environment.drawCounts.insert(name);
+    }
+}
+
 /// A source's configuration does not change during a cull, so it can tell what kind of thing it feeds.
 void addInputs(const NodeConfig& config, Setup& setup, Environment& environment)
 {
@@ -76,7 +104,12 @@ void addInputs(const NodeConfig& config, Setup& setup, Environment& environment)
         setup.inputs[name] = {stateOf(*source).feedback, *input.output, input.origin};
         Program theirs;
         // The source reports its own mistakes.
-        errorOf([&] { flatten(theirs, source->getPipeline(), texturesOf(stateOf(*source).config)); });
+        errorOf([&] {
+            Setup unused;
+            Environment bound = texturesOf(stateOf(*source).config);
+            addArrays(stateOf(*source).config, unused, bound);
+            flatten(theirs, source->getPipeline(), bound);
+        });
         const std::optional<Operand> output = theirs.find(*input.output);
         std::optional<Pipeline::Buffer>& declared = environment.inputs[name];
         if (output && theirs.imageOf(*output) != nullptr)
@@ -109,6 +142,7 @@ Setup makeSetup(const NodeConfig& config, KernelFiles& files)
     setup.feedsOthers = !environment.exports.empty();
     try {
         addInputs(config, setup, environment);
+        addArrays(config, setup, environment);
         checkDistinct(config.images, config.pipeline.origin);
         if (!setup.error)
             setup.program = makeProgram(config.pipeline, environment, files);
@@ -152,6 +186,14 @@ bool SnapshotBuilder::hasParameter(const std::string& name, std::size_t size) co
 void SnapshotBuilder::refresh(const NodeConfig& config, NodeStatus& status)
 {
     copyDirtyArrays(config);
+    _arraySizes.resize(config.arrays.size());
+    auto known = _arraySizes.begin();
+    for (const auto& array : config.arrays) {
+        const osg::BufferData* data = array.second->current();
+        if (const std::pair size(data, data != nullptr ? data->getTotalDataSize() : 0);
+            std::exchange(*known++, size) != size)
+            invalidateSetup();
+    }
     std::vector<unsigned long> sources;
     for (const auto& input : config.inputs) {
         osg::ref_ptr<KernelNode> source;

@@ -54,6 +54,7 @@ private:
     KernelFiles _files;
     std::shared_ptr<const Compilation> _compiled;
     std::map<std::string, Copy> _copies;
+    std::vector<std::pair<const osg::BufferData*, unsigned>> _arraySizes; ///< Of those that are bound.
     std::vector<unsigned long> _sourceRevisions; ///< Of the nodes that feed this one, whose types it takes.
 };
 

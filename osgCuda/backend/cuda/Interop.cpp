@@ -23,12 +23,20 @@ public:
     {
     }
 
+    InteropLink(std::shared_ptr<Registration> registration, std::size_t bytes)
+        : _registration(std::move(registration)), _bytes(bytes)
+    {
+    }
+
     CUgraphicsResource resource() const { return _registration->resource.get(); }
     Array& array() override { return *_array; }
+    const Memory& memory() override { return _memory; }
 
-    /// Call while mapped. Drivers keep an array from map to map, but do not promise to.
+    /// Call while mapped. Drivers keep an array or address from map to map, but do not promise to.
     void refresh()
     {
+        if (_bytes > 0)
+            return refreshMemory();
         CUarray mapped = nullptr;
         if (_image.shape.kind >= ImageKind::Array) { // A subresource would be one layer or face.
             CUmipmappedArray levels = nullptr;
@@ -56,8 +64,21 @@ public:
     }
 
 private:
+    void refreshMemory()
+    {
+        CUdeviceptr address = 0;
+        std::size_t mapped = 0;
+        check(cuda().cuGraphicsResourceGetMappedPointer(&address, &mapped, resource()), "reach a mapped buffer");
+        if (mapped < _bytes)
+            fail("CUDA has {} bytes of a buffer object that needs {}", mapped, _bytes);
+        if (!_memory || _memory.address() != toPointer(address))
+            _memory = borrowed(toPointer(address), _bytes);
+    }
+
     ContextPtr _context;
     std::shared_ptr<Registration> _registration;
+    std::size_t _bytes = 0; ///< Of a buffer.
+    Memory _memory;
     GlImage _image;
     std::unique_ptr<CudaArray> _array; // After the registration, so that its objects go first.
 };
@@ -78,6 +99,17 @@ public:
         const bool usable = link->hasExpectedLayout();
         release({});
         return usable ? std::move(link) : nullptr;
+    }
+
+    std::unique_ptr<Link> link(const GlBuffer& buffer) override
+    {
+        const auto enrolBuffer = [&] {
+            CUgraphicsResource resource = nullptr;
+            check(cuda().cuGraphicsGLRegisterBuffer(&resource, buffer.name, CU_GRAPHICS_REGISTER_FLAGS_NONE),
+                  "register a buffer object");
+            return own(resource);
+        };
+        return std::make_unique<InteropLink>(_buffers.share(buffer.storage, enrolBuffer), buffer.bytes);
     }
 
     void acquire(const std::vector<Link*>& links) override
@@ -107,7 +139,6 @@ public:
 private:
     std::shared_ptr<Registration> enrol(const GlImage& image) const
     {
-        auto registration = std::make_shared<Registration>();
         CUgraphicsResource resource = nullptr;
         const CUresult result = cuda().cuGraphicsGLRegisterImage(&resource, image.name, image.target,
                                                                  CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
@@ -115,6 +146,12 @@ private:
             result == CUDA_ERROR_INVALID_IMAGE)
             return nullptr;
         check(result, "register a texture");
+        return own(resource);
+    }
+
+    std::shared_ptr<Registration> own(CUgraphicsResource resource) const
+    {
+        auto registration = std::make_shared<Registration>();
         ++counters().registrations;
         registration->resource = {_context, resource, cuda().cuGraphicsUnregisterResource};
         return registration;
@@ -131,6 +168,7 @@ private:
 
     ContextPtr _context;
     Shared<GlImage::Storage, Registration> _registrations;
+    Shared<GlBuffer::Storage, Registration> _buffers;
     std::vector<CUgraphicsResource> _mapped;
 };
 

@@ -21,10 +21,17 @@ struct InPlaceLink final : Link
         : view(image.shape, image), texture(std::move(shared))
     {
     }
+    explicit InPlaceLink(const GlBuffer& buffer)
+        : view({}, {}), numbers{std::make_shared<GlAllocation>(buffer), 0, buffer.bytes}
+    {
+    }
+
     Array& array() override { return view; }
+    const Memory& memory() override { return numbers; }
 
     GlArray view;
-    std::shared_ptr<TextureInUse> texture;
+    std::shared_ptr<TextureInUse> texture; ///< Null for a buffer.
+    Memory numbers;
 };
 
 class InPlace final : public Transport
@@ -39,18 +46,24 @@ public:
             image, _textures.share(image.storage, [] { return std::make_shared<TextureInUse>(); }));
     }
 
+    std::unique_ptr<Link> link(const GlBuffer& buffer) override { return std::make_unique<InPlaceLink>(buffer); }
+
     void acquire(const std::vector<Link*>& links) override
     {
         for (Link* link : links) {
             const auto& own = static_cast<InPlaceLink&>(*link);
+            if (!own.texture)
+                continue;
             if (!own.texture->plain)
                 own.texture->plain.emplace(own.view.image());
             _acquired.push_back(own.texture.get());
         }
     }
 
-    void release(const std::vector<Link*>& /*links*/) override
+    void release(const std::vector<Link*>& links) override
     {
+        if (std::any_of(links.begin(), links.end(), [](Link* link) { return static_cast<bool>(link->memory()); }))
+            gl::showToDraws();
         for (TextureInUse* texture : _acquired)
             texture->plain.reset();
         _acquired.clear();

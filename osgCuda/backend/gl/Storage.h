@@ -12,13 +12,14 @@ struct GlAllocation final : Allocation
 {
     explicit GlAllocation(std::size_t size)
         : Allocation(this), bytes(size), buffer(patternsIn(size) * sizeof(PixelBits), gl::Buffer::Place::Device),
-          tally(size)
+          tally(std::in_place, size)
     {
     }
+    explicit GlAllocation(const GlBuffer& foreign) : Allocation(this), bytes(foreign.bytes), buffer(foreign.name) {}
 
     std::size_t bytes;
     gl::Buffer buffer;
-    ByteTally tally;
+    std::optional<ByteTally> tally;
 };
 
 inline const gl::Buffer& bufferOf(const Memory& memory)
