@@ -106,3 +106,27 @@ TEST_CASE("dataset's distances and ids lie on the yard's shapes")
     judge("dataset", {"colour=colour%d.npy", "range=range%d.npy", "label=label%d.npy", "drone.camera=camera%d.json"},
           {"--frames", "3", "--fps", "1", "--size", "32x18"});
 }
+
+TEST_CASE("lidar's ranges are within 1 cm or 0.1% of planes and spheres, with no ghosts and no seams")
+{
+    const Folder folder;
+    const auto with = [](Words more) {
+        more.insert(more.end(),
+                    {"--model", testFile("gallery/room.osgt"), "--first", "1", "--fps", "1", "--size", "32x18"});
+        return more;
+    };
+    succeed(with({"render", dataFile("lidar.osgcuda"), "--set", "noise=0.1", "--set", "dropout=0.2", "--save",
+                  "ranges=" + folder / "noisy.npy"}));
+    judge("lidar", {"ranges=ranges.npy", "elevations=elevations.npy", "cloud=cloud.ply"},
+          with({"--set", "noise=0", "--set", "dropout=0"}), folder);
+}
+
+TEST_CASE("particles fall, ocean's waves travel, and smoke rises")
+{
+    judge("particles", {"places=places.npy", "velocities=velocities.npy"},
+          {"--set", "count=8192", "--frames", "9", "--size", "32x18"});
+    judge("ocean", {"amplitudes=amplitudes.npy", "vertices=vertices.npy"},
+          {"--first", "2", "--fps", "1", "--size", "32x18"});
+    judge("smoke", {"density=density.npy", "result=result.npy", "scene=scene.npy"},
+          {"--set", "swirl=0", "--frames", "4", "--size", "64x36"});
+}

@@ -100,6 +100,24 @@ TEST_CASE("The manual's callback pass gets its image and its buffer")
     CHECK(dynamic_cast<osg::FloatArray&>(*resultsOf(rig, *node, {"sums"}).buffers.at("sums")).front() == 7);
 }
 
+TEST_CASE("The manual's geometry draws as many points as its kernel emits")
+{
+    const Folder folder;
+    folder.write("emit.cu", "__global__ void emit(float3* p, unsigned* n) { p[threadIdx.x] = {0.53f, threadIdx.x / "
+                            "4.0f + 0.03f, 0}; *n = 2; }");
+    const Node node = new osgCuda::KernelNode;
+    const osg::ref_ptr<osg::Geometry> geometry = rectangle(0, 0, 1, 1, {0, 1, 1, 1});
+    geometry->setPrimitiveSet(0, new osg::DrawArrays(GL_POINTS, 0, 4));
+#include "manual/geometry-2.cpp"
+    Rig rig;
+    rig.add({node, geometry});
+    osgDB::getDataFilePathList().push_front(folder / "");
+    rig.frames();
+    osgDB::getDataFilePathList().pop_front();
+    CHECK(rig.pixel(8, 4) == cyan);
+    CHECK(rig.pixel(8, 8) != cyan);
+}
+
 TEST_CASE("osgcuda check takes each pipeline of the manual")
 {
     const Variable path("OSG_FILE_PATH", dataFile(""));
