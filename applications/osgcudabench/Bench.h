@@ -88,4 +88,7 @@ void benchTranslation();
 void benchChecks();
 void benchCpuChecks();
 void benchRepeats();
+void benchVertices();
+void benchLists();
+void benchLidar();
 void benchSaving();

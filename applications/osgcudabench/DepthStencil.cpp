@@ -49,7 +49,7 @@ public:
                      GL_STREAM_COPY);
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 
-        check(more().cuGraphicsGLRegisterBuffer(&_resource, _buffer, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY),
+        check(cuda().cuGraphicsGLRegisterBuffer(&_resource, _buffer, CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY),
               "register the PBO");
         _cuda.atEnd([resource = _resource] { cuda().cuGraphicsUnregisterResource(resource); });
         check(cuda().cuMemAlloc(&_seen, count() * sizeof(float)), "allocate");
@@ -68,7 +68,7 @@ public:
         CUdeviceptr pixels = 0;
         std::size_t bytes = 0;
         check(cuda().cuGraphicsMapResources(1, &_resource, _cuda.stream()), "map");
-        check(more().cuGraphicsResourceGetMappedPointer(&pixels, &bytes, _resource), "reach the PBO");
+        check(cuda().cuGraphicsResourceGetMappedPointer(&pixels, &bytes, _resource), "reach the PBO");
         std::array<void*, 4> arguments{&pixels, &_seen, &_width, &_height};
         _cuda.launch(_kernel, _width, _height, arguments.data());
         if (!std::exchange(_proven, true)) // A fault must show before the unmap.

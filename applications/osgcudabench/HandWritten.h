@@ -16,8 +16,6 @@ struct MoreDriver : osgCuda::detail::SharedLibrary
 {
     MoreDriver() : SharedLibrary(cuda()) {}
 
-    OSGCUDA_IMPORT(cuGraphicsGLRegisterBuffer);
-    OSGCUDA_IMPORT(cuGraphicsResourceGetMappedPointer);
     OSGCUDA_IMPORT(cuMemcpyDtoDAsync);
     OSGCUDA_IMPORT(cuStreamBeginCapture);
     OSGCUDA_IMPORT(cuStreamEndCapture);

@@ -110,7 +110,7 @@ Work Inverters::pixelBuffers(osg::Texture2D& in, osg::Texture2D& out)
     glCreateBuffers(2, buffers.data());
     for (std::size_t i = 0; i < 2; ++i) {
         glNamedBufferData(buffers.at(i), static_cast<GLsizeiptr>(bytes), nullptr, GL_STREAM_COPY);
-        check(more().cuGraphicsGLRegisterBuffer(&resources.at(i), buffers.at(i),
+        check(cuda().cuGraphicsGLRegisterBuffer(&resources.at(i), buffers.at(i),
                                                 i == 0 ? CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
                                                        : CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD),
               "register a PBO");
@@ -118,7 +118,7 @@ Work Inverters::pixelBuffers(osg::Texture2D& in, osg::Texture2D& out)
     const Work invert = mapping(resources, [this, resources, bytes] {
         std::array<CUdeviceptr, 2> pointers{};
         for (std::size_t i = 0, size = 0; i < 2; ++i)
-            check(more().cuGraphicsResourceGetMappedPointer(&pointers.at(i), &size, resources.at(i)), "reach a PBO");
+            check(cuda().cuGraphicsResourceGetMappedPointer(&pointers.at(i), &size, resources.at(i)), "reach a PBO");
         invertMemory(pointers[0], pointers[1], bytes);
     });
     return [=, &in, &out] {

@@ -16,7 +16,8 @@ int run(int argc, char** argv)
               {"radar", benchSweep},     {"depth-stencil", benchDepthStencil},
               {"kernels", benchKernels}, {"translation", benchTranslation},
               {"checks", benchChecks},   {"cpu-checks", benchCpuChecks},
-              {"repeats", benchRepeats}};
+              {"repeats", benchRepeats}, {"vertices", benchVertices},
+              {"lists", benchLists},     {"lidar", benchLidar}};
 #endif
 #ifdef NPP_LIBRARIES
     groups.emplace_back("filters", benchFilters);
@@ -48,8 +49,8 @@ int run(int argc, char** argv)
         if (!wanted.empty() && std::count(wanted.begin(), wanted.end(), name) == 0)
             continue;
         const std::string why = name + " needs the cuda backend, which cannot run here; see osgcuda doctor";
-        const bool runs =
-            zeroCopy || name == "cpu" || name == "translation" || name == "cpu-checks" || name == "saving";
+        const bool runs = zeroCopy || name == "cpu" || name == "translation" || name == "cpu-checks" ||
+                          name == "saving" || name == "lidar";
         require(runs || wanted.empty(), why);
         if (runs)
             bench();
