@@ -152,7 +152,7 @@ TEST_CASE("A node of a newer version, or a file that is cut short, is refused")
     const Folder folder;
     std::string text = contentOf(testFile("io/version1/effect.osgt"));
     const std::string mark = "Pipeline 1 {";
-    text.replace(text.find(mark), mark.size(), "Pipeline 3 {");
+    text.replace(text.find(mark), mark.size(), "Pipeline 99 {");
     CHECK_THAT(osgDB::Registry::instance()->readNode(folder.write("new.osgt", text), nullptr).message(),
                has("it needs a newer one"));
     const std::string binary = contentOf(testFile("io/version1/effect.osgb"));
