@@ -2,6 +2,7 @@
 
 #include "base/Errors.h"
 #include "gl/GuardedDraw.h"
+#include "model/HostImage.h"
 
 namespace osgCuda::detail {
 
@@ -48,11 +49,21 @@ void BufferTable::refresh(const std::string& name, Binding& binding, unsigned co
         refuse(binding.origin, "the array of '{}' was resized while a frame was drawn", name);
     if (data.getBufferObject() == nullptr || data.getBufferIndex() != 0)
         refuse(binding.origin, "the array of '{}' has lost its own buffer object; bind it again", name);
-    if (binding.buffer.bytes != binding.bytes) { // The upload may replace the storage.
-        binding.link.reset();
-        data.getOrCreateGLBufferObject(contextID)->dirty();
+    osg::GLBufferObject& object = *data.getOrCreateGLBufferObject(contextID);
+    const bool isResized = binding.buffer.bytes != binding.bytes;
+    const bool isModified = std::exchange(binding.modifiedCount, data.getModifiedCount()) != data.getModifiedCount();
+    // When a neighbour comes or goes, OSG uploads the array again though nobody has changed it.
+    Bytes kept(object.isDirty() && binding.object == &object && !isResized && !isModified ? binding.bytes : 0);
+    if (!kept.empty())
+        gl::download(binding.buffer, kept.data());
+    if (isResized ||
+        (object.isDirty() && data.getBufferObject()->computeRequiredBufferSize() > object.getProfile()._size)) {
+        binding.link.reset(); // The upload may replace the storage.
+        object.dirty();
     }
-    osg::GLBufferObject& object = compiledObjectOf(data, contextID);
+    compiledObjectOf(data, contextID);
+    if (!kept.empty())
+        gl::upload(binding.buffer, kept.data());
     const GlBuffer now{object.getGLObjectID(), binding.bytes, {&object, object.getProfile()._size}};
     if (std::exchange(binding.buffer, now).storage != now.storage)
         binding.link.reset();
@@ -64,9 +75,9 @@ bool BufferTable::refresh(unsigned contextID)
     bool changed = false;
     for (auto& [name, binding] : _bindings)
         if (binding.data.valid() && binding.bytes > 0) {
-            const GlBuffer before = binding.buffer;
+            const bool wasLinked = binding.link != nullptr;
             refresh(name, binding, contextID);
-            changed = changed || before.storage != binding.buffer.storage || before.bytes != binding.buffer.bytes;
+            changed = changed || (wasLinked && !binding.link);
         }
     return changed;
 }

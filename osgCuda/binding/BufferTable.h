@@ -21,7 +21,7 @@ class BufferTable
 public:
     void adopt(const Program& program, const BoundBuffers& bound);
 
-    /// Once in a frame. Returns whether any storage has changed.
+    /// Once in a frame. Returns whether it has dropped a link, since the storage has changed.
     bool refresh(unsigned contextID);
 
     /// Links the buffers that the plan has in GL, and no others. Returns those of OSG's whose links are new.
@@ -37,7 +37,8 @@ private:
     {
         osg::ref_ptr<osg::BufferData> data;
         Origin origin;
-        std::size_t bytes = 0;                    ///< That the program expects of `data`.
+        std::size_t bytes = 0; ///< That the program expects of `data`.
+        unsigned modifiedCount = 0;
         osg::ref_ptr<osg::GLBufferObject> object; ///< Held, so that no other takes its address.
         std::optional<gl::Buffer> own;            ///< Where there is no `data`.
         GlBuffer buffer;

@@ -144,12 +144,13 @@ private:
 
     bool readsDepth() const
     {
+        const Operand& seen = _pass.settings.at("camera");
         const std::vector<Program::Camera>& cameras = _target.program.cameras;
         const auto gives = [&](const Program::Camera& camera) {
-            return camera.outputs.count(CameraOutput::Depth) > 0 && _in.is(camera.outputs.at(CameraOutput::Depth));
+            return camera.outputs.count(CameraOutput::Depth) > 0 && seen.is(camera.outputs.at(CameraOutput::Depth));
         };
         return std::any_of(cameras.begin(), cameras.end(), gives) ||
-               (_in.name == "depth" && !_target.program.isCameraOutput(_in.resource()));
+               (seen.name == "depth" && !_target.program.isCameraOutput(seen.resource()));
     }
 
     FilterKernel over(int blocks, int threads = listThreads) const

@@ -40,5 +40,7 @@ void upload(const GlBuffer& buffer, const void* from);
 
 /// Lets draws see what compute shaders have written to buffers.
 void showToDraws();
+/// Keeps their later writes from overtaking what earlier draws read.
+void followDraws();
 
 } // namespace osgCuda::detail::gl

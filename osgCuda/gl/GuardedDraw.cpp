@@ -86,6 +86,7 @@ void GuardedDraw::draw(const Primitives& primitives)
         const std::array<Dispatch::Row, 3> rows{{{p.first, p.count, p.vertices, p.instances},
                                                  {p.countBuffer, p.verticesBuffer, p.indexBytes, p.columns},
                                                  {cornersOf(p.mode), p.mode == GL_PATCHES ? 0 : ~0U}}};
+        followDraws();
         Dispatch dispatch(_program);
         for (const GLuint buffer : {GLuint{0}, p.countBuffer, p.verticesBuffer, p.indexBuffer})
             dispatch.addBuffer(buffer != 0 ? buffer : _commands->name());

@@ -45,4 +45,11 @@ void VertexArrays::set(Attribute attribute, std::optional<GLuint> location, GLui
                                               : GL_NORMAL_ARRAY);
 }
 
+bool isPerInstance(GLuint location)
+{
+    GLint divisor = 0;
+    glGetVertexAttribiv(location, GL_VERTEX_ATTRIB_ARRAY_DIVISOR, &divisor);
+    return divisor != 0;
+}
+
 } // namespace osgCuda::detail::gl

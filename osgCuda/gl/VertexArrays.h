@@ -28,4 +28,7 @@ private:
     GLfloat _pointSize = 1;
 };
 
+/// Whether that generic attribute has a divisor.
+bool isPerInstance(GLuint location);
+
 } // namespace osgCuda::detail::gl

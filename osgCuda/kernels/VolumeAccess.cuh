@@ -30,15 +30,23 @@ template <class Volume> struct Slice
 
 template <class Volume> OSGCUDA_DEVICE float4 sampleVolume(const Volume& volume, float3 at)
 {
-    const auto inSlice = [&](int z, float u, float v) { return bilinear(Slice<Volume>{volume, z}, make_float2(u, v)); };
+    float z = volume.kind == ImageKind::Array ? floorf(at.z + 0.5F) : at.z * float(volume.depth) - 0.5F;
     if (volume.kind == ImageKind::Cube) {
         const CubePlace place = cubePlace(at.x, at.y, at.z);
-        return inSlice(place.face, place.u, place.v);
+        at = make_float3(place.u, place.v, 0);
+        z = float(place.face);
     }
-    if (volume.kind == ImageKind::Array)
-        return inSlice(int(limit(at.z + 0.5F, 0, float(volume.depth - 1))), at.x, at.y);
-    const float z = limit(at.z * float(volume.depth) - 0.5F, 0, float(volume.depth - 1));
-    return blend(inSlice(int(z), at.x, at.y), inSlice(int(z) + 1, at.x, at.y), z - floorf(z));
+    z = limit(z, 0, float(volume.depth - 1));
+    // A read has code for each kind and type, so this loop stays one.
+    float4 value{};
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+    for (int slice = int(z); slice < int(z) + (z > floorf(z) ? 2 : 1); ++slice) {
+        const float4 next = bilinear(Slice<Volume>{volume, slice}, make_float2(at.x, at.y));
+        value = slice == int(z) ? next : blend(value, next, z - floorf(z));
+    }
+    return value;
 }
 
 #ifdef __CUDACC__

@@ -124,8 +124,9 @@ Binder::Form Binder::bindImage() const
         reject("'{}:' needs a cudaTextureObject_t or cudaSurfaceObject_t", _operand.prefix);
     if (_type->kind == TypeKind::Input || _type->kind == TypeKind::Output) {
         if ((_type->lanes == 3) != hasSlices())
-            reject("it is {}; declare {}", kindName(_program.imageOf(_operand)->kind),
-                   typeName({_type->kind, {}, hasSlices() ? 3U : 0U}));
+            reject("it is {}; declare {}{}", kindName(_program.imageOf(_operand)->kind),
+                   typeName({_type->kind, {}, hasSlices() ? 3U : 0U}),
+                   hasSlices() ? "" : ", or give the image three sizes");
         return _type->kind == TypeKind::Input ? Form::Input : Form::Output;
     }
     if (!isAddress(*_type))
@@ -159,8 +160,8 @@ Binder::Form Binder::bindBuffer() const
                                  : structs && element.bytes != _type->bytes;
     const bool ragged = _type->bytes != 0 && _program[_operand.resource()].bytes() % _type->bytes != 0;
     // Three vertices of float4 would pass for four of float3.
-    const bool regrouped =
-        _program[_operand.resource()].isImported() && _type->lanes != 1 && _type->bytes != element.bytes;
+    const bool regrouped = _program[_operand.resource()].isImported() && _type->lanes != 1 && _type->bytes != 0 &&
+                           _type->bytes != element.bytes;
     if ((misread || ragged || regrouped) && !untyped())
         reject("the buffer holds {}; declare that, or pass \"raw:{}\" to take the bytes as they are", typeName(element),
                _operand.name);

@@ -150,7 +150,7 @@ private:
             return shape;
         const bool isCube = shape.kind == ImageKind::Cube;
         const bool hasDepth = image.size[2] || image.spec.depth > 0;
-        if (resource.isFed) // Only check() comes here, where it is yet unknown.
+        if (resource.isFed || (isGiven && !resource.measured)) // It is unknown to check(), or of no use.
             return {1, 1, format, isCube ? 6 : 1, shape.kind};
         if (isGiven || (!image.like && (!(image.size[0] || image.spec.width > 0) || (!hasDepth && !isCube))))
             refuse(resource.origin(), "'{}' is {}, and needs {}", resource.name, kindName(shape.kind),

@@ -32,6 +32,20 @@ double numberOf(const std::optional<Operand>& operand, const std::vector<Value>&
     return literal != nullptr ? literal->number : parameters[operand->as<Operand::Parameter>()->index][0];
 }
 
+/// Each of two lists takes its length along, unless the block swaps that already.
+void swapLengths(Block& block, const Program& program)
+{
+    for (const auto& [first, second] : std::vector(block.swaps)) {
+        const auto a = program[first].buffer() != nullptr ? program[first].buffer()->length : std::nullopt;
+        const auto b = a ? program[second].buffer()->length : std::nullopt;
+        const auto moves = [&](const auto& pair) {
+            return pair.first == a || pair.second == a || pair.first == b || pair.second == b;
+        };
+        if (b && a != b && std::none_of(block.swaps.begin(), block.swaps.end(), moves))
+            block.swaps.emplace_back(*a, *b);
+    }
+}
+
 std::string fingerprintOf(const Call& call, const Program& program)
 {
     const Pass::Spec& pass = call.pass;
@@ -107,6 +121,7 @@ void closeBlocks(Program& program)
         }
     for (std::size_t i = program.blocks.size(); i-- > 0;) {
         Block& block = program.blocks[i];
+        swapLengths(block, program);
         for (const auto& [first, second] : block.swaps)
             block.written.insert({first, second});
         if (block.parent)

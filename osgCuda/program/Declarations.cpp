@@ -195,15 +195,37 @@ Operand resolveSize(const Program& program, const std::string& entry, const Orig
     return operand;
 }
 
+/// Gives a list filter's output what its declaration lacks, and what that is swapped with a length too.
+void completeLists(Program& program, const Pass::Spec& pass, const Scope& scope)
+{
+    const auto bufferNamed = [&](const std::string& name) {
+        const std::optional<Operand> found = program.find(name, scope);
+        return found && found->is<ResourceId>()
+                   ? std::get_if<BufferDescription>(&program.resources[found->resource()].description)
+                   : nullptr;
+    };
+    if (BufferDescription* out = isListFilter(pass) && !pass.outputs.empty() ? bufferNamed(pass.outputs[0]) : nullptr) {
+        if (out->spec.length == unknownList)
+            *out = makeBuffer(pass.outputs[0], defaultListOf(pass, program, scope));
+        const BufferDescription* in = bufferNamed(pass.input);
+        if (out->spec.length.empty() && (pass.filter == "compact" || (in != nullptr && !in->spec.length.empty())))
+            out->spec.length = in == out ? ownFullLength : ownLength;
+    }
+    for (const auto& [first, second] : pass.swaps)
+        for (const auto& [one, other] :
+             {std::pair(bufferNamed(first), bufferNamed(second)), {bufferNamed(second), bufferNamed(first)}})
+            if (one != nullptr && other != nullptr && isOwnLength(one->spec.length) && other->spec.length.empty())
+                other->spec.length = ownFullLength;
+}
+
 void resolveLength(Program& program, ResourceId id, const Scope& scope)
 {
     const Pipeline::Buffer spec = program[id].buffer()->spec;
     const std::string entry = program[id].name + ".length";
     const Pipeline::Buffer own{"uint", 1,          0, spec.persistent, spec.length == ownFullLength ? UINT_MAX : 0,
                                {},     spec.origin};
-    const Operand length = spec.length == ownLength || spec.length == ownFullLength
-                               ? program.add(entry, lifetimeOf(own), makeBuffer(entry, own))
-                               : program.resolveResource(spec.length, spec.origin, scope);
+    const Operand length = isOwnLength(spec.length) ? program.add(entry, lifetimeOf(own), makeBuffer(entry, own))
+                                                    : program.resolveResource(spec.length, spec.origin, scope);
     if (!program.isCounter(length))
         refuse(spec.origin, "the length of '{}' must be a buffer of one uint, which '{}' is not", program[id].name,
                spec.length);
@@ -294,11 +316,7 @@ void declareOutputs(Program& program, const Pass::Spec& pass, const Scope& scope
             declareBuffer(program, name, *buffer, scope);
         else
             declareImage(program, name, undeclared(originOf(pass, "output")), scope);
-    if (const auto packed =
-            pass.filter == "compact" && !pass.outputs.empty() ? program.find(pass.outputs[0], scope) : std::nullopt;
-        packed && program.bufferOf(*packed) != nullptr && program.bufferOf(*packed)->spec.length.empty())
-        std::get<BufferDescription>(program.resources[packed->resource()].description).spec.length =
-            pass.input == pass.outputs[0] ? ownFullLength : ownLength;
+    completeLists(program, pass, scope);
 }
 
 void resolveSizes(Program& program, const std::vector<ResourceId>& resources, const Scope& scope)

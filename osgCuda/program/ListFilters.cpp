@@ -56,7 +56,8 @@ Pipeline::Buffer defaultListOf(const Pass::Spec& pass, const Program& program, c
     Pipeline::Buffer list;
     list.origin = originOf(pass, "output");
     list.type = "float4";
-    list.count = 1; // Without an input, the pass is refused.
+    list.count = 1;
+    list.length = unknownList;
     const std::optional<Operand> input = program.find(pass.input, scope);
     if (!input || !input->is<ResourceId>())
         return list;
@@ -67,8 +68,7 @@ Pipeline::Buffer defaultListOf(const Pass::Spec& pass, const Program& program, c
         list.type = from->type.scalar != Scalar::None ? numberTypeName(from->type) : "struct";
         list.stride = from->type.scalar != Scalar::None ? 0 : from->type.bytes;
     }
-    if (from == nullptr || !from->spec.length.empty())
-        list.length = ownLength;
+    list.length = from == nullptr || !from->spec.length.empty() ? ownLength : "";
     return list;
 }
 

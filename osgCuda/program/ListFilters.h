@@ -9,6 +9,13 @@ namespace osgCuda::detail {
 inline const std::string ownLength = "its own";
 /// The same, where all is in use until a pass says otherwise.
 inline const std::string ownFullLength = "its own, and full";
+/// The same, for an output that is bound outside a nested pipeline before its input is declared.
+inline const std::string unknownList = "its own, of no type yet";
+
+inline bool isOwnLength(const std::string& length)
+{
+    return length == ownLength || length == ownFullLength || length == unknownList;
+}
 
 bool isListFilter(const Pass::Spec& pass);
 

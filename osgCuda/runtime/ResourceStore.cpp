@@ -80,6 +80,13 @@ void ResourceStore::beginFrame(const Values& values)
     }
 }
 
+void ResourceStore::takeLateFeeds()
+{
+    for (Store& store : _stores)
+        if (store.resource.isFed && store.placement.contentMatters && !store.placement.isEarly)
+            reset(store, false);
+}
+
 void ResourceStore::feed(ResourceId resource, Memory memory)
 {
     _stores[resource].feed = std::move(memory);

@@ -23,6 +23,8 @@ public:
 
     /// Gives their content to what is new, has new data, or was reset by the application.
     void beginFrame(const Values& values);
+    /// At the Split, since a source among the children has run only by then.
+    void takeLateFeeds();
     /// Whether that found a new KernelNode::reset(), and whether it started a resource anew.
     bool wasReset() const { return _wasReset; }
     bool hasRestarted(ResourceId resource) const { return _stores[resource].restarted; }

@@ -19,8 +19,8 @@ void Runner::execute(const Snapshot& snapshot)
         frame.device.wait(); // An earlier node's fault is none of these passes'.
     }
 
-    if (_phase != Phase::Late)
-        beginFrame(frame);
+    _feeds.feed(*_resources);
+    _phase == Phase::Late ? _resources->takeLateFeeds() : beginFrame(frame);
     const std::size_t end = runSteps(frame, _phase == Phase::Late ? *_resumeAt : 0, wait);
     _timer.stop(_phase == Phase::Early ? "hand over to draws" : "write-back");
     _canDraw = true;
@@ -44,7 +44,6 @@ void Runner::execute(const Snapshot& snapshot)
 
 void Runner::beginFrame(const Frame& frame)
 {
-    _feeds.feed(*_resources);
     _resources->beginFrame(*frame.snapshot.values);
     _flow.beginFrame(frame.program, *_resources);
     if (_setup->settings.timing)

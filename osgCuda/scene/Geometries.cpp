@@ -92,15 +92,21 @@ void isolate(osg::BufferData& data)
     const osg::ref_ptr<osg::BufferObject> shared = data.getBufferObject();
     if (shared.valid() && shared->getNumBufferData() == 1)
         return;
-    osg::BufferObject* own = data.asPrimitiveSet() != nullptr
-                                 ? static_cast<osg::BufferObject*>(new osg::ElementBufferObject)
-                                 : new osg::VertexBufferObject;
-    own->setUsage(GL_DYNAMIC_DRAW_ARB);
-    data.setBufferObject(own);
-    // OSG points GL to an array again only after its dirty(), and the others have moved.
-    data.dirty();
-    for (unsigned i = 0; shared.valid() && i < shared->getNumBufferData(); ++i)
-        shared->getBufferData(i)->dirty();
+    // OSG adds a geometry's new arrays to the object of its first. Those leave, so that what GL has of that one stays.
+    const bool stays = shared.valid() && data.getBufferIndex() == 0;
+    const osg::ref_ptr<osg::BufferObject> other = data.asPrimitiveSet() != nullptr
+                                                      ? static_cast<osg::BufferObject*>(new osg::ElementBufferObject)
+                                                      : new osg::VertexBufferObject;
+    while (stays && shared->getNumBufferData() > 1)
+        shared->getBufferData(1)->setBufferObject(other);
+    if (!stays) {
+        other->setUsage(GL_DYNAMIC_DRAW_ARB);
+        data.setBufferObject(other);
+    }
+    // OSG points GL to an array again only after its dirty().
+    for (osg::BufferObject* object : {other.get(), stays ? nullptr : shared.get()})
+        for (unsigned i = 0; object != nullptr && i < object->getNumBufferData(); ++i)
+            object->getBufferData(i)->dirty();
 }
 
 bool adoptGeometries(const BoundArrays& arrays, osg::Node& node)

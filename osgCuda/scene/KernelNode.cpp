@@ -238,10 +238,7 @@ void KernelNode::traverse(osg::NodeVisitor& visitor)
             dirtyBound();
         }
     } else if (!_state->config.arrays.empty() && dynamic_cast<osgUtil::BaseOptimizerVisitor*>(&visitor) != nullptr) {
-        // Before its later steps, and again in the update after the last.
-        _state->seeksGeometries = true;
-        _state->prepareArrays(*this);
-        _state->seeksGeometries = true;
+        _state->adoptAtOnce(*this); // Before its later steps.
         keepUpdating(true);
     }
     osg::Group::traverse(visitor);

@@ -67,6 +67,7 @@ void KernelNode::setVertexArray(const std::string& name, osg::Array* array)
 void KernelNode::setIndexArray(const std::string& name, osg::DrawElements* indices)
 {
     bindArray(*_state, name, {indices});
+    _state->adoptAtOnce(*this);
     changed();
 }
 
@@ -85,7 +86,7 @@ void KernelNode::setDrawCount(const std::string& name, osg::PrimitiveSet* primit
         count.counted.emplace_back(primitives);
         counts[name] = std::make_shared<BoundArray>(count);
     }
-    _state->seeksGeometries = true;
+    _state->adoptAtOnce(*this);
     changed();
 }
 

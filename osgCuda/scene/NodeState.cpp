@@ -213,6 +213,13 @@ void NodeState::prepareArrays(osg::Group& node)
         });
 }
 
+void NodeState::adoptAtOnce(osg::Group& node)
+{
+    seeksGeometries = true;
+    prepareArrays(node);
+    seeksGeometries = true;
+}
+
 void NodeState::prepareOutputs() const
 {
     const auto reserve = [&](const std::string& name) {

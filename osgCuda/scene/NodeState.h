@@ -58,6 +58,9 @@ public:
     /// Keeps bound arrays in their own buffer objects, and finds their geometries while that is due.
     void prepareArrays(osg::Group& node);
 
+    /// The same where that cannot wait for the node's next update, which searches again.
+    void adoptAtOnce(osg::Group& node);
+
     /// Gives bound outputs room for mipmaps, before anything else allocates them.
     void prepareOutputs() const;
     /// Whether more frames would show or deliver nothing new.

@@ -1,6 +1,7 @@
 #include "scene/PrimitiveGuard.h"
 
 #include "base/Errors.h"
+#include "gl/VertexArrays.h"
 #include "runtime/ContextState.h"
 
 namespace osgCuda::detail {
@@ -10,6 +11,9 @@ unsigned verticesIn(const osg::Geometry& geometry)
 {
     osg::Geometry::ArrayList arrays;
     geometry.getArrayList(arrays);
+    for (unsigned i = 0; i < geometry.getNumVertexAttribArrays(); ++i)
+        if (geometry.getVertexAttribArray(i) != nullptr && gl::isPerInstance(i))
+            arrays.erase(std::find(arrays.begin(), arrays.end(), geometry.getVertexAttribArray(i)));
     unsigned count = geometry.getVertexArray() != nullptr ? geometry.getVertexArray()->getNumElements() : ~0U;
     for (const osg::ref_ptr<osg::Array>& array : arrays)
         if (const auto binding = array->getBinding();
@@ -22,7 +26,7 @@ unsigned verticesIn(const osg::Geometry& geometry)
 } // namespace
 
 PrimitiveGuard::PrimitiveGuard(const PrimitiveGuard& other, const osg::CopyOp& copy)
-    : osg::Object(other, copy), DrawCallback(other, copy), _bound(other._bound)
+    : osg::Object(other, copy), DrawCallback(other, copy), _bound(other._bound), _written(other._written)
 {
 }
 
@@ -38,6 +42,12 @@ PrimitiveGuard& PrimitiveGuard::on(osg::Geometry& geometry)
 
 void PrimitiveGuard::add(const std::shared_ptr<const BoundArray>& bound)
 {
+    if (bound->counted.empty()) {
+        const auto isKnown = [&](const auto& known) { return !known.valid() || known == bound->data.get(); };
+        _written.erase(std::remove_if(_written.begin(), _written.end(), isKnown), _written.end());
+        _written.emplace_back(bound->data.get());
+        return;
+    }
     const auto isSpent = [&](const auto& known) { return known.expired() || known.lock() == bound; };
     _bound.erase(std::remove_if(_bound.begin(), _bound.end(), isSpent), _bound.end());
     _bound.push_back(bound);
@@ -47,13 +57,11 @@ bool PrimitiveGuard::draw(osg::State& state, const osg::PrimitiveSet& set, unsig
 {
     gl::Primitives primitives{set.getMode(), 0, set.getNumIndices(), vertices,
                               static_cast<GLuint>(std::max(set.getNumInstances(), 1))};
-    bool isWritten = false;
+    const bool isWritten = std::count(_written.begin(), _written.end(), &set) > 0;
     for (const std::weak_ptr<const BoundArray>& weak : _bound)
-        if (const std::shared_ptr<const BoundArray> bound = weak.lock()) {
-            isWritten = isWritten || bound->data == &set;
-            if (std::count(bound->counted.begin(), bound->counted.end(), &set) > 0)
-                primitives.countBuffer = compiledObjectOf(*bound->data, state.getContextID()).getGLObjectID();
-        }
+        if (const std::shared_ptr<const BoundArray> bound = weak.lock();
+            bound && std::count(bound->counted.begin(), bound->counted.end(), &set) > 0)
+            primitives.countBuffer = compiledObjectOf(*bound->data, state.getContextID()).getGLObjectID();
     if (!isWritten && primitives.countBuffer == 0)
         return false;
     if (primitives.count == 0)
@@ -74,7 +82,7 @@ void PrimitiveGuard::drawImplementation(osg::RenderInfo& info, const osg::Drawab
 {
     const osg::Geometry& geometry = *drawable->asGeometry();
     osg::State& state = *info.getState();
-    if (_bound.empty() || !geometry.getUseVertexBufferObjects() || errorOf(gl::loadFunctions))
+    if ((_bound.empty() && _written.empty()) || !geometry.getUseVertexBufferObjects() || errorOf(gl::loadFunctions))
         return geometry.drawImplementation(info);
 
     osg::VertexArrayState& arrays = *state.getCurrentVertexArrayState();

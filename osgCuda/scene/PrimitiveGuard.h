@@ -18,7 +18,7 @@ public:
         /// That of the geometry, which gets one if it has no draw callback. Throws Error if it has another.
         static PrimitiveGuard& on(osg::Geometry& geometry);
 
-    /// It counts for as long as a node binds it.
+    /// A draw count counts for as long as a node binds it. Indices stay guarded, since GL keeps what kernels wrote.
     void add(const std::shared_ptr<const BoundArray>& bound);
 
     void drawImplementation(osg::RenderInfo& info, const osg::Drawable* drawable) const override;
@@ -27,7 +27,8 @@ private:
     /// Returns false if no kernel has a say in it.
     bool draw(osg::State& state, const osg::PrimitiveSet& set, unsigned vertices) const;
 
-    std::vector<std::weak_ptr<const BoundArray>> _bound;
+    std::vector<std::weak_ptr<const BoundArray>> _bound; ///< Draw counts.
+    std::vector<osg::observer_ptr<const osg::BufferData>> _written;
 };
 
 } // namespace osgCuda::detail

@@ -29,6 +29,12 @@ TEST_CASE("A GPU that NVRTC knows gets a cubin, which a driver older than NVRTC 
     CHECK(Nvrtc("sm_86").compile(sourceOf("__global__ void k() {}", "k")).code.substr(1, 3) == "ELF");
 }
 
+TEST_CASE("The device's own kernels compile, without which no CUDA backend starts")
+{
+    const KernelSource source = sourceOf("#include <osgCuda/kernels/Transfer.cu>", "fillVolume");
+    CHECK(Nvrtc("sm_75").compile(source).code.substr(1, 3) == "ELF");
+}
+
 TEST_CASE("The NVRTC whose code the driver runs comes first")
 {
     CHECK(nvrtcFiles(12040).front() == "libnvrtc.so.12");

@@ -132,9 +132,9 @@ TEST_CASE("An array that was drawn before is taken over, and starts again when i
     }
     // OSG puts a new array into the buffer object of the vertices.
     dots.geometry->setTexCoordArray(0, new osg::Vec2Array(2));
-    CHECK(dots.column(2, 2) == 3);
+    CHECK(dots.column(4, 2) == 3);
     CHECK(dots.points->getBufferObject()->getNumBufferData() == 1);
-    CHECK(valuesOf<float>(*resultsOf(dots.rig, *dots.node, {"points"}).buffers.at("points")).at(3) == 3.5F / 16);
+    CHECK(valuesOf<float>(*resultsOf(dots.rig, *dots.node, {"points"}).buffers.at("points")).at(3) == 5.5F / 16);
 }
 
 TEST_CASE("A bound array can be swapped with a buffer")
@@ -143,6 +143,18 @@ TEST_CASE("A bound array can be swapped with a buffer")
     dots.node->setVertexArray("points", dots.points);
     dots.node->addPass(geometryPass("walkTo", {"points", "next"}, "next").swap("points", "next").repeat(3));
     CHECK(dots.column(6, 2) == 0xf);
+}
+
+TEST_CASE("compact fills a geometry, and its length says how much is drawn")
+{
+    Dots dots;
+    const std::array flags{0.0F, 1.0F, 0.0F, 1.0F};
+    dots.node->setBuffer("all", osg::clone(dots.points.get()));
+    dots.node->setBuffer("flags", new osg::FloatArray(flags.begin(), flags.end()));
+    dots.node->setVertexArray("points", dots.points);
+    dots.node->setDrawCount("points.length", dots.set);
+    dots.node->addPass(osgCuda::filter("compact").input("all").output("points").setting("keep", "flags"));
+    CHECK(dots.column(0) == 0b1010);
 }
 
 TEST_CASE("The Optimizer leaves a bound geometry as it is drawn")
@@ -191,8 +203,19 @@ TEST_CASE("A kernel says what is drawn, and nothing past the end is; also once s
     CHECK(rowsWith(1, 1) == (indexed ? 0b0100 : 0b0010));
     dots.node->setDrawCount("count", nullptr);
     dots.node->setBuffer("count", new osg::UIntArray(1));
-    if (indexed)
-        CHECK(rowsWith(1, 1) == 0b0111);
+    if (!indexed)
+        return;
+    CHECK(rowsWith(1, 1) == 0b0111);
+
+    // Unguarded, Mesa would draw the stray index as a point in the corner of the view.
+    auto& loadedIndices =
+        dynamic_cast<osg::DrawElementsUShort&>(*loaded->asGroup()->getChild(0)->asGeometry()->getPrimitiveSet(0));
+    loadedIndices[1] = 2;
+    loadedIndices.dirty();
+    CHECK(rowsWith(60000, 1) == 0b0100);
+    dots.node->setIndexArray("indices", nullptr);
+    dots.node->setPipeline({});
+    CHECK(dots.column(0) == 0b0100);
 }
 
 TEST_CASE("A TextureBuffer is a buffer")

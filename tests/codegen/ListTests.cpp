@@ -84,6 +84,21 @@ TEST_CASE("compact keeps the order, in place or into less room")
     CHECK(valuesOf<unsigned>(*results.buffers.at("in.length")).at(0) == others.size());
 }
 
+TEST_CASE("A list keeps its type and length through nesting, declared outputs and swaps")
+{
+    Lists lists("");
+    lists.folder.write(
+        "inner.osgcuda",
+        "[buffers]\nz = { type = 'float', count = 6 }\n[[pass]]\nfilter = 'compact'\ninput = 'x'\noutput = 'y'\n"
+        "repeat = 2\nswap = ['x', 'y']\n[[pass]]\nfilter = 'compact'\ninput = 'x'\noutput = 'w'\n"
+        "[[pass]]\nfilter = 'sort'\ninput = 'w'\noutput = 'z'\n[[pass]]\nfilter = 'sort'\ninput = 'z'\noutput = "
+        "'last'");
+    lists.node->loadPipeline(
+        lists.folder.write("b.osgcuda", "[buffers]\na = { type = 'float', values = [5, 0, 3, 9, 0, 7] }\n"
+                                        "[[pass]]\npipeline = 'inner.osgcuda'\nbind = { x = 'a', last = 'out' }"));
+    CHECK(lists.get<float>("out") == std::vector<float>{3, 5, 7, 9});
+}
+
 TEST_CASE("sort is stable both ways, with NaN last")
 {
     Lists lists("[parameters]\ndown = 0\n[[pass]]\nfilter = 'sort'\ninput = 'in'\nkeys = 'keys'\noutput = "
@@ -118,8 +133,11 @@ TEST_CASE("points puts distance and depth into the world, and a .ply holds them"
 {
     const std::string pass = "\n[[pass]]\nfilter = 'points'\n";
     Filming film(std::string("eye = [0, -10, 0]\nlook_at = [0, 0, 0]\n") + GENERATE("fov = 90", "ortho = [32, 24]"),
-                 "[buffers]\nall = { type = 'float4', count = 'depth.count' }" + pass +
-                     "input = 'distance'\noutput = 'cloud'" + pass + "input = 'depth'\noutput = 'all'");
+                 "[buffers]\nall = { type = 'float4', count = 'depth.count' }\n[images]\ncopy = { format = 'r32f', "
+                 "size = [64, 48] }\n"
+                 "[[pass]]\npixel = 'depth'\noutput = 'copy'" +
+                     pass + "input = 'distance'\noutput = 'cloud'" + pass +
+                     "input = 'copy'\ncamera = 'depth'\noutput = 'all'");
     film.add("wall", wall(0, 2, 0, 4));
     film.shoot({"cloud", "all"});
     // With either lens, a pixel is half a unit wide at the wall.

@@ -104,6 +104,25 @@ TEST_CASE("tex3D, tex2DLayered and texCubemap read as CUDA's do")
           std::vector<float>{81.25F, 100, 212, 10, 113, 232, 302, 402, 501});
 }
 
+#ifdef HAS_CUDART
+TEST_CASE("A texture reference reads a volume, beside an accessor")
+{
+    CHECK(outputOf<float>(R"([images]
+volume = { format = 'r32f', size = [2, 2, 2], initial = 3 }
+[buffers]
+out = { type = 'float', count = 1 }
+[[pass]]
+code = '''#include <osgCuda/Kernel.cuh>
+texture<float, 3> old;
+__global__ void k(osgCuda::InputVolume v, float* out) { *out = tex3D(old, 1, 1, 1) + v.sample({0.5f, 0.5f, 0.5f}).x; }'''
+kernel = 'k'
+args = ['volume', 'out']
+textures.old = { image = 'volume' }
+output = 'out'
+over = 'out')") == std::vector{6.0F});
+}
+#endif
+
 TEST_CASE("Surfaces reach each kind, and report a slice that is not there")
 {
     const Variable checked("OSGCUDA_CHECKED", "1");

@@ -37,7 +37,7 @@ struct Outcome
 };
 
 /// One thread runs `body`, with `n` at 1, four sevens in `hits` and `given`, and 8 bytes of dynamic shared memory.
-Outcome outcomeOf(const std::string& body)
+Outcome outcomeOf(const std::string& body, bool isVolume = false)
 {
     const ptx::CheckedPtx checked = withChecks("__constant__ int fixed[2] = {1, 2}; extern \"C\" __global__ void "
                                                "k(int* hits, int* given, cudaSurfaceObject_t image, "
@@ -48,9 +48,11 @@ Outcome outcomeOf(const std::string& body)
         return ptx::baseOf(ptx::FirstResource + static_cast<unsigned>(parameter));
     };
     using Row = ptx::Table::Row;
-    const std::array<Row, 3> rows{{{address(0), 16, Row::Buffer, 0},
-                                   {address(1), 16, Row::Buffer | Row::ReportsWrites, 1},
-                                   {address(2), 0, Row::Surface, 2, 12, 1}}};
+    const std::array<Row, 3> rows{
+        {{address(0), 16, Row::Buffer, 0},
+         {address(1), 16, Row::Buffer | Row::ReportsWrites, 1},
+         {address(2), 0, Row::Surface | (isVolume ? 2U : 1U) << Row::ImageKindShift | 2U << Row::DepthShift, 2, 12,
+          1}}};
     auto table = osgCuda::detail::bitCast<std::array<std::uint32_t, 8>>(ptx::Table::Header{0, 5000, 8, 8});
     std::string words = osgCuda::detail::listed(table);
     for (const ptx::ArgumentWord& word : checked.words.at("k"))
@@ -64,13 +66,16 @@ Outcome outcomeOf(const std::string& body)
         std::regex_replace(text, std::regex("mov.u64 %osg_t64, %globaltimer"), "add.u64 %osg_t64, %osg_started, 9000");
     const Folder folder;
     folder.write("k.ptx", text);
-    succeed({"render", folder.write("a.osgcuda", R"([images]
-image = { format = "r32f", size = [3, 1] }
+    succeed({"render",
+             folder.write("a.osgcuda", R"([images]
+image = { format = "r32f", size = [3, 1)" + std::string(isVolume ? ", 2" : "") +
+                                           R"(] }
 [buffers]
 hits = { type = "int", values = [7, 7, 7, 7] }
 given = { type = "int", values = [7, 7, 7, 7] }
 report = { type = "int", count = 15 }
-table = { type = "uint", values = [)" + words + R"(] }
+table = { type = "uint", values = [)" + words +
+                                           R"(] }
 [[pass]]
 source = "k.ptx"
 kernel = "k"
@@ -111,12 +116,14 @@ TEST_CASE("A stray does not happen, and is reported with its offset")
          {"int own[4] = {}; own[4 * n] = 1; hits[0] = own[n];", Site::StrayWrite, 16, 0},
          {"surf2Dwrite(1.0f, image, 12 * n, 0);", Site::OutsideImage, 2, 7},
          {"surf2Dwrite(1.0f, image, n, 0);", Site::Said, -1, 7},
+         {"surf3Dwrite(1.0f, image, 0, 0, 2 * n);", Site::OutsideImage, 2, 7},
+         {"surf2DLayeredwrite(1.0f, image, 0, 0, n);", Site::Said, -1, 7},
          {"hits[0] = 7 + int(tex2D<float>(image, 0, 0));", Site::Said, -1, 7},
          {"assert(n == 5); hits[0] = 1;", Site::Assertion, -1, 7},
          {"if (n) __trap(); hits[0] = 1;", Site::Said, -1, 7},
          {"for (int i = 0; i < 20000; i += n) atomicAdd(hits + 1, 0); hits[0] = 1;", Site::TimeLimit, -1, 7}}));
     INFO(body);
-    const Outcome outcome = outcomeOf(body);
+    const Outcome outcome = outcomeOf(body, body.rfind("surf3D", 0) == 0);
     CHECK(outcome.hits == std::vector{first, 7, 7, 7});
     REQUIRE(outcome.events.size() == 1);
     CHECK(outcome.events[0].first == kind);
@@ -129,6 +136,7 @@ TEST_CASE("What is inside goes on as before")
                                       "surf2Dwrite(1.0f, image, 8 * n, 0);");
     CHECK(outcome.hits == std::vector{7, 7, 7, 23});
     CHECK(outcome.events.empty());
+    CHECK(outcomeOf("surf3Dwrite(1.0f, image, 8, 0, n);", true).events.empty());
 }
 
 TEST_CASE("The lines of inlined functions survive between neighbours")

@@ -99,6 +99,17 @@ output = 'result'
     CHECK(osgCuda::getCounters().handovers - before.handovers == 2 * 5);
 }
 
+TEST_CASE("With a draw, a node among the children still feeds the same frame")
+{
+    Drawn drawn(std::string(walkingPoint) + "[[pass]]\npixel = 'fed'\noutput = 'result'", new osgCuda::PostProcessNode);
+    const Node source = new osgCuda::KernelNode;
+    source->addPass(osgCuda::pixel("frame.number / 255.0f").output("grey"));
+    drawn.node->addChild(source);
+    drawn.node->setInput("fed", source, "grey");
+    drawn.rig.frames(4);
+    CHECK(drawn.rig.pixel(0, 0) == Rgba{4, 4, 4, 255});
+}
+
 TEST_CASE("A draw takes what is in use, and nothing past the end")
 {
     // The halves of the view, as two triangles each. Vertex 6 is not there.
@@ -180,7 +191,7 @@ bound = [[-4, -6, -4], [4, 0, 4]])",
 TEST_CASE("A cube camera sees all six ways, in the axes of the world")
 {
     Drawn drawn("[cameras.all]\nkind = 'cube'\nsize = [4, 4]\neye = [1, 2, 3]\nnear = 1\n"
-                "outputs = { color = 'colour', position = 'position', distance = 'distance' }\n"
+                "outputs = { color = 'colour', position = 'position', distance = 'distance', id = 'unused' }\n"
                 "[[pass]]\nfilter = 'points'\ninput = 'distance'\noutput = 'cloud'");
     const osg::ref_ptr<osg::ShapeDrawable> room = new osg::ShapeDrawable(new osg::Box({1, 2, 3}, 8));
     room->setColor({0, 1, 1, 1});

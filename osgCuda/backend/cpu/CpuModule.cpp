@@ -58,9 +58,13 @@ void CpuModule::replaceViews(const Launch& launch, void** arguments)
         if (const Argument& argument = launch.arguments[i];
             argument.form == Argument::Form::Input || argument.form == Argument::Form::Output) {
             ImageView& view = *static_cast<ImageView*>(argument.in(arguments));
-            _objects[i] = {
-                view,          argument.form == Argument::Form::Output, !isInteger(view.format.element), false, false,
-                CpuWrap::Clamp};
+            _objects[i] = {view,
+                           argument.form == Argument::Form::Output,
+                           !isInteger(view.format.element),
+                           false,
+                           false,
+                           CpuWrap::Clamp,
+                           true};
             view.handle = reinterpret_cast<std::uintptr_t>(&_objects[i]);
         }
 }

@@ -52,8 +52,10 @@ public:
     {
         for (Link* link : links) {
             const auto& own = static_cast<InPlaceLink&>(*link);
-            if (!own.texture)
+            if (!own.texture) {
+                gl::followDraws();
                 continue;
+            }
             if (!own.texture->plain)
                 own.texture->plain.emplace(own.view.image());
             _acquired.push_back(own.texture.get());

@@ -21,6 +21,7 @@ struct CpuObject
     bool linearFilter;
     bool normalizedCoordinates;
     CpuWrap wrap;
+    bool isAccessor = false; ///< Of an Input, which takes four channels of any format.
 };
 
 struct CpuRange

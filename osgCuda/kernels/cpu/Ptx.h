@@ -144,7 +144,8 @@ static uint fault;
 
 // Images
 
-inline const CpuObject& textureOf(const char* place, uint64_t handle, ImageKind kind, bool wantsFloats, int channels)
+__attribute__((noinline)) inline const CpuObject& textureOf(const char* place, uint64_t handle, ImageKind kind,
+                                                            bool wantsFloats, int channels)
 {
     if (handle == 0)
         fail(place, "the pass has no such texture");
@@ -153,7 +154,7 @@ inline const CpuObject& textureOf(const char* place, uint64_t handle, ImageKind 
         fail(place, wantsFloats
                         ? "tex2D reads floats, but the texture gives integers; for floats, set read = \"normalized\""
                         : "tex2D reads integers, but the texture gives floats");
-    if (channels > storedChannels(texture.image.format.layout))
+    if (!texture.isAccessor && channels > storedChannels(texture.image.format.layout))
         fail(place, "tex2D reads more channels than the texture has");
     return texture;
 }
@@ -169,7 +170,7 @@ inline uvec4 texelAt(const CpuObject& texture, long x, long y)
     return {channel(0), channel(1), channel(2), channel(3)};
 }
 
-inline uvec4 sample(const CpuObject& texture, float x, float y)
+__attribute__((noinline)) inline uvec4 sample(const CpuObject& texture, float x, float y)
 {
     return texelAt(texture, fixedPoint(texture, x, texture.image.width), fixedPoint(texture, y, texture.image.height));
 }

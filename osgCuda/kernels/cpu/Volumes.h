@@ -15,7 +15,8 @@ inline CpuObject sliceOf(CpuObject texture, int z)
 
 // `sample` takes a slice, x and y, and gives a T.
 
-template <class T, class Sample> T sampleInVolume(const CpuObject& texture, float x, float y, float z, Sample sample)
+template <class T, class Sample>
+__attribute__((noinline)) T sampleInVolume(const CpuObject& texture, float x, float y, float z, Sample sample)
 {
     const long place = fixedPoint(texture, z, texture.image.depth);
     const auto at = [&](long index) {
@@ -37,12 +38,14 @@ template <class T, class Sample> T sampleInVolume(const CpuObject& texture, floa
     return result;
 }
 
-template <class Sample> auto sampleInLayer(const CpuObject& texture, float x, float y, unsigned layer, Sample sample)
+template <class Sample>
+__attribute__((noinline)) auto sampleInLayer(const CpuObject& texture, float x, float y, unsigned layer, Sample sample)
 {
     return sample(sliceOf(texture, int(min(layer, unsigned(texture.image.depth - 1)))), x, y);
 }
 
-template <class Sample> auto sampleInCube(const CpuObject& texture, float x, float y, float z, Sample sample)
+template <class Sample>
+__attribute__((noinline)) auto sampleInCube(const CpuObject& texture, float x, float y, float z, Sample sample)
 {
     const CubePlace place = cubePlace(x, y, z);
     CpuObject face = sliceOf(texture, place.face);
