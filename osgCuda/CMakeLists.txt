@@ -16,7 +16,7 @@ add_custom_command(
     VERBATIM)
 
 set(sources "")
-foreach(folder base platform model program codegen plan files gl backend backend/cpu backend/gl binding runtime scene live io)
+foreach(folder base platform model program codegen plan files gl backend backend/cpu backend/gl binding runtime scene live offline io)
     file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
     list(APPEND sources ${files})
 endforeach()

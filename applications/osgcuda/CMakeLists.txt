@@ -1,5 +1,5 @@
 add_executable(osgcudaCommand main.cpp Job.cpp Load.cpp Render.cpp Session.cpp Compare.cpp View.cpp LastWords.cpp
-    CameraFile.cpp Inputs.cpp Mentions.cpp Saver.cpp)
+    CameraFile.cpp Inputs.cpp Saver.cpp ${PROJECT_SOURCE_DIR}/osgCuda/program/Givens.cpp)
 add_executable(osgCuda::osgcuda ALIAS osgcudaCommand)
 set_target_properties(osgcudaCommand PROPERTIES OUTPUT_NAME osgcuda EXPORT_NAME osgcuda)
 target_compile_definitions(osgcudaCommand PRIVATE OSGCUDA_VERSION="${PROJECT_VERSION}")

@@ -1,47 +1,18 @@
 #include "Inputs.h"
 
 #include "CameraFile.h"
-#include "Mentions.h"
-#include "model/ImageKinds.h"
+#include "program/Givens.h"
+
 #include "model/Provenance.h"
 
 #include <osgCuda/Files>
 
 #include <climits>
 #include <filesystem>
-#include <regex>
 
 namespace {
 
 constexpr std::size_t framesAhead = 3;
-
-bool isBuiltIn(const std::string& name)
-{
-    return name == "scene" || name == "depth" || name == "stencil";
-}
-
-void fill(osgCuda::Pipeline& pipeline, const std::string& name, const osg::Image* data, const std::string& file)
-{
-    osgCuda::Pipeline::Image& image = pipeline.images[name];
-    image.data = data;
-    image.camera.reset();
-    image.scale.reset();
-    image.origin = {file, 0};
-    if (name == "depth" || name == "stencil")
-        image.format = name == "depth" ? "r32f" : "r8ui";
-    if (name == "scene" && pipeline.scene.format != osgCuda::Pipeline::Scene().format)
-        image.format = pipeline.scene.format;
-}
-
-bool hasSlices(const osgCuda::Pipeline& pipeline, const std::string& name)
-{
-    for (const auto& [own, camera] : pipeline.cameras)
-        for (const auto& output : camera.outputs)
-            if (output.second == name)
-                return camera.cube;
-    return pipeline.images.count(name) > 0 &&
-           osgCuda::detail::kindOf(pipeline.images.at(name)) != osgCuda::detail::ImageKind::Flat;
-}
 
 /// The images that one camera renders together with `name`, which may also be that camera's.
 std::set<std::string> takenWith(const std::string& name, const osgCuda::Pipeline& pipeline)
@@ -53,7 +24,7 @@ std::set<std::string> takenWith(const std::string& name, const osgCuda::Pipeline
         if (own == name || images.count(name) > 0)
             return images;
     }
-    return isBuiltIn(name) ? std::set<std::string>{"scene", "depth", "stencil"} : std::set{name};
+    return osgCuda::detail::isBuiltIn(name) ? std::set<std::string>{"scene", "depth", "stencil"} : std::set{name};
 }
 
 } // namespace
@@ -172,14 +143,13 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
 {
     for (Clip& clip : _clips) {
         const std::string& name = clip.name;
-        clip.kind = cameraNamedBy(name)                ? Clip::Kind::Camera
-                    : pipeline.buffers.count(name) > 0 ? Clip::Kind::Buffer
-                                                       : Clip::Kind::Image;
-        if (clip.kind == Clip::Kind::Image && !isBuiltIn(name) && pipeline.images.count(name) == 0 &&
-            !(std::regex_match(name, std::regex(R"(\w+)")) && (mentions(pipeline, name) || renders(pipeline, name))))
-            badUsage("--input " + clip.assignment + ": " + pipeline.origin.file + " has no image or buffer '" + name +
-                     "'");
-        clip.hasSlices = hasSlices(pipeline, name);
+        clip.kind = osgCuda::detail::cameraNamedBy(name) ? Clip::Kind::Camera
+                    : pipeline.buffers.count(name) > 0   ? Clip::Kind::Buffer
+                                                         : Clip::Kind::Image;
+        if (const std::string why = osgCuda::detail::whyNoInput(pipeline, name);
+            clip.kind == Clip::Kind::Image && !why.empty())
+            badUsage("--input " + clip.assignment + ": " + why);
+        clip.hasSlices = osgCuda::detail::takesSlices(pipeline, name);
         clip.current = clip.read(_frame);
         clip.next = _frame + 1;
         readAhead(clip);
@@ -187,13 +157,13 @@ void Inputs::start(osgCuda::Pipeline& pipeline)
             pipeline.buffers[name].data = clip.current.array;
         if (const osg::Image* image = clip.current.image) {
             clip.size = {image->s(), image->t()};
-            fill(pipeline, name, image, clip.file);
+            osgCuda::detail::giveImage(pipeline, name, image, {clip.file, 0});
         }
     }
     for (Clip& clip : _clips) {
         if (clip.kind != Clip::Kind::Camera)
             continue;
-        for (const std::string& name : takenWith(*cameraNamedBy(clip.name), pipeline))
+        for (const std::string& name : takenWith(*osgCuda::detail::cameraNamedBy(clip.name), pipeline))
             // An image's own camera goes before that of its fellows.
             if (const auto image = pipeline.images.find(name);
                 image != pipeline.images.end() && image->second.data.valid() &&

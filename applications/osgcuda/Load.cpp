@@ -1,7 +1,7 @@
 #include "Inputs.h"
-#include "Mentions.h"
 #include "program/AllParameters.h"
 #include "program/ForEachPipeline.h"
+#include "program/Givens.h"
 
 #include <osgCuda/Files>
 
@@ -19,20 +19,13 @@ using osgCuda::Pipeline;
 void setParameter(Pipeline& pipeline, const std::string& assignment)
 {
     auto [name, text] = splitAssignment("--set", assignment);
-    const std::map<std::string, Pipeline::Parameter> parameters = osgCuda::detail::allParametersOf(pipeline);
-    const auto found = parameters.find(name);
-    if (found == parameters.end()) {
-        for (const osgCuda::Pass& pass : pipeline.passes)
-            for (const auto& [inner, entry] : pass.spec().bindings)
-                if (pass.spec().name + "." + inner == name && std::holds_alternative<std::string>(entry))
-                    badUsage("--set " + assignment + ": it is bound to '" + std::get<std::string>(entry) +
-                             "', so set that");
-        std::string known;
-        for (const auto& parameter : parameters)
-            known += (known.empty() ? "; it has " : ", ") + parameter.first;
-        badUsage("--set " + assignment + ": " + pipeline.origin.file + " has no parameter '" + name + "'" + known);
-    }
-    Pipeline::Parameter& parameter = pipeline.parameters[name] = found->second;
+    const auto refuseFor = [&](const std::string& why) {
+        if (!why.empty())
+            badUsage("--set " + assignment + ": " + why);
+    };
+    refuseFor(osgCuda::detail::whyNoParameter(pipeline, name));
+    const Pipeline::Parameter declared = osgCuda::detail::allParametersOf(pipeline).at(name);
+    Pipeline::Parameter& parameter = pipeline.parameters[name] = declared;
 
     std::replace_if(
         text.begin(), text.end(), [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
@@ -42,12 +35,7 @@ void setParameter(Pipeline& pipeline, const std::string& assignment)
         const std::optional<double> typed = numberIn(word);
         if (!typed)
             badUsage((std::ostringstream() << "--set " << assignment << ": '" << word << "' is no number").str());
-        const double number = numbers.emplace_back(*typed);
-        const bool ranged = std::isfinite(parameter.min) || std::isfinite(parameter.max);
-        if (ranged && !(number >= parameter.min && number <= parameter.max))
-            badUsage((std::ostringstream()
-                      << "--set " << assignment << ": its range is " << parameter.min << " to " << parameter.max)
-                         .str());
+        refuseFor(osgCuda::detail::whyOutOfRange(parameter, numbers.emplace_back(*typed)));
     }
     if (numbers.size() != parameter.value.size())
         badUsage("--set " + assignment + ": it has " + std::to_string(parameter.value.size()) +
@@ -63,8 +51,9 @@ bool needsModel(const Pipeline& pipeline, const Job& job)
     };
     const auto lacks = [&](const std::string& name) {
         const auto names = [&](const std::string& assignment) { return assignment.rfind(name + '=', 0) == 0; };
-        return !given(name) && (mentions(pipeline, name) || std::any_of(job.saves.begin(), job.saves.end(), names) ||
-                                std::any_of(job.expects.begin(), job.expects.end(), names));
+        return !given(name) &&
+               (osgCuda::detail::mentions(pipeline, name) || std::any_of(job.saves.begin(), job.saves.end(), names) ||
+                std::any_of(job.expects.begin(), job.expects.end(), names));
     };
     bool hasCameras = false;
     osgCuda::detail::forEachPipeline(pipeline, [&](const Pipeline& each) {
@@ -73,9 +62,9 @@ bool needsModel(const Pipeline& pipeline, const Job& job)
                 hasCameras = hasCameras || &each != &pipeline || !given(output.second);
     });
     // The camera and its near and far planes follow from the model, unless they are replayed.
-    const bool lacksMatrices =
-        given("scene") && !pipeline.images.at("scene").camera &&
-        (mentions(pipeline, R"(\w+\.(inverse_)?(view|projection))") || lacks("scene.camera") || lacks("depth.camera"));
+    const bool lacksMatrices = given("scene") && !pipeline.images.at("scene").camera &&
+                               (osgCuda::detail::mentions(pipeline, R"(\w+\.(inverse_)?(view|projection))") ||
+                                lacks("scene.camera") || lacks("depth.camera"));
     return !given("scene") || hasCameras || lacksMatrices || lacks("depth") || lacks("stencil");
 }
 

@@ -1,7 +1,7 @@
 // `osgcuda render` and `osgcuda test`.
-#include "Mentions.h"
 #include "Saver.h"
 #include "model/Provenance.h"
+#include "program/Givens.h"
 
 #include <osgCuda/Files>
 
@@ -67,7 +67,7 @@ bool render(Job job)
     std::vector<std::pair<std::string, FilePattern>> expects;
     for (const std::string& assignment : job.expects) {
         const auto [name, pattern] = splitAssignment("--expect", assignment);
-        if (cameraNamedBy(name) || osgCuda::VideoWriter::takes(pattern))
+        if (osgCuda::detail::cameraNamedBy(name) || osgCuda::VideoWriter::takes(pattern))
             badUsage("--expect " + assignment + ": only images and buffers are compared, with pictures or .npy");
         const std::string file =
             expects.emplace_back(name, FilePattern::forOutput(pattern, *job.first)).second.forFrame(*job.first);
@@ -83,7 +83,10 @@ bool render(Job job)
     std::ostringstream onceWritten;
     bool passed = true;
     for (unsigned frame = *job.first; frame <= job.last(); ++frame) {
-        session.draw(frame);
+        const auto comparesFrame = [&](const auto& expect) {
+            return expect.first == Session::frame && (expect.second.isNumbered() || frame == job.last());
+        };
+        session.draw(frame, saver.savesFrame(frame) || std::any_of(expects.begin(), expects.end(), comparesFrame));
         OutputFiles::checkForInterrupt();
         saver.save(session, frame);
         for (const auto& [name, pattern] : expects)

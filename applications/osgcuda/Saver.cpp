@@ -64,10 +64,16 @@ std::vector<std::string> Saver::names() const
     return names;
 }
 
+bool Saver::savesFrame(unsigned frame) const
+{
+    return std::any_of(_outputs.begin(), _outputs.end(),
+                       [&](const Output& output) { return output.name == Session::frame && isDue(output, frame); });
+}
+
 void Saver::save(Session& session, unsigned frame)
 {
     for (Output& output : _outputs) {
-        if (!output.video && !output.pattern.isNumbered() && frame != _job.last())
+        if (!isDue(output, frame))
             continue;
         const std::string file = output.pattern.forFrame(frame);
         const osgCuda::CameraInfo* camera = session.camera(output.name);

@@ -22,6 +22,8 @@ public:
     ~Saver();
 
     std::vector<std::string> names() const;
+    /// Whether it saves what that frame shows.
+    bool savesFrame(unsigned frame) const;
     void save(Session& session, unsigned frame);
     /// Waits for the rest.
     void finish();
@@ -36,6 +38,10 @@ private:
         std::shared_future<void> latest = {};
     };
 
+    bool isDue(const Output& output, unsigned frame) const
+    {
+        return output.video || output.pattern.isNumbered() || frame == _job.last();
+    }
     /// Waits first, while too much is under way.
     std::shared_future<void> behind(std::size_t bytes, std::function<void()> work);
     void waitForOldest();

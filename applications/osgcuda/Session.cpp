@@ -1,56 +1,37 @@
 #include "Session.h"
 
-#include "Contexts.h"
-#include "Mentions.h"
-#include "program/ForEachPipeline.h"
-#include "program/OwnNames.h"
-
-#include <osgCuda/HeadlessContext>
-
-#include <osgGA/TrackballManipulator>
+#include "program/Givens.h"
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
-#include <regex>
 
 namespace {
 
-using osgCuda::detail::displayResult;
 using Clock = std::chrono::steady_clock;
 
-/// As osgviewer would be in a window of that size.
-void setUp(osgViewer::Viewer& viewer, const Job& job, int width, int height, const osgCuda::Pipeline::Viewpoint& pose)
+osgCuda::Renderer::Options optionsFor(const Job& job, const osgCuda::Pipeline& pipeline)
 {
-    const osg::ref_ptr<osgCuda::HeadlessContext> context = new osgCuda::HeadlessContext(width, height, job.device);
-    if (!context->valid())
-        throw osgCuda::Error(osgCuda::Error::Kind::Runtime, "osgcuda: " + context->getError());
-    aim(*viewer.getCamera(), *context);
-    // Without a manipulator, the node moves the camera.
-    if (viewer.getSceneData()->getBound().valid() && !pose.eye && !pose.lookAt && !pose.path && pose.follow.empty())
-        viewer.setCameraManipulator(new osgGA::TrackballManipulator);
-    viewer.setThreadingModel(osgViewer::Viewer::SingleThreaded);
-    viewer.setUseConfigureAffinity(false);
-    viewer.realize();
+    const auto [width, height] = frameSize(job, pipeline);
+    return {width, height, job.device, job.fps.value_or(osgCuda::Renderer::Options().fps)};
 }
 
 } // namespace
 
 Session::Session(const Job& job, Inputs& inputs, std::vector<std::string> names)
-    : _job(job), _inputs(inputs), _node(load(job, inputs, true))
+    : _job(job), _inputs(inputs), _node(load(job, inputs, true)), _names(std::move(names)),
+      _renderer(_node, optionsFor(job, _node->getPipeline()))
 {
-    const bool draws = dynamic_cast<osgCuda::PostProcessNode*>(_node.get()) != nullptr;
-    if (!draws && (job.timings || std::count(names.begin(), names.end(), frame) > 0))
-        names.push_back(displayResult);
-    std::sort(names.begin(), names.end());
-    names.erase(std::unique(names.begin(), std::remove(names.begin(), names.end(), frame)), names.end());
-    _node->setResultCallback(names, [this](const osgCuda::Results& arrived) { _results = arrived; });
+    // Without a picture to make, passes that only lead to that would not run.
+    if (job.timings)
+        _names.emplace_back(frame);
+    // A PostProcessNode's can be left out of any frame, at no cost of a new plan.
+    if (dynamic_cast<osgCuda::PostProcessNode*>(_node.get()) != nullptr)
+        _names.erase(std::remove(_names.begin(), _names.end(), frame), _names.end());
     _node->setTimingEnabled(job.timings);
     for (osgCuda::KernelNode* each : nodesUnder(*_node))
         each->setWaitForKernels(true);
-    const auto [width, height] = frameSize(job, _node->getPipeline());
-    _viewer.setSceneData(_node);
-    setUp(_viewer, job, draws ? width : 1, draws ? height : 1, _node->getPipeline().scene.viewpoint);
 }
 
 Session::~Session()
@@ -59,37 +40,15 @@ Session::~Session()
         std::fputs("\r\033[K", stderr);
 }
 
-void Session::step(unsigned number, bool draws)
+void Session::draw(unsigned number, bool withFrame)
 {
-    _viewer.advance(_job.timeOf(number));
-    _viewer.getFrameStamp()->setFrameNumber(number);
-    _viewer.eventTraversal();
-    _viewer.updateTraversal();
-    if (!draws)
-        return;
-    _viewer.renderingTraversals();
-    _node->flushResults();
-    throwAnyError(*_node);
-}
-
-void Session::draw(unsigned number)
-{
-    if (number > *_job.first) {
+    if (number > *_job.first)
         _inputs.advance(*_node);
-    } else if (number > 0) {
-        // As in a run from frame 0, OSG's animations start at time 0, and motion has a frame before.
-        step(0, false);
-        bool hasMotion = false;
-        osgCuda::detail::forEachPipeline(_node->getPipeline(), [&](const osgCuda::Pipeline& each) {
-            for (const auto& camera : each.cameras)
-                hasMotion = hasMotion || camera.second.outputs.count("motion") > 0;
-        });
-        step(number - 1, hasMotion);
-        for (osgCuda::KernelNode* each : nodesUnder(*_node))
-            each->reset();
-    }
+    std::vector<std::string> names = _names;
+    if (withFrame)
+        names.emplace_back(frame);
     _results = {}; // Before the next arrive, which may be large.
-    step(number, true);
+    _results = _renderer.render(names, number);
 
     for (const osgCuda::Timings::Pass& pass : _node->getTimings().passes) {
         const auto known =
@@ -117,16 +76,14 @@ void Session::showProgress(unsigned number)
 
 osg::ref_ptr<const osg::BufferData> Session::result(const std::string& name)
 {
-    if (const auto image = _results.images.find(name == frame ? displayResult : name); image != _results.images.end())
+    if (const auto image = _results.images.find(name); image != _results.images.end())
         return image->second;
-    if (name != frame)
-        return _results.buffers.at(name);
-    return readFrame(*_viewer.getCamera()->getGraphicsContext());
+    return _results.buffers.at(name);
 }
 
 const osgCuda::CameraInfo* Session::camera(const std::string& name) const
 {
-    const auto found = _results.cameras.find(cameraNamedBy(name).value_or(""));
+    const auto found = _results.cameras.find(osgCuda::detail::cameraNamedBy(name).value_or(""));
     return found != _results.cameras.end() ? &found->second : nullptr;
 }
 

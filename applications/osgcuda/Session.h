@@ -2,7 +2,7 @@
 
 #include "Inputs.h"
 
-#include <osgViewer/Viewer>
+#include <osgCuda/Renderer>
 
 #include <chrono>
 
@@ -19,8 +19,8 @@ public:
     Session& operator=(const Session&) = delete;
     ~Session();
 
-    /// Draws the next frame, and waits for its results.
-    void draw(unsigned number);
+    /// Draws the next frame, and waits for its results; among them `frame` only if that is wanted of this one.
+    void draw(unsigned number, bool withFrame);
     /// An osg::Image or osg::Array of that frame.
     osg::ref_ptr<const osg::BufferData> result(const std::string& name);
     /// Null unless the name is "NAME.camera".
@@ -31,14 +31,14 @@ public:
     void printTimings() const;
 
 private:
-    void step(unsigned number, bool draws);
     void showProgress(unsigned number);
 
     const Job& _job;
     Inputs& _inputs;
     osg::ref_ptr<osgCuda::KernelNode> _node;
+    std::vector<std::string> _names;
     osgCuda::Results _results;
-    osgViewer::Viewer _viewer;
+    osgCuda::Renderer _renderer;
     std::vector<std::pair<std::string, std::vector<double>>> _times;
     std::chrono::steady_clock::time_point _start;
     std::chrono::steady_clock::time_point _lastShown;

@@ -103,7 +103,20 @@ Shape sizeOf(std::vector<std::size_t> extents, bool sliced, const Origin& origin
             sliced ? ImageKind::Volume : ImageKind::Flat};
 }
 
-osg::ref_ptr<osg::Image> imageOf(Npy array, bool sliced, const Origin& origin)
+osg::ref_ptr<osg::Image> readPixels(const std::string& file, bool sliced)
+{
+    const std::string path = locate(file);
+    if (sliced && !isNpy(file))
+        refuse({file, 0}, "a volume, array or cube map can only be read from a .npy");
+    const osg::ref_ptr<osg::Image> image =
+        isNpy(file) ? imageFromNpy(readFile(path, {}), {file, 0}, sliced) : readPicture(path, {file, 0});
+    image->setFileName(path);
+    return markedAsRead(image);
+}
+
+} // namespace
+
+osg::ref_ptr<osg::Image> detail::imageOf(Npy array, bool sliced, const Origin& origin)
 {
     Shape shape = sizeOf(array.shape, sliced || array.shape.size() == 4, origin);
     fitForImage(array, origin);
@@ -119,19 +132,6 @@ osg::ref_ptr<osg::Image> imageOf(Npy array, bool sliced, const Origin& origin)
                     pitch);
     return adoptPixels(shape, data);
 }
-
-osg::ref_ptr<osg::Image> readPixels(const std::string& file, bool sliced)
-{
-    const std::string path = locate(file);
-    if (sliced && !isNpy(file))
-        refuse({file, 0}, "a volume, array or cube map can only be read from a .npy");
-    const osg::ref_ptr<osg::Image> image =
-        isNpy(file) ? imageFromNpy(readFile(path, {}), {file, 0}, sliced) : readPicture(path, {file, 0});
-    image->setFileName(path);
-    return markedAsRead(image);
-}
-
-} // namespace
 
 osg::ref_ptr<osg::Image> detail::imageFromNpy(std::string content, const Origin& origin, bool sliced)
 {

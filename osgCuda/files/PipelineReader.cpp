@@ -193,6 +193,14 @@ Pipeline parsePipeline(const PipelineText& text, const std::string& path, const 
 
 } // namespace detail
 
+Pipeline pipelineFromText(const std::string& text, const std::string& file)
+{
+    if (text.size() > detail::maxTextBytes)
+        detail::refuse({file, 0}, "a pipeline has at most {} bytes of text", detail::maxTextBytes);
+    Pipeline remains;
+    return detail::parsePipeline({text, {}}, file, nullptr, remains);
+}
+
 Pipeline readPipeline(const std::string& file, const osgDB::Options* options)
 {
     Pipeline remains;

@@ -12,6 +12,9 @@ namespace osgCuda {
 /// Reads a .osgcuda file, with the images and buffers that it names.
 OSGCUDA_EXPORT Pipeline readPipeline(const std::string& file, const osgDB::Options* options = nullptr);
 
+/// The same from its text. `file` need not exist: messages name it, and paths are relative to its folder.
+OSGCUDA_EXPORT Pipeline pipelineFromText(const std::string& text, const std::string& file);
+
 /// Writes a .osgcuda file. Kernels and data that came from files are named by relative paths; other data goes into .npy
 /// files beside it. A callback pass or a device pointer is an error, and then nothing is written.
 OSGCUDA_EXPORT void writePipeline(const Pipeline& pipeline, const std::string& file);
