@@ -5,6 +5,7 @@ option(OSGCUDA_WITH_CUDA "Build the cuda and cuda-copy backends if the CUDA Tool
 option(OSGCUDA_BUILD_APPLICATIONS "Build the command, the benchmark and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(OSGCUDA_BUILD_TESTS "Build the tests, which need the applications" ${PROJECT_IS_TOP_LEVEL})
 option(OSGCUDA_INSTALL "Add the rules that install and package" ${PROJECT_IS_TOP_LEVEL})
+option(OSGCUDA_BUILD_PYTHON "Build the Python package, which needs pybind11" OFF)
 option(OSGCUDA_UNITY_BUILD "Compile the sources of a folder as one, which is faster" ON)
 option(OSGCUDA_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
@@ -28,6 +29,9 @@ include(cmake/FastBuild.cmake)
 
 add_subdirectory(osgCuda)
 add_subdirectory(plugins)
+if(OSGCUDA_BUILD_PYTHON)
+    add_subdirectory(python)
+endif()
 if(OSGCUDA_BUILD_APPLICATIONS)
     add_subdirectory(applications)
     if(OSGCUDA_BUILD_TESTS)

@@ -162,6 +162,23 @@ endif()
 add_library(builtElsewhere OBJECT fuzz/readers.cpp fuzz/ptx.cpp outside/main.cpp)
 target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
+if(OSGCUDA_BUILD_PYTHON)
+    find_package(Python REQUIRED COMPONENTS Interpreter)
+    foreach(test cpu.renderer cpu.cluster gl.renderer cuda.renderer)
+        string(REPLACE . ";" parts ${test})
+        list(POP_FRONT parts backend file)
+        if(backend STREQUAL cpu OR OSGCUDA_HAS_CUDA)
+            add_test(NAME ${backend}.python.${file} COMMAND Python::Interpreter -B -m pytest -p no:cacheprovider -rs
+                ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${file}.py)
+            set_tests_properties(${backend}.python.${file} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
+                "OSGCUDA_BACKEND=${backend};PYTHONPATH=${PROJECT_BINARY_DIR}/python;OSGCUDA_COMMAND=$<TARGET_FILE:osgcudaCommand>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+        endif()
+    endforeach()
+    if(OSGCUDA_HAS_CUDA)
+        set_tests_properties(cuda.python.renderer PROPERTIES LABELS gpu)
+    endif()
+endif()
+
 add_subdirectory(gallery)
 add_subdirectory(released)
 

@@ -1,0 +1,33 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 2.10 CONFIG REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+Python_add_library(_core MODULE WITH_SOABI Module.cpp Result.cpp ../applications/osgcuda/CameraFile.cpp)
+set_target_properties(_core PROPERTIES CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/osgcuda)
+target_include_directories(_core PRIVATE ../osgCuda ../applications/osgcuda)
+target_link_libraries(_core PRIVATE osgCuda::osgCuda pybind11::headers nlohmann_json::nlohmann_json)
+add_dependencies(_core osgdb_osgcuda)
+osgcuda_unite(_core)
+
+if(NOT SKBUILD)
+    # With PYTHONPATH=build/python, the package runs from the build.
+    file(GLOB sources CONFIGURE_DEPENDS osgcuda/*.py)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/osgcuda)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source FILENAME name)
+        file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/python/osgcuda/${name} SYMBOLIC)
+    endforeach()
+    return()
+endif()
+
+# The wheel holds the library and its plugins, under one name each, since it cannot hold links.
+set_property(TARGET osgCuda PROPERTY VERSION)
+set_property(TARGET osgCuda PROPERTY SOVERSION)
+set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
+set_target_properties(osgdb_osgcuda PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+install(TARGETS _core osgCuda DESTINATION osgcuda)
+foreach(plugin osgdb_osgcuda osgdb_oiio osgdb_osgcuda_video)
+    if(TARGET ${plugin})
+        install(TARGETS ${plugin} DESTINATION osgcuda/osgPlugins-${OPENSCENEGRAPH_VERSION})
+    endif()
+endforeach()

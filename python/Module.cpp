@@ -1,0 +1,178 @@
+// osgcuda._core. The package around it holds the lock that lets one thread in at a time.
+#include "CameraFile.h"
+#include "Result.h"
+#include "program/AllParameters.h"
+
+#include <osgCuda/Files>
+#include <osgCuda/Renderer>
+
+#include <osg/Notify>
+#include <pybind11/stl.h>
+
+#include <mutex>
+
+namespace {
+
+namespace py = pybind11;
+using osgCuda::Renderer;
+using Numbers = std::vector<double>;
+using Triple = std::array<double, 3>;
+
+/// OSG speaks on any thread, and without the GIL.
+class Messages final : public osg::NotifyHandler
+{
+public:
+    void notify(osg::NotifySeverity /*severity*/, const char* message) override
+    {
+        const std::lock_guard lock(_mutex);
+        _said.emplace_back(message);
+    }
+
+    std::vector<py::bytes> take()
+    {
+        const std::lock_guard lock(_mutex);
+        const std::vector<std::string> said = std::exchange(_said, {});
+        return {said.begin(), said.end()};
+    }
+
+private:
+    std::mutex _mutex;
+    std::vector<std::string> _said;
+};
+
+/// Names in models and paths in messages may be in any encoding.
+py::str textOf(const std::string& bytes)
+{
+    return py::bytes(bytes).attr("decode")("utf-8", "replace");
+}
+
+std::unique_ptr<Renderer> openRenderer(const std::string& file, const std::optional<std::string>& text,
+                                       const std::optional<std::string>& model, std::pair<int, int> size,
+                                       const std::string& backend, int device, double fps, bool checked)
+{
+    const osgCuda::Backend chosen = osgCuda::parseBackend(backend);
+    osgCuda::Pipeline pipeline = text ? osgCuda::pipelineFromText(*text, file) : osgCuda::readPipeline(file);
+    pipeline.scene.model = model.value_or(pipeline.scene.model);
+    auto renderer = std::make_unique<Renderer>(pipeline, Renderer::Options{size.first, size.second, device, fps});
+
+    struct Setter final : osg::NodeVisitor
+    {
+        explicit Setter(std::function<void(osgCuda::KernelNode&)> work)
+            : NodeVisitor(TRAVERSE_ALL_CHILDREN), set(std::move(work))
+        {
+        }
+        void apply(osg::Group& group) override
+        {
+            if (auto* node = dynamic_cast<osgCuda::KernelNode*>(&group))
+                set(*node);
+            traverse(group);
+        }
+        std::function<void(osgCuda::KernelNode&)> set;
+    } setter([&](osgCuda::KernelNode& node) {
+        node.setBackend(chosen, device);
+        node.setChecked(checked);
+    });
+    renderer->node().accept(setter);
+    return renderer;
+}
+
+std::map<std::string, Numbers> parametersOf(const Renderer& renderer)
+{
+    std::map<std::string, Numbers> all;
+    for (const auto& [name, parameter] : osgCuda::detail::allParametersOf(renderer.node().getPipeline()))
+        for (std::size_t i = 0; i < parameter.value.size() && name.rfind("osgcuda_", 0) != 0; ++i)
+            all[name].push_back(parameter.value[i]);
+    return all;
+}
+
+void setInput(Renderer& renderer, const std::string& name, const py::buffer& packed, const std::string& type)
+{
+    const py::buffer_info numbers = packed.request();
+    const py::gil_scoped_release released;
+    renderer.setInput(name, {numbers.ptr, type, {numbers.shape.begin(), numbers.shape.end()}});
+}
+
+auto render(Renderer& renderer, std::vector<std::string> outputs, std::optional<unsigned> number)
+{
+    osgCuda::Results results = renderer.render(std::move(outputs), number);
+    std::map<std::string, Result> arrays;
+    for (const auto& [name, image] : results.images)
+        arrays.emplace(name, image);
+    for (const auto& [name, buffer] : results.buffers)
+        arrays.emplace(name, buffer);
+    return std::tuple(results.frameNumber, results.time, arrays, results.cameras);
+}
+
+Numbers numbersOf(const osg::Matrixd& matrix)
+{
+    return {matrix.ptr(), matrix.ptr() + 16};
+}
+
+void bindResults(py::module_& module)
+{
+    py::class_<Result>(module, "Result", py::buffer_protocol())
+        .def(py::init<const Result&>())
+        .def_buffer(&Result::describe)
+        .def("_save", &Result::save, py::call_guard<py::gil_scoped_release>());
+
+    using osgCuda::CameraInfo;
+    py::class_<CameraInfo>(module, "Camera")
+        .def("size", [](const CameraInfo& camera) { return std::pair(camera.width, camera.height); })
+        .def("view", [](const CameraInfo& camera) { return numbersOf(camera.view); })
+        .def("projection", [](const CameraInfo& camera) { return numbersOf(camera.projection); })
+        .def("intrinsics",
+             [](const CameraInfo& camera) {
+                 const std::optional<osg::Vec4d> found = camera.intrinsics();
+                 return found ? Numbers(found->ptr(), found->ptr() + 4) : Numbers();
+             })
+        .def("ids",
+             [](const CameraInfo& camera) {
+                 py::dict ids;
+                 for (const auto& [id, name] : camera.ids)
+                     ids[py::int_(id)] = textOf(name);
+                 return ids;
+             })
+        .def("save", &writeCamera);
+}
+
+} // namespace
+
+PYBIND11_MODULE(_core, module)
+{
+    const osg::ref_ptr<Messages> messages = new Messages;
+    osg::setNotifyHandler(messages);
+    module.def("take_messages", [messages] { return messages->take(); });
+
+    static const py::handle error = py::exception<osgCuda::Error>(module, "Error").release();
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 gives the signature.
+    py::register_local_exception_translator([](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const osgCuda::Error& cause) {
+            PyErr_SetObject(error.ptr(), textOf(cause.what()).ptr());
+        }
+    });
+    bindResults(module);
+
+    const py::call_guard<py::gil_scoped_release> released;
+    py::class_<Renderer>(module, "Renderer")
+        .def(py::init(&openRenderer))
+        .def("parameters", &parametersOf)
+        .def("set_parameter", [](Renderer& renderer, const std::string& name,
+                                 const Numbers& numbers) { renderer.setParameter(name, osgCuda::Value(numbers)); })
+        .def("set_input", &setInput)
+        .def("set_pose",
+             [](Renderer& renderer, const std::string& name, Triple eye, Triple lookAt, Triple up) {
+                 renderer.setPose(name, {eye[0], eye[1], eye[2]}, {lookAt[0], lookAt[1], lookAt[2]},
+                                  {up[0], up[1], up[2]});
+             })
+        .def("set_transform",
+             [](Renderer& renderer, const std::string& name, const std::array<double, 16>& matrix) {
+                 renderer.setTransform(name, osg::Matrixd(matrix.data()));
+             })
+        .def("render", &render, released)
+        .def("reset", &Renderer::reset, released)
+        .def("history", [](const Renderer& renderer) { return static_cast<int>(renderer.history()); })
+        .def("backend",
+             [](const Renderer& renderer) { return osgCuda::backendName(renderer.node().getActiveBackend()); });
+}
