@@ -49,10 +49,13 @@ void applyUnscaled(osg::Texture& texture, osg::State& state)
     // Drawn before it was bound, an image was scaled to a power of two, and its floats were clamped on the way.
     const auto isScaled = [&] {
         const osg::Texture::TextureObject* object = texture.getTextureObject(state.getContextID());
-        return texture.getTextureTarget() == GL_TEXTURE_2D && hasImage(texture) && !hasSubload(texture) &&
-               object != nullptr &&
-               (object->_profile._width != texture.getImage(0)->s() ||
-                object->_profile._height != texture.getImage(0)->t());
+        if (!hasImage(texture) || hasSubload(texture) || object == nullptr || texture.getImage(0) == nullptr)
+            return false;
+        const osg::Image& image = *texture.getImage(0);
+        const GLenum target = texture.getTextureTarget();
+        // With the other kinds, OSG scales the image itself, so nothing is left to upload again.
+        return (target == GL_TEXTURE_2D || (target == GL_TEXTURE_CUBE_MAP && image.s() == image.t())) &&
+               (object->_profile._width != image.s() || object->_profile._height != image.t());
     };
     if (!isScaled())
         return;

@@ -185,6 +185,27 @@ TEST_CASE("A Texture3D, a whole array and a whole cube map are read and written"
     CHECK(valuesOf<float>(*resultsOf(rig, *node, {"volume"}).images.at("volume")) == voxelNumbers(3, 3, 5, 2, 100));
 }
 
+TEST_CASE("A cube map that was drawn before it is bound has its own size")
+{
+    const osg::ref_ptr<osg::Image> image = new osg::Image;
+    image->allocateImage(3, 3, 1, GL_RED, GL_FLOAT);
+    image->setInternalTextureFormat(GL_R32F);
+    std::memcpy(image->data(), voxelNumbers(3, 3, 1).data(), image->getTotalDataSize());
+    const osg::ref_ptr<osg::Texture> texture = new osg::TextureCubeMap;
+    for (unsigned face = 0; face < texture->getNumImages(); ++face)
+        texture->setImage(face, image);
+    texture->setFilter(osg::Texture::MIN_FILTER, osg::Texture::NEAREST);
+    const Node node = new osgCuda::KernelNode;
+    const osg::ref_ptr<osg::Geometry> quad = osg::createTexturedQuadGeometry({}, osg::X_AXIS, osg::Y_AXIS);
+    quad->setCullingActive(false);
+    quad->getOrCreateStateSet()->setTextureAttribute(0, texture);
+    Rig rig;
+    rig.add({node, quad});
+    rig.frames();
+    node->setTexture("bound", texture, 0);
+    CHECK(valuesOf<float>(*resultsOf(rig, *node, {"bound"}).images.at("bound")) == voxelNumbers(3, 3, 1));
+}
+
 TEST_CASE("A Texture1D is an image of one row")
 {
     const std::array<unsigned char, 8> row{10, 20, 30, 40, 50, 60, 70, 80};
