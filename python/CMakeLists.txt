@@ -1,11 +1,12 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.10 CONFIG REQUIRED)
+find_package(dlpack CONFIG REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-Python_add_library(_core MODULE WITH_SOABI Module.cpp Result.cpp ../applications/osgcuda/CameraFile.cpp)
+Python_add_library(_core MODULE WITH_SOABI DLPack.cpp Module.cpp Result.cpp ../applications/osgcuda/CameraFile.cpp)
 set_target_properties(_core PROPERTIES CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/osgcuda)
 target_include_directories(_core PRIVATE ../osgCuda ../applications/osgcuda)
-target_link_libraries(_core PRIVATE osgCuda::osgCuda pybind11::headers nlohmann_json::nlohmann_json)
+target_link_libraries(_core PRIVATE osgCuda::osgCuda dlpack::dlpack pybind11::headers nlohmann_json::nlohmann_json)
 add_dependencies(_core osgdb_osgcuda)
 osgcuda_unite(_core)
 

@@ -1,5 +1,7 @@
 // osgcuda._core. The package around it holds the lock that lets one thread in at a time.
 #include "CameraFile.h"
+#include "DLPack.h"
+#include "NumberTypes.h"
 #include "Result.h"
 #include "program/AllParameters.h"
 
@@ -14,9 +16,20 @@
 namespace {
 
 namespace py = pybind11;
-using osgCuda::Renderer;
+using osgCuda::detail::KeptResult;
+using osgCuda::detail::Tensor;
 using Numbers = std::vector<double>;
 using Triple = std::array<double, 3>;
+
+struct Renderer : osgCuda::Renderer
+{
+    Renderer(const osgCuda::Pipeline& pipeline, const Options& options, const std::set<osgCuda::Backend>& keeping)
+        : osgCuda::Renderer(pipeline, options), tensors(*this, keeping)
+    {
+    }
+
+    osgCuda::detail::Tensors tensors;
+};
 
 /// OSG speaks on any thread, and without the GIL.
 class Messages final : public osg::NotifyHandler
@@ -48,12 +61,17 @@ py::str textOf(const std::string& bytes)
 
 std::unique_ptr<Renderer> openRenderer(const std::string& file, const std::optional<std::string>& text,
                                        const std::optional<std::string>& model, std::pair<int, int> size,
-                                       const std::string& backend, int device, double fps, bool checked)
+                                       const std::string& backend, int device, double fps, bool checked,
+                                       const std::vector<std::string>& keepingOn)
 {
+    std::set<osgCuda::Backend> keeping;
+    for (const std::string& name : keepingOn)
+        keeping.insert(osgCuda::parseBackend(name));
     const osgCuda::Backend chosen = osgCuda::parseBackend(backend);
     osgCuda::Pipeline pipeline = text ? osgCuda::pipelineFromText(*text, file) : osgCuda::readPipeline(file);
     pipeline.scene.model = model.value_or(pipeline.scene.model);
-    auto renderer = std::make_unique<Renderer>(pipeline, Renderer::Options{size.first, size.second, device, fps});
+    auto renderer =
+        std::make_unique<Renderer>(pipeline, Renderer::Options{size.first, size.second, device, fps}, keeping);
 
     struct Setter final : osg::NodeVisitor
     {
@@ -89,18 +107,26 @@ void setInput(Renderer& renderer, const std::string& name, const py::buffer& pac
 {
     const py::buffer_info numbers = packed.request();
     const py::gil_scoped_release released;
-    renderer.setInput(name, {numbers.ptr, type, {numbers.shape.begin(), numbers.shape.end()}});
+    renderer.tensors.setInput(name, Renderer::Numbers{numbers.ptr, type, {numbers.shape.begin(), numbers.shape.end()}});
+}
+
+bool setTensor(Renderer& renderer, const std::string& name, const py::object& capsule)
+{
+    const Tensor tensor = fromCapsule(capsule);
+    const py::gil_scoped_release released;
+    return renderer.tensors.setInput(name, tensor);
 }
 
 auto render(Renderer& renderer, std::vector<std::string> outputs, std::optional<unsigned> number)
 {
+    renderer.tensors.takeResults(); // Those of a frame that failed.
     osgCuda::Results results = renderer.render(std::move(outputs), number);
     std::map<std::string, Result> arrays;
     for (const auto& [name, image] : results.images)
         arrays.emplace(name, image);
     for (const auto& [name, buffer] : results.buffers)
         arrays.emplace(name, buffer);
-    return std::tuple(results.frameNumber, results.time, arrays, results.cameras);
+    return std::tuple(results.frameNumber, results.time, arrays, renderer.tensors.takeResults(), results.cameras);
 }
 
 Numbers numbersOf(const osg::Matrixd& matrix)
@@ -114,6 +140,17 @@ void bindResults(py::module_& module)
         .def(py::init<const Result&>())
         .def_buffer(&Result::describe)
         .def("_save", &Result::save, py::call_guard<py::gil_scoped_release>());
+
+    py::class_<Tensor>(module, "Tensor").def("capsule", &toCapsule);
+    const py::call_guard<py::gil_scoped_release> released;
+    py::class_<KeptResult>(module, "KeptResult")
+        .def("gpu", [](const KeptResult& kept) { return kept.layout.gpu; })
+        .def("shape", [](const KeptResult& kept) { return kept.layout.shape; })
+        .def("letter", [](const KeptResult& kept) { return numberTypes().at(kept.layout.type).letter; })
+        .def(
+            "to_tensor", [](const KeptResult& kept) { return kept.toTensor(); }, released)
+        .def(
+            "to_host", [](const KeptResult& kept) { return Result(kept.toHost()); }, released);
 
     using osgCuda::CameraInfo;
     py::class_<CameraInfo>(module, "Camera")
@@ -161,6 +198,7 @@ PYBIND11_MODULE(_core, module)
         .def("set_parameter", [](Renderer& renderer, const std::string& name,
                                  const Numbers& numbers) { renderer.setParameter(name, osgCuda::Value(numbers)); })
         .def("set_input", &setInput)
+        .def("set_tensor", &setTensor)
         .def("set_pose",
              [](Renderer& renderer, const std::string& name, Triple eye, Triple lookAt, Triple up) {
                  renderer.setPose(name, {eye[0], eye[1], eye[2]}, {lookAt[0], lookAt[1], lookAt[2]},

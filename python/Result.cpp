@@ -1,27 +1,9 @@
 #include "Result.h"
 
+#include "NumberTypes.h"
 #include "model/Provenance.h"
 
 #include <osgCuda/Files>
-
-#include <map>
-
-namespace {
-
-/// As Python's struct module has them.
-std::pair<const char*, pybind11::ssize_t> formatOf(GLenum type)
-{
-    static const std::map<GLenum, std::pair<const char*, pybind11::ssize_t>> formats{
-        {GL_BYTE, {"b", 1}},       {GL_UNSIGNED_BYTE, {"B", 1}},
-        {GL_SHORT, {"h", 2}},      {GL_UNSIGNED_SHORT, {"H", 2}},
-        {GL_INT, {"i", 4}},        {GL_UNSIGNED_INT, {"I", 4}},
-        {GL_INT64_ARB, {"l", 8}},  {GL_UNSIGNED_INT64_ARB, {"L", 8}},
-        {GL_HALF_FLOAT, {"e", 2}}, {GL_FLOAT, {"f", 4}},
-        {GL_DOUBLE, {"d", 8}}};
-    return formats.at(type);
-}
-
-} // namespace
 
 Result::Result(osg::BufferData* data) : _data(data)
 {
@@ -43,7 +25,8 @@ Result::Result(osg::BufferData* data) : _data(data)
 pybind11::buffer_info Result::describe() const
 {
     const osg::Image* image = _data->asImage();
-    const auto [format, bytes] = formatOf(image != nullptr ? image->getDataType() : _data->asArray()->getDataType());
+    const auto [format, code, bytes] =
+        numberTypes().at(image != nullptr ? image->getDataType() : _data->asArray()->getDataType());
     std::vector<pybind11::ssize_t> shape{_data->getTotalDataSize() / bytes};
     if (image != nullptr) {
         shape = {image->t(), image->s()};

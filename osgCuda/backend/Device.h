@@ -4,6 +4,8 @@
 #include "backend/Memory.h"
 #include "plan/Plan.h"
 
+#include <osgCuda/kernels/Strided.h>
+
 #include <memory>
 
 struct CUstream_st;
@@ -83,6 +85,8 @@ public:
 
     virtual std::shared_ptr<const Compiler> compiler() const = 0;
     virtual CUstream_st* stream() const { return nullptr; }
+    /// CUDA's number for it, or -1.
+    virtual int gpu() const { return -1; }
     /// Whether the application has destroyed all that it made. It can then only be dropped.
     virtual bool wasReset() const noexcept { return false; }
 
@@ -108,6 +112,13 @@ public:
     /// A pattern is 16 bytes of whole, equal pixels or elements. Memory must come from allocate().
     virtual void fill(Array& array, const PixelBits& pattern) = 0;
     virtual void fill(const Memory& memory, const PixelBits& pattern) = 0;
+    /// Waits for all that anyone has queued on the device, and then for its own copy: other libraries use both sides.
+    /// By default for memory that the host can address.
+    virtual void pack(const Memory& to, const Strided& from)
+    {
+        for (unsigned index = 0; index < packedCount(from); ++index)
+            packUnit(to.address(), from, index);
+    }
 
     virtual std::unique_ptr<Stopwatch> makeStopwatch() = 0;
     /// Names what is queued between them, for a profiler.

@@ -1,6 +1,7 @@
 // The CUDA device's own copies and fills. Between an array and linear memory these take less than half the time of
 // cuMemcpy2D, and the driver has no fill for arrays at all.
 #include <osgCuda/Kernel.cuh>
+#include <osgCuda/kernels/Strided.h>
 
 using osgCuda::detail::PixelBits;
 
@@ -55,4 +56,11 @@ __global__ void fillVolume(osgCuda::OutputVolume image, PixelBits bits)
 {
     if (osgCuda::detail::contains(image, osgCuda::voxel()))
         osgCuda::detail::storeBits(image, osgCuda::voxel(), bits);
+}
+
+__global__ void pack(void* to, osgCuda::detail::Strided from)
+{
+    const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < packedCount(from))
+        packUnit(to, from, index);
 }

@@ -6,20 +6,14 @@
 
 namespace osgCuda::detail {
 
-Memory HostPool::take(Device& device, std::size_t bytes)
+osg::ref_ptr<osg::BufferData> Download::Item::toOsg(const Memory& host) const
 {
-    std::unique_lock lock(_mutex);
-    if (auto node = _free.extract(bytes))
-        return std::move(node.mapped());
-    lock.unlock();
-    return device.allocateHost(bytes);
-}
-
-void HostPool::giveBack(Memory memory)
-{
-    const std::lock_guard lock(_mutex);
-    const std::size_t bytes = memory.bytes;
-    _free.emplace(bytes, std::move(memory));
+    const auto* data = static_cast<const unsigned char*>(host.address());
+    if (shape)
+        return toOsgImage(*shape, data);
+    const osg::ref_ptr<osg::Array> array = toOsgArray(type, data, host.bytes);
+    array->setUserValue(lastExtent, type.lanes);
+    return array;
 }
 
 Results Download::collect()
@@ -28,19 +22,22 @@ Results Download::collect()
     for (const Item& item : items)
         if (item.name.rfind(lengthResult, 0) == 0)
             lengths[item.name.substr(lengthResult.size())] = *static_cast<const std::uint32_t*>(item.memory.address());
-    for (Item& item : items) {
+    const auto inUse = [&](const Item& item) {
         const auto length = lengths.find(item.name);
-        const std::size_t bytes =
-            std::min(item.memory.bytes, length != lengths.end() ? length->second * item.type.bytes : SIZE_MAX);
-        const auto* data = static_cast<const unsigned char*>(item.memory.address());
+        return Memory{
+            item.memory.allocation, item.memory.offset,
+            std::min(item.memory.bytes, length != lengths.end() ? length->second * item.type.bytes : SIZE_MAX)};
+    };
+    for (const Item& item : items)
         if (item.name == displayResult)
-            results.images[item.name] = asShown(*item.shape, data, frame.width, frame.height);
+            results.images[item.name] = asShown(*item.shape, static_cast<const unsigned char*>(item.memory.address()),
+                                                frame.width, frame.height);
         else if (item.shape)
-            results.images[item.name] = toOsgImage(*item.shape, data);
+            results.images[item.name] = item.toOsg(item.memory)->asImage();
         else if (item.name.rfind(lengthResult, 0) != 0)
-            (results.buffers[item.name] = toOsgArray(item.type, data, bytes))
-                ->setUserValue(lastExtent, item.type.lanes);
-    }
+            results.buffers[item.name] = item.toOsg(inUse(item))->asArray();
+    for (Item& item : kept)
+        item.memory = inUse(item);
     recycle();
     return std::move(results);
 }

@@ -1,24 +1,10 @@
 #pragma once
 
-#include "backend/Device.h"
+#include "runtime/MemoryPool.h"
 
 #include <osgCuda/Results.h>
 
-#include <mutex>
-
 namespace osgCuda::detail {
-
-/// Host memory that downloads take on the draw thread and give back on the update thread, since pinning is slow.
-class HostPool
-{
-public:
-    Memory take(Device& device, std::size_t bytes);
-    void giveBack(Memory memory);
-
-private:
-    std::mutex _mutex;
-    std::multimap<std::size_t, Memory> _free;
-};
 
 /// One frame's results on their way to the host. It outlives its context and device safely.
 struct Download
@@ -28,17 +14,21 @@ struct Download
         std::string name;
         std::optional<Shape> shape; ///< For an image.
         Type type;                  ///< For a buffer.
-
         Memory memory;
+
+        /// From a copy of its memory on the host.
+        osg::ref_ptr<osg::BufferData> toOsg(const Memory& host) const;
     };
 
     Results results; ///< Without its images and buffers yet.
     std::vector<Item> items;
     Device::Fence arrived;
-    std::shared_ptr<HostPool> pool;
-    Shape frame = {}; ///< For the displayResult.
+    std::shared_ptr<MemoryPool> pool; ///< Of the items' host memory.
+    Shape frame = {};                 ///< For the displayResult.
 
-    /// Call once, after `arrived`.
+    std::vector<Item> kept = {}; ///< Copies that stay on the device.
+
+    /// Call once, after `arrived`. It also cuts the kept lists to their lengths.
     Results collect();
     /// Gives its memory back to the pool.
     void recycle();

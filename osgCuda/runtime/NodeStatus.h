@@ -18,6 +18,7 @@ struct PlanInputs
     std::shared_ptr<const Compiler> compiler; ///< Null before the first draw, as `traits` is.
     const DeviceTraits* traits = nullptr;
     std::set<std::string> wholeParameters; ///< Those that some pass takes as integers.
+    int gpu = -1;                          ///< The device's.
 };
 
 /// How a node is doing. Any thread may use it.

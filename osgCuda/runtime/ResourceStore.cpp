@@ -1,6 +1,8 @@
 #include "runtime/ResourceStore.h"
 
+#include "base/Errors.h"
 #include "model/Conversion.h"
+#include "program/OwnNames.h"
 
 #include <utility>
 
@@ -22,6 +24,16 @@ bool sameStart(const Resource& a, const Resource& b)
     return a.buffer()->spec.initial == b.buffer()->spec.initial && a.buffer()->type.scalar == b.buffer()->type.scalar;
 }
 
+Memory tensorOf(const Resource& image, const Values& values, const Device& device)
+{
+    const auto found = values.tensors.find(image.id);
+    if (found == values.tensors.end())
+        return {};
+    if (found->second.gpu != device.gpu() || found->second.shape != image.image()->shape)
+        refuse({}, "the input '{}' was given for another backend or format; give it again", image.name);
+    return found->second.memory;
+}
+
 } // namespace
 
 void ResourceStore::Store::takeOver(Store& old)
@@ -30,6 +42,7 @@ void ResourceStore::Store::takeOver(Store& old)
     memory = needsMemory() ? std::move(old.memory) : Memory{};
     data = old.data;
     pixels = old.pixels;
+    tensor = old.tensor;
     isReplaced = old.isReplaced;
     const bool persists = old.resource.lifetime == resource.lifetime && resource.lifetime != Lifetime::Transient;
     fresh = old.fresh || !persists || !sameStart(old.resource, resource) || old.placement.home != placement.home;
@@ -38,7 +51,8 @@ void ResourceStore::Store::takeOver(Store& old)
 void ResourceStore::prepare(const Program& program, const Plan& plan)
 {
     restoreTextures(false);
-    _pool = std::make_shared<HostPool>();
+    _pool = std::make_shared<MemoryPool>(&Device::allocateHost);
+    _keptPool = std::make_shared<MemoryPool>(&Device::allocate, MemoryPool::few);
     ResourceTable<Store> stores;
     for (const Resource& resource : program.resources) {
         Store& store = stores.add({resource, plan.placements[resource.id]});
@@ -73,6 +87,8 @@ void ResourceStore::beginFrame(const Values& values)
             newData = (std::exchange(store.isReplaced, isReplaced) || isReplaced) && store.pixels != pixels;
             if (std::exchange(store.pixels, pixels) != pixels)
                 store.converted.clear();
+            const Memory tensor = tensorOf(store.resource, values, _device);
+            newData = std::exchange(store.tensor, tensor).allocation != tensor.allocation || newData;
         }
         store.restarted = std::exchange(store.fresh, false) || _wasReset || newData;
         if (store.restarted && store.placement.contentMatters && !store.resource.isImported())
@@ -169,8 +185,8 @@ void ResourceStore::reset(Store& store, bool often)
 {
     const ResourceId id = store.resource.id;
     const bool inArray = store.placement.home == Storage::Array;
-    if (store.feed)
-        return inArray ? _device.copy(array(id), store.feed) : _device.copy(memory(id), store.feed);
+    if (const Memory& from = store.feed ? store.feed : store.tensor)
+        return inArray ? _device.copy(array(id), from) : _device.copy(memory(id), from);
     const ImageDescription* image = store.resource.image();
     const void* data = store.data.get();
     PixelBits pattern = image != nullptr ? PixelBits{} : store.resource.buffer()->initial;
@@ -193,22 +209,25 @@ void ResourceStore::reset(Store& store, bool often)
         store.converted = Bytes();
 }
 
-Download ResourceStore::download(const Snapshot& snapshot, const std::vector<Program::Result>& results)
+Download ResourceStore::download(const Snapshot& snapshot, const std::vector<Program::Result>& results, bool keep)
 {
     Download download{{snapshot.cull.frameNumber, snapshot.time, snapshot.camera, {}, {}}, {}, {}, _pool};
     for (const auto& [name, id] : results) {
         const Resource& resource = _stores[id].resource;
-        Download::Item& item = download.items.emplace_back();
+        // The host converts halves in a buffer, and reads what is ours.
+        const bool stays = keep && name != displayResult && name.rfind(lengthResult, 0) != 0 &&
+                           (resource.image() != nullptr || resource.buffer()->type.scalar != Scalar::Half);
+        Download::Item& item = (stays ? download.kept : download.items).emplace_back();
         item.name = name;
         if (resource.image() != nullptr)
             item.shape = resource.image()->shape;
         else
             item.type = resource.buffer()->type;
-        item.memory = _pool->take(_device, resource.bytes());
-        if (_stores[id].placement.last == Storage::Array)
-            _device.download(item.memory, array(id));
-        else
-            _device.download(item.memory, memory(id));
+        item.memory = stays ? _keptPool->lend(_device, resource.bytes()) : _pool->take(_device, resource.bytes());
+        const auto take = [&](auto& from) {
+            stays ? _device.copy(item.memory, from) : _device.download(item.memory, from);
+        };
+        _stores[id].placement.last == Storage::Array ? take(array(id)) : take(memory(id));
     }
     for (const Store& store : _stores)
         if (store.resource.name == "scene" && store.resource.image() != nullptr)

@@ -42,8 +42,8 @@ public:
     /// Copies a buffer to the host at once, which waits for the device if a pass writes it.
     void read(ResourceId buffer, void* to);
 
-    /// Queues the copies of those resources to the host.
-    Download download(const Snapshot& snapshot, const std::vector<Program::Result>& results);
+    /// Queues the copies of those resources to the host; or with `keep`, where it can, to the device.
+    Download download(const Snapshot& snapshot, const std::vector<Program::Result>& results, bool keep);
 
 private:
     struct Store
@@ -58,6 +58,7 @@ private:
         std::shared_ptr<const void> data = {};      ///< A buffer's content, which can change with the values.
         osg::ref_ptr<const osg::Image> pixels = {}; ///< Likewise an image's.
         Memory feed = {};
+        Memory tensor = {};   ///< In place of `pixels`.
         Bytes converted = {}; ///< An image's data, where each frame starts from that.
         bool fresh = true;
         bool restarted = false;
@@ -80,7 +81,8 @@ private:
     unsigned _resets = 0;
     bool _wasReset = false;
     bool _displaced = false; ///< A swap has moved a texture.
-    std::shared_ptr<HostPool> _pool;
+    std::shared_ptr<MemoryPool> _pool;
+    std::shared_ptr<MemoryPool> _keptPool;
 };
 
 } // namespace osgCuda::detail

@@ -53,8 +53,11 @@ std::optional<Results> ResultQueue::next(bool wait)
     const std::optional<Error> error = errorOf([&] { arrived = first.front().download.arrived(wait); });
     if (arrived || error)
         _status.setResultsError(error);
-    if (arrived)
-        return first.front().download.collect();
+    if (arrived) {
+        Results results = first.front().download.collect();
+        _kept = std::move(first.front().download.kept);
+        return results;
+    }
     lock.lock();
     if (error) // The device has failed, so nothing behind this will arrive either.
         _entries.clear();

@@ -4,6 +4,7 @@
 #include "runtime/NodeStatus.h"
 
 #include <list>
+#include <utility>
 
 namespace osgCuda::detail {
 
@@ -18,6 +19,8 @@ public:
     bool empty() const;
     /// The next in order, if they have arrived or `wait` is set. For one thread at a time.
     std::optional<Results> next(bool wait);
+    /// What the last of those has left on the device. For the same thread.
+    std::vector<Download::Item> takeKept() { return std::exchange(_kept, {}); }
 
 private:
     struct Entry
@@ -30,6 +33,7 @@ private:
     NodeStatus& _status;
     mutable std::mutex _mutex;
     std::list<Entry> _entries;
+    std::vector<Download::Item> _kept;
     unsigned long _asks = 0; ///< Calls of next().
 };
 

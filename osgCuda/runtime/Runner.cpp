@@ -251,7 +251,8 @@ void Runner::chooseLinks()
 void Runner::publishPlanInputs(const Snapshot& snapshot) const
 {
     PlanInputs inputs{snapshot.viewportWidth,       snapshot.viewportHeight, {},
-                      _backend.device().compiler(), &_backend.traits(),      {}};
+                      _backend.device().compiler(), &_backend.traits(),      {},
+                      _backend.device().gpu()};
     ResourceTable<TextureFacts> facts = _bindings.facts();
     _feeds.addFacts(facts);
     for (const Resource& resource : _setup->program.resources)

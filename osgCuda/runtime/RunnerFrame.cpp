@@ -30,7 +30,8 @@ void Runner::execute(const Snapshot& snapshot)
 
     _feeds.deliver(frame.program, *_resources);
     if (frame.program.hasResults()) {
-        Download download = _resources->download(snapshot, frame.program.results);
+        const bool keep = _setup->settings.keepingResults.count(_backend.id()) > 0;
+        Download download = _resources->download(snapshot, frame.program.results, keep);
         for (const Program::Result& image : frame.program.cameraResults)
             download.results.cameras[image.name] = frame.cameraOf(image);
         snapshot.feedback->results.push(snapshot.view.get(), std::move(download));

@@ -2,6 +2,7 @@
 // is immutable, or locks itself, and none of it points back to the node.
 #pragma once
 
+#include "backend/Memory.h"
 #include "binding/BoundImage.h"
 #include "binding/BufferTable.h"
 #include "program/Program.h"
@@ -12,6 +13,7 @@
 
 #include <atomic>
 #include <memory>
+#include <set>
 
 namespace osgCuda::detail {
 
@@ -29,6 +31,7 @@ struct Settings
     bool reloads = false;
     bool strict = false;
     std::optional<double> timeLimit = {};
+    std::set<Backend> keepingResults = {}; ///< On these, results stay on the device, for offline/Tensors.
 };
 
 /// What changes rarely. A new one makes the draw plan again.
@@ -51,6 +54,14 @@ struct Setup
     BoundBuffers buffers = {};
 };
 
+/// An image's content, in the memory of a device with that Device::gpu().
+struct DeviceImage
+{
+    Memory memory;
+    Shape shape;
+    int gpu;
+};
+
 /// What may change every frame. The parameters follow the program's.
 struct Values
 {
@@ -58,6 +69,7 @@ struct Values
     std::map<ResourceId, std::shared_ptr<const void>> buffers;   ///< Those that have data.
     std::map<ResourceId, osg::ref_ptr<const osg::Image>> images; ///< Data that has replaced the program's.
     std::map<ResourceId, CameraInfo> cameras;                    ///< Of images that have data.
+    std::map<ResourceId, DeviceImage> tensors;                   ///< In place of their data.
     unsigned resets = 0;
 
     std::shared_ptr<const void> dataOf(ResourceId resource) const

@@ -33,6 +33,7 @@ struct NodeConfig
     std::optional<Error> loadError;
     osg::ref_ptr<const osgDB::Options> options; ///< That the file was loaded with, for reloading it.
     BoundImages images;
+    std::map<std::string, DeviceImage> tensors; ///< In place of the data of the pipeline's images.
     BoundArrays arrays;
     BoundArrays drawCounts;
     /// For every texture that was ever bound and still lives, since it may be bound again.

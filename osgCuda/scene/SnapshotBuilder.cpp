@@ -267,6 +267,8 @@ Values SnapshotBuilder::makeValues(const NodeConfig& config)
                 own != config.pipeline.images.end() && own->second.data ? own->second : image->spec;
             if (latest.data != image->spec.data)
                 values.images[resource.id] = latest.data;
+            if (const auto tensor = config.tensors.find(resource.name); tensor != config.tensors.end())
+                values.tensors.emplace(resource.id, tensor->second);
             if (latest.camera)
                 values.cameras[resource.id] = *latest.camera;
         }

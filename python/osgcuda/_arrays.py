@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._core import Error
 
-HOST_DEVICES = (1, 3)  # DLPack's numbers for plain and pinned memory.
+CPU, CUDA, PINNED = 1, 2, 3  # DLPack's kinds of device.
 TYPES = {
     "bool": "bool",
     "int8": "char",
@@ -28,7 +28,7 @@ def on_host(value: Any, what: str) -> NDArray[Any]:
     try:
         if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
             array = np.asarray(value)
-        elif value.__dlpack_device__()[0] in HOST_DEVICES:
+        elif value.__dlpack_device__()[0] in (CPU, PINNED):
             array = np.from_dlpack(value)
         else:
             array = np.from_dlpack(value, device="cpu")
@@ -37,6 +37,14 @@ def on_host(value: Any, what: str) -> NDArray[Any]:
     if array.dtype.name not in TYPES:
         raise Error(f"{what}: it holds {array.dtype.name}, and not integers or floats")
     return array
+
+
+def capsule(value: Any, kind: int) -> object | None:
+    """If it is on that kind of device. on_host() says what is wrong with one that its library will not give."""
+    try:
+        return value.__dlpack__() if value.__dlpack_device__()[0] == kind else None
+    except (AttributeError, BufferError, RuntimeError, TypeError):
+        return None
 
 
 def packed(value: Any, what: str) -> tuple[NDArray[Any], str]:

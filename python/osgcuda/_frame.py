@@ -1,5 +1,6 @@
 """What a frame gives. None of it needs its renderer any more."""
 
+import functools
 import os
 import pathlib
 import tempfile
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._arrays import CPU, CUDA
 from ._core import Error
 
 Path = str | os.PathLike[str]
@@ -56,6 +58,51 @@ class Array(_core.Result):
             return file.read_bytes()
 
 
+class DeviceArray:
+    """An Array that is still on the GPU. from_dlpack() leaves it there, and numpy.asarray() gives a copy."""
+
+    def __init__(self, kept: _core.KeptResult) -> None:
+        self._kept = kept
+        self.shape = tuple(kept.shape())
+        self.dtype: np.dtype[Any] = np.dtype(kept.letter())
+
+    @functools.cached_property
+    def _tensor(self) -> _core.Tensor:
+        return self._kept.to_tensor()
+
+    @functools.cached_property
+    def _host(self) -> Array:
+        return Array(self._kept.to_host())
+
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None
+    ) -> Any:
+        """The tensor is complete when this returns, so no stream has to wait."""
+        if dl_device is None or tuple(dl_device) == self.__dlpack_device__():
+            return (self._kept.to_tensor() if copy else self._tensor).capsule()
+        if tuple(dl_device) != (CPU, 0) or copy is False:
+            raise BufferError(f"an array on GPU {self._kept.gpu()} can only be copied to the host")
+        return Array(self._kept.to_host()).__dlpack__(max_version=max_version)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (CUDA, self._kept.gpu()) if self._kept.gpu() >= 0 else (CPU, 0)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._host, dtype) if copy else np.asarray(self._host, dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._host.__reduce__()
+
+    def __repr__(self) -> str:
+        return f"osgcuda.DeviceArray(shape={self.shape}, dtype={self.dtype})"
+
+    def save(self, file: Path) -> None:
+        self._host.save(file)
+
+    def _repr_png_(self) -> bytes | None:
+        return self._host._repr_png_()
+
+
 class Camera:
     """How an image was taken. The matrices multiply column vectors, as in `projection @ view @ point`."""
 
@@ -73,18 +120,24 @@ class Camera:
         camera.save(number, time, os.fsencode(file))
 
 
-class Frame(Mapping[str, Array]):
+class Frame(Mapping[str, Array | DeviceArray]):
     """The images and buffers that were asked for, with `number`, `time`, and in `cameras` each "NAME.camera"."""
 
     def __init__(
-        self, number: int, time: float, results: dict[str, _core.Result], cameras: dict[str, _core.Camera]
+        self,
+        number: int,
+        time: float,
+        results: dict[str, _core.Result],
+        kept: dict[str, _core.KeptResult],
+        cameras: dict[str, _core.Camera],
     ) -> None:
         self.number = number
         self.time = time
         self.cameras = {name: Camera(camera, number, time) for name, camera in cameras.items()}
-        self._arrays = {name: Array(result) for name, result in results.items()}
+        self._arrays: dict[str, Array | DeviceArray] = {name: Array(result) for name, result in results.items()}
+        self._arrays.update((name, DeviceArray(result)) for name, result in kept.items())
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Array | DeviceArray:
         if name not in self._arrays:
             raise UnknownName(f"the frame has no '{name}'; it has only the outputs {list(self._arrays)}")
         return self._arrays[name]

@@ -22,6 +22,7 @@ _log = logging.getLogger("osgcuda")
 _lock = threading.RLock()  # OSG has state that all its contexts share.
 _open: "weakref.WeakSet[Renderer]" = weakref.WeakSet()
 _owner: int | None = None  # The process that has started GL.
+_keeping = {"cuda": _arrays.CUDA, "cuda-copy": _arrays.CUDA}  # Where arrays stay on the device. Tests add cpu.
 
 
 def _whole(value: Any, what: str, low: int) -> int:
@@ -84,6 +85,7 @@ class Renderer:
             _whole(device, "device", -1),
             _arrays.numbers(fps, "fps", 1)[0],
             bool(checked),
+            list(_keeping),
         )
 
         def start() -> None:
@@ -117,13 +119,16 @@ class Renderer:
         number: int | None = None,
     ) -> Frame:
         """The next frame, or that one. An input lasts until it is replaced; "frame" is what a window shows."""
-        given = [(_name(name), *_arrays.packed(value, f"the input '{name}'")) for name, value in (inputs or {}).items()]
+        given = {_name(name): value for name, value in (inputs or {}).items()}
         names = [outputs] if isinstance(outputs, str) else [_name(name) for name in outputs]
         frame = None if number is None else _whole(number, "number", 0)
 
         def render(renderer: _core.Renderer) -> Frame:
-            for each in given:
-                renderer.set_input(*each)
+            for name, value in given.items():
+                kind = _keeping.get(renderer.backend())
+                capsule = None if kind is None else _arrays.capsule(value, kind)
+                if capsule is None or not renderer.set_tensor(name, capsule):
+                    renderer.set_input(name, *_arrays.packed(value, f"the input '{name}'"))
             return Frame(*renderer.render(names, frame))
 
         return self._use(render)

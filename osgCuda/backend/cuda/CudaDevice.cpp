@@ -20,7 +20,7 @@ KernelSource transferSource()
     source.origin = {"osgCuda/kernels/Transfer.cu", 1};
     source.code = embeddedFiles().at(source.origin.file);
     source.includeDirs = {"osgCuda/kernels"};
-    for (const char* name : {"arrayToMemory", "memoryToArray", "fillArray", "fillMemory", "fillVolume"})
+    for (const char* name : {"arrayToMemory", "memoryToArray", "fillArray", "fillMemory", "fillVolume", "pack"})
         source.kernels.push_back({name, source.origin});
     return source;
 }
@@ -76,7 +76,7 @@ unsigned blocksFor(std::size_t count, unsigned block)
 
 } // namespace
 
-CudaDevice::CudaDevice(int ordinal) : _context(std::make_shared<Context>(ordinal))
+CudaDevice::CudaDevice(int ordinal) : _ordinal(ordinal), _context(std::make_shared<Context>(ordinal))
 {
     const int architecture = 10 * _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                              _context->attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -211,6 +211,19 @@ void CudaDevice::fill(const Memory& memory, const PixelBits& pattern)
     std::array<void*, 3> arguments{&address, &count, &bits};
     _transfers->launch(static_cast<std::size_t>(Transfer::FillMemory), {{}, {blocksFor(count, 256), 1, 1}, {256, 1, 1}},
                        0, arguments.data());
+}
+
+void CudaDevice::pack(const Memory& to, const Strided& from)
+{
+    if (packedCount(from) == 0)
+        return;
+    check(cuda().cuCtxSynchronize(), "wait for other libraries' work");
+    void* address = to.address();
+    Strided view = from;
+    std::array<void*, 2> arguments{&address, &view};
+    _transfers->launch(static_cast<std::size_t>(Transfer::Pack),
+                       {{}, {blocksFor(packedCount(from), 256), 1, 1}, {256, 1, 1}}, 0, arguments.data());
+    wait();
 }
 
 void CudaDevice::transfer(Transfer kernel, Array& array, const void* argument)

@@ -15,7 +15,7 @@ public:
 
     std::shared_ptr<const Compiler> compiler() const override { return _compiler; }
     CUstream_st* stream() const override { return _context->stream(); }
-
+    int gpu() const override { return _ordinal; }
     bool wasReset() const noexcept override { return _context->wasReset(); }
     std::unique_ptr<Module> load(const Binary& binary, const KernelSource& source) override;
     std::unique_ptr<Array> createArray(const Shape& shape) override;
@@ -35,6 +35,7 @@ public:
     void copy(const Memory& to, Array& from) override;
     void fill(Array& array, const PixelBits& pattern) override;
     void fill(const Memory& memory, const PixelBits& pattern) override;
+    void pack(const Memory& to, const Strided& from) override;
 
     std::unique_ptr<Stopwatch> makeStopwatch() override;
     void beginRange(const std::string& name) override;
@@ -44,7 +45,7 @@ public:
 
 private:
     /// The kernels of Transfer.cu.
-    enum class Transfer { ArrayToMemory, MemoryToArray, FillArray, FillMemory, FillVolume };
+    enum class Transfer { ArrayToMemory, MemoryToArray, FillArray, FillMemory, FillVolume, Pack };
 
     void enter() noexcept override { _context->push(); }
     void leave() noexcept override { Context::pop(); }
@@ -53,6 +54,7 @@ private:
     /// Between an array that has slices and packed memory.
     void copySlices(Array& array, const void* memory, CUmemorytype type, bool toArray) const;
 
+    int _ordinal;
     ContextPtr _context;
     std::shared_ptr<const Compiler> _compiler;
     std::unique_ptr<Module> _transfers;

@@ -24,6 +24,7 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuDevicePrimaryCtxRelease);
     OSGCUDA_IMPORT(cuCtxPushCurrent);
     OSGCUDA_IMPORT(cuCtxPopCurrent);
+    OSGCUDA_IMPORT(cuCtxSynchronize);
     OSGCUDA_IMPORT(cuStreamCreate);
     OSGCUDA_IMPORT(cuStreamDestroy);
     OSGCUDA_IMPORT(cuStreamSynchronize);
