@@ -164,7 +164,7 @@ target_link_libraries(builtElsewhere PRIVATE osgCudaObjects)
 
 if(OSGCUDA_BUILD_PYTHON)
     find_package(Python REQUIRED COMPONENTS Interpreter)
-    foreach(test cpu.renderer cpu.tensors cpu.cluster gl.renderer cuda.renderer cuda.tensors)
+    foreach(test cpu.renderer cpu.tensors cpu.cluster cpu.manual cpu.schema gl.renderer cuda.renderer cuda.tensors)
         string(REPLACE . ";" parts ${test})
         list(POP_FRONT parts backend file)
         if(backend STREQUAL cpu OR OSGCUDA_HAS_CUDA)

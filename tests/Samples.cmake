@@ -1,5 +1,6 @@
 # Copies each sample of the manual to manual/PAGE-N.LANGUAGE in the build, for ManualTests.cpp.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(FILTER pages EXCLUDE REGEX tutorial.md$) # python/test_manual.py follows that from start to end.
 set(testFile ${CMAKE_CURRENT_SOURCE_DIR}/applications/ManualTests.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 file(READ ${testFile} tests)

@@ -171,10 +171,22 @@ ExitStatus doctor(const Job& job)
     return diagnosis.backend.has_value() ? Done : RuntimeFailure;
 }
 
+constexpr const char* footer = R"(Examples:
+  osgcuda view edges.osgcuda
+  osgcuda check edges.osgcuda
+  osgcuda render edges.osgcuda --size 640x360 --set gain=2 -o edges.png
+  osgcuda render edges.osgcuda --input scene=edges.png --save grey=grey.npy
+  osgcuda test edges.osgcuda --input scene=edges.png --expect grey=grey.npy
+  osgcuda doctor
+
+Exit status:
+  0 done, 1 a comparison failed, 2 bad usage or input, 3 a failure at run time.)";
+
 ExitStatus run(int argc, char** argv)
 {
     CLI::App app("Runs CUDA kernels on OpenSceneGraph scenes, as a .osgcuda file describes.", "osgcuda");
-    app.footer("Exit status: 0 done, 1 a comparison failed, 2 bad usage or input, 3 a failure at run time.");
+    app.footer(footer);
+    app.set_help_all_flag("--help-all", "Print the help of every command");
     app.set_version_flag("--version", OSGCUDA_VERSION);
     app.require_subcommand(1);
     Job job;

@@ -7,6 +7,7 @@ import textwrap
 import osgcuda
 import pytest
 
+COMMAND = os.environ.get("OSGCUDA_COMMAND", "osgcuda")
 DATA = pathlib.Path(__file__).parents[2] / "data"
 
 GAIN = """
@@ -36,7 +37,7 @@ def gain():
 
 
 def command(*words):
-    subprocess.run([os.environ.get("OSGCUDA_COMMAND", "osgcuda"), *map(str, words)], check=True)
+    subprocess.run([COMMAND, *map(str, words)], check=True)
 
 
 def script(code):
