@@ -179,6 +179,9 @@ public:
         spec.attribute("oiio:UnassociatedAlpha", 1);
         if (output->format_name() == std::string("jpeg"))
             spec.attribute("compression", "jpeg:100");
+        // These would hold the time, and so differ from run to run. Exif spells an unknown one so.
+        if (const std::string format = output->format_name(); format == "tiff" || format == "openexr")
+            spec.attribute("DateTime", "    :  :     :  :  ");
         spec.attribute("png:filter",
                        16); // Sub alone: trying all five on each row takes twice as long, for about the same size.
         output->threads(1);

@@ -93,6 +93,13 @@ def test_frames_are_shaped_and_saved_as_the_commands(tmp_path):
     assert (list(camera.intrinsics), camera.ids[1]) == (saved["intrinsics"], "ball")
 
 
+def test_a_picture_holds_no_time(gain, tmp_path):
+    result = gain.render({"scene": PICTURE}, "result")["result"]
+    for kind in ("tif", "exr", "png", "jpg"):
+        result.save(tmp_path / f"a.{kind}")
+        assert not re.search(rb"\d\d:\d\d:\d\d", (tmp_path / f"a.{kind}").read_bytes())
+
+
 def test_buffers_and_volumes_go_in_and_out():
     text = """
     [buffers]
