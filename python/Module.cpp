@@ -181,10 +181,9 @@ PYBIND11_MODULE(_core, module)
     module.def("take_messages", [messages] { return messages->take(); });
 
     static const py::handle error = py::exception<osgCuda::Error>(module, "Error").release();
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 gives the signature.
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
-            std::rethrow_exception(thrown);
+            std::rethrow_exception(std::move(thrown));
         } catch (const osgCuda::Error& cause) {
             PyErr_SetObject(error.ptr(), textOf(cause.what()).ptr());
         }

@@ -1,5 +1,7 @@
 #include "plan/Binder.h"
 
+#include <climits>
+
 namespace osgCuda::detail {
 namespace {
 

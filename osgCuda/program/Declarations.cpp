@@ -8,6 +8,8 @@
 #include "program/FilterSettings.h"
 #include "program/ListFilters.h"
 
+#include <climits>
+
 namespace osgCuda::detail {
 namespace {
 

@@ -102,7 +102,8 @@ void resolveListFilter(Call& call, const Operand& input, const Operand& output, 
              output, "writes single numbers that can hold the sums");
     } else {
         need(in != nullptr, input, "reads a buffer");
-        need(out != nullptr && typeName(out->type) == typeName(in->type), output, "writes " + heldBy(input, program));
+        need(in != nullptr && out != nullptr && typeName(out->type) == typeName(in->type), output,
+             "writes " + heldBy(input, program));
         const Operand guide = namedBy(call, filter == "sort" ? "keys" : "keep", input, program);
         need(isPlainNumber(program.bufferOf(guide)) && (filter != "sort" || program.bufferOf(guide)->type.lanes == 1),
              guide,

@@ -10,6 +10,8 @@
 #include <osgDB/WriteFile>
 #include <osgUtil/Optimizer>
 
+#include <atomic>
+
 namespace {
 
 constexpr const char* geometryKernels = R"(#include <osgCuda/Kernel.cuh>

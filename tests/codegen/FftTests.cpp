@@ -16,7 +16,7 @@ Signal transformed(const Signal& in, std::size_t length, std::size_t stride, boo
             std::polar(inverse ? 1.0 / static_cast<double>(length) : 1,
                        (inverse ? 2 : -2) * osg::PI * static_cast<double>(k) / static_cast<double>(length)));
     Signal out(in.size());
-    for (std::size_t i = 0; i < in.size(); ++i)
+    for (std::size_t i = 0; length > 0 && i < in.size(); ++i)
         for (std::size_t k = i / stride % length, n = 0; n < length; ++n)
             out[i] += in[i - k * stride + n * stride] * roots[k * n % length];
     return out;

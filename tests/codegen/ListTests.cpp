@@ -143,7 +143,7 @@ TEST_CASE("points puts distance and depth into the world, and a .ply holds them"
     // With either lens, a pixel is half a unit wide at the wall.
     const std::vector<osg::Vec4f> cloud = valuesOf<osg::Vec4f>(*film.results.buffers.at("cloud"));
     const std::vector<osg::Vec4f> all = valuesOf<osg::Vec4f>(*film.results.buffers.at("all"));
-    REQUIRE(cloud.size() == 16 * 16);
+    REQUIRE(cloud.size() == std::size_t{16} * 16);
     CHECK(std::count(all.begin(), all.end(), osg::Vec4f()) == 64 * 48 - 16 * 16);
     float worst = 0;
     for (unsigned i = 0; i < 16 * 16; ++i) {

@@ -68,7 +68,7 @@ struct Case
     {
         std::string list;
         for (const Plan::Step& step : plan().steps) {
-            constexpr std::array<const char*, 4> verbs{"reset ", "unpack ", "pack ", "run "};
+            constexpr std::array verbs{"reset ", "unpack ", "pack ", "fetch ", "return ", "run "};
             list += verbs.at(static_cast<std::size_t>(step.kind));
             list += step.kind == Plan::Step::Kind::Run ? std::to_string(step.index) : program[step.resource].name;
             list += "; ";

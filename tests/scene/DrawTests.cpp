@@ -6,6 +6,8 @@
 
 #include <osg/ShapeDrawable>
 
+#include <atomic>
+
 namespace {
 
 constexpr Rgba unlit{0, 0, 0, 255};
@@ -25,9 +27,9 @@ vertices = 'point'
 
 struct Drawn
 {
-    explicit Drawn(const std::string& text, Node made = new osgCuda::KernelNode,
+    explicit Drawn(const std::string& text, const Node& made = new osgCuda::KernelNode,
                    osgViewer::Viewer::ThreadingModel threading = osgViewer::Viewer::SingleThreaded)
-        : node(std::move(made)), rig(16, 16, threading)
+        : node(made), rig(16, 16, threading)
     {
         node->loadPipeline(folder.write("a.osgcuda", text));
         rig.add({node});
@@ -96,7 +98,7 @@ output = 'result'
     drawn.rig.frames(5);
     CHECK(errorOf(*drawn.node) == "no error");
     CHECK(drawn.rig.pixel(5, 8) == Rgba{255, 5, 5, 255});
-    CHECK(osgCuda::getCounters().handovers - before.handovers == 2 * 5);
+    CHECK(osgCuda::getCounters().handovers - before.handovers == 2UL * 5);
 }
 
 TEST_CASE("With a draw, a node among the children still feeds the same frame")
