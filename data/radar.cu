@@ -168,20 +168,22 @@ __global__ void report(Input detected, const float* signal, Input spokes, unsign
     if (spoke.y == 0)
         return;
     // The antenna may not have reached the neighbours yet; but what it will measure there is known.
-    const auto at = [&](int x, int y) {
-        const int turned = x < 0 ? -1 : x >= bearings ? 1 : 0;
-        x -= turned * bearings;
+    const auto at = [&](int x, int y, int turned) {
         return measured(signal[y * bearings + x], {x, y}, int(spoke.x) + turned, noise, seed);
     };
-    const float own = at(p.x, p.y);
+    const float own = at(p.x, p.y, 0);
     const int beam = int(beamWidth / 360 * bearings) + 1;
     for (int i = 0; i <= 2 * guardCells(pulse, ranges); ++i) {
         // From its own row outwards, since most detections have a stronger one close by.
         const int y = min(max(p.y + (i % 2 == 0 ? i / 2 : -1 - i / 2), 0), ranges - 1);
         float strongest = 0;
+        // Beyond north lies another sweep. Within one, only the last step of the noise differs from cell to cell.
+        for (int turned = p.x < beam ? -1 : 0; turned <= (p.x + beam >= bearings ? 1 : 0); ++turned) {
+            const int centre = p.x - turned * bearings;
 #pragma unroll 8
-        for (int x = p.x - beam; x <= p.x + beam; ++x)
-            strongest = fmaxf(strongest, at(x, y));
+            for (int x = max(centre - beam, 0); x <= min(centre + beam, bearings - 1); ++x)
+                strongest = fmaxf(strongest, at(x, y, turned));
+        }
         if (strongest > own)
             return;
     }
