@@ -91,9 +91,9 @@ TEST_CASE("A long chain needs the memory of a short one, and more passes than a 
             pipeline.passes.push_back(osgCuda::pixel("out + 1 / 255.0f").output("out"));
         return run(pipeline, false);
     };
-    const Outcome longer = chain(40);
-    CHECK(longer.bytes == chain(4).bytes);
-    CHECK(longer.pixels == Bytes(longer.pixels.size(), 80));
+    CHECK(chain(40).pixels == Bytes(std::size_t{4} * 37 * 19, 80));
+    const Variable unchecked("OSGCUDA_CHECKED", "0"); // With checks, each pass has memory for its report.
+    CHECK(chain(40).bytes == chain(4).bytes);
 }
 
 TEST_CASE("A pass whose result nobody uses does not run, but its mistakes are reported")
