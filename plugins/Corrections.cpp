@@ -7,7 +7,9 @@
 #include <webp/demux.h>
 #include <webp/encode.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <fstream>
 #include <regex>
 
 namespace {
@@ -52,7 +54,7 @@ std::optional<ImageBuf> readBilevelTiff(const std::string& file, const ImageSpec
 /// Its scaling would overflow, and take 1 from the upper half of the values. Only some versions tell the range.
 std::optional<ImageBuf> readDeepPnm(const std::string& file, const ImageSpec& spec)
 {
-    static const std::regex fullRange(R"(^P[56](?:(?:\s|#[^\n]*\n)+\d+\b){2}(?:\s|#[^\n]*\n)+65535(?:\r\n|\s))");
+    static const std::regex fullRange(R"(^P[2356](?:(?:\s|#[^\n]*\n)+\d+\b){2}(?:\s|#[^\n]*\n)+65535(?:\r\n|\s))");
     std::string start(4096, '\0');
     OIIO::Filesystem::read_bytes(file, start.data(), start.size());
     std::smatch header;
@@ -61,6 +63,12 @@ std::optional<ImageBuf> readDeepPnm(const std::string& file, const ImageSpec& sp
     ImageBuf pixels(spec);
     auto* samples = static_cast<std::uint16_t*>(pixels.localpixels());
     const std::size_t size = spec.image_bytes();
+    if (start[1] < '5') { // The samples are text.
+        std::ifstream text(file);
+        text.seekg(header.length());
+        std::for_each(samples, samples + size / 2, [&](std::uint16_t& sample) { text >> sample; });
+        return text ? std::optional(std::move(pixels)) : std::nullopt;
+    }
     if (OIIO::Filesystem::read_bytes(file, samples, size, static_cast<std::size_t>(header.length())) != size)
         return ImageBuf();
     OIIO::swap_endian(samples, static_cast<int>(size / 2));

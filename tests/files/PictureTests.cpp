@@ -29,7 +29,7 @@ TEST_CASE("Each format reads with its real depth, alpha and orientation, and is 
 {
     const Folder folder;
     const std::vector<std::string> files = samplesIn(folder);
-    CHECK(files.size() == 34);
+    CHECK(files.size() == 35);
     for (const std::string& file : files) {
         INFO(file);
         CHECK((contentOfImage(file) == contentOfImage(file + ".npy")));

@@ -52,6 +52,8 @@ for name, header, samples, tail, shown in (
     with open(name, "wb") as file:
         file.write(header + samples.astype(">u2").tobytes() + tail)
     expect(name, shown)
+np.savetxt("plain.pgm", deep, "%d", header="P2 44 32 65535", comments="")
+expect("plain.pgm", deep)
 Image.fromarray(rgb).convert("CMYK").save("cmyk.tif")
 expect("cmyk.tif", rgb)
 for name, mode in ("palette.gif", "RGBA"), ("photo.jpg", "RGB"):
