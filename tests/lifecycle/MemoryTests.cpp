@@ -5,6 +5,7 @@
 
 TEST_CASE("Out of memory is one error that frees everything, and the node recovers when the size comes down")
 {
+    const Variable unchecked("OSGCUDA_CHECKED", "0"); // A checked kernel keeps its report while it stays loaded.
     // At 32 pixels a side, each image has 16 GB; at 1, it has 16 MB.
     osgCuda::Pipeline pipeline;
     for (int i = 0; i < 16; ++i) {
