@@ -26,34 +26,33 @@ bool soaks()
     return std::getenv("OSGCUDA_SOAK") != nullptr;
 }
 
+/// This also keeps the primary context alive, whose end would hide what a viewer leaves in it.
+long usedOnDevice()
+{
+#ifdef HAS_CUDART
+    if (std::size_t free = 0, total = 0; testsCuda() || soaks()) {
+        REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+        return static_cast<long>(total - free);
+    }
+#endif
+    return 0;
+}
+
 struct Usage
 {
     Usage()
     {
-#ifdef HAS_CUDART
-        // This also keeps the primary context alive, whose end would hide what a viewer leaves in it.
-        std::size_t free = 0;
-        std::size_t total = 0;
-        if (testsCuda() || soaks())
-            REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-        device = static_cast<long>(total - free);
-#endif
         malloc_trim(0); // Free pages that the threads' arenas keep would count as resident.
         heap = static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd);
         std::ifstream("/proc/self/statm") >> resident >> resident;
         resident *= sysconf(_SC_PAGESIZE);
     }
 
-    static long entriesOf(const char* folder)
-    {
-        return std::distance(std::filesystem::directory_iterator(folder), {});
-    }
+    static long entriesOf(const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); }
 
-    static long linesOf(const std::string& text)
-    {
-        return std::count(text.begin(), text.end(), '\n');
-    }
+    static long linesOf(const std::string& text) { return std::count(text.begin(), text.end(), '\n'); }
 
+    long device = usedOnDevice(); // First, since starting CUDA takes files and a thread.
     osgCuda::Counters counters = osgCuda::getCounters();
     long files = entriesOf("/proc/self/fd");
     long threads = entriesOf("/proc/self/task");
@@ -61,7 +60,6 @@ struct Usage
     long fromNew = bytesFromNew != nullptr ? bytesFromNew() : 0;
     long heap = 0;
     long resident = 0;
-    long device = 0;
 };
 
 /// Without `withDriver`, the bound is on what the library and OSG hold.
@@ -115,12 +113,20 @@ TEST_CASE("Memory and handles are flat over many frames")
         for (int i = frames; i-- > 0;) {
             node->setParameter("gain", 1 + i % 2);
             rig.frames();
-            // So that the results that are under way, and their pool, have a bound that the first frames reach.
+            // So that the results that are under way, and their pool, have a bound.
             if (i % 4 == 0 || backendUnderTest() == osgCuda::Backend::Gl)
                 node->flushResults();
         }
         CHECK(rig.pixel(1, 1) == Rgba{0, 255, 255, 255});
     };
+    if (soaks()) { // A long run reaches that bound at some time. Frames with no update traversal reach it now.
+        run(1);
+        for (int i = 0; i < 4; ++i) {
+            rig.viewer.advance();
+            rig.viewer.renderingTraversals();
+        }
+        node->flushResults();
+    }
     run(1000);
     const Usage before;
     REQUIRE(before.counters.liveBytes > 0);
@@ -186,6 +192,9 @@ vertices = 'cloud')"));
 
 TEST_CASE("Memory and handles are flat over 200 viewers")
 {
+    std::optional<Variable> unchecked; // The driver's linker, which checks need, keeps 0.6 KB of each thread.
+    if (testsCuda())
+        unchecked.emplace("OSGCUDA_CHECKED", "0");
     const auto live = [](int viewers) {
         for (int i = 0; i < viewers; ++i) {
             Rig rig(16, 16, threadingModels.at(static_cast<std::size_t>(i) % threadingModels.size()));
