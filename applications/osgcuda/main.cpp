@@ -121,7 +121,6 @@ void addRenderOptions(CLI::App& command, Job& job)
 
 void addTestOptions(CLI::App& command, Job& job)
 {
-
     command.add_option("--expect", job.expects, "Compare an image, a buffer or 'frame' with a picture or .npy")
         ->type_name("NAME=FILE")
         ->allow_extra_args(false)
@@ -142,6 +141,22 @@ void addTestOptions(CLI::App& command, Job& job)
     addRenderOptions(command, job);
 }
 
+/// g++ and the translator take more than CUDA's compiler does. Such a file still runs there, hence only a warning.
+void checkOnCudaToo(osgCuda::KernelNode& node, bool strict)
+{
+    node.setBackend(osgCuda::Backend::Cuda);
+    try {
+        node.check();
+    } catch (const osgCuda::Error& error) {
+        if (error.kind() != osgCuda::Error::Kind::Input) // There is no NVRTC to ask.
+            return;
+        const std::string refusal = std::string("osgcuda: the cuda backend refuses this file:\n") + error.what();
+        if (strict)
+            throw osgCuda::Error(error.kind(), refusal);
+        std::cerr << refusal << '\n';
+    }
+}
+
 void check(Job job)
 {
     sizeOf(job); // Refuses what render would.
@@ -153,8 +168,10 @@ void check(Job job)
         if (const std::string name = splitAssignment("--save", assignment).first; name != "frame")
             names.push_back(name);
     node->setResultCallback(names, [](const osgCuda::Results&) {});
-    for (osgCuda::KernelNode* each : nodesUnder(*node))
+    for (osgCuda::KernelNode* each : nodesUnder(*node)) {
         each->check();
+        checkOnCudaToo(*each, job.strict);
+    }
     const std::size_t passes = node->getPipeline().passes.size();
     std::cout << job.file << ": ok, " << passes << (passes == 1 ? " pass\n" : " passes\n");
 }

@@ -95,7 +95,8 @@ TEST_CASE_METHOD(Fixture, "Several processes fill one cache at once")
 {
     std::vector<std::unique_ptr<Process>> processes(4);
     for (auto& process : processes)
-        process = std::make_unique<Process>(std::vector<std::string>{"osgcuda", "check", dataFile("invert.osgcuda")});
+        process = std::make_unique<Process>(std::vector<std::string>{"osgcuda", "render", dataFile("invert.osgcuda"),
+                                                                     "--size", "1x1", "-o", folder / "a.npy"});
     for (const auto& process : processes)
         CHECK(process->wait() == 0);
     CHECK(folder.names("cache/osgcuda").size() == 1);

@@ -16,10 +16,10 @@ TEST_CASE("What a compiler wrote before it failed is never cached, even where SI
     const auto check = [&](const char* breaks) {
         return run({"env", "--ignore-signal=CHLD", breaks, programFolder() / "osgcuda", "check", file}).status;
     };
-    const auto libraries = [&] { // NVRTC's PTX is cached too.
+    const auto libraries = [&] { // What NVRTC makes is cached too.
         const std::vector<std::string> names = folder.names("cache/osgcuda");
         return std::count_if(names.begin(), names.end(), [&](const std::string& name) {
-            return contentOf(folder / ("cache/osgcuda/" + name)).find("\177ELF") != std::string::npos;
+            return contentOf(folder / ("cache/osgcuda/" + name)).find("osgcuda_kernels") != std::string::npos;
         });
     };
     CHECK(check("BREAK=1") == (ending == "exit 1" ? 2 : 3));

@@ -220,3 +220,24 @@ __global__ void k(int n) { Shape* s = n ? (Shape*)new Square : new Triangle; pri
          "--size", "1x1", "-o", folder / "a.npy"});
     CHECK(ran.out == " 4 1.5 of 1099511627776%");
 }
+
+TEST_CASE("The command's check on cpu or gl tells what CUDA would not compile", "[cpu]")
+{
+    const auto [backend, body, cause] = GENERATE(table<std::string, std::string, std::string>(
+        {{"cpu", "__shared__ int s[20000]; s[*p] = 1; *p = s[1];", "too much shared data"},
+         {"cpu", "int a[*p]; a[0] = 1; *p = a[0]; // OSGCUDA_CPU", "constant"},
+         {"gl", "static __constant__ int c[20000]; *p = c[*p];", "too much global constant data"}}));
+    const Folder folder;
+    const auto check = [&, &chosen = backend](const std::string& code, const char* flag) {
+        folder.write("k.cu", "__global__ void k(int* p) {\n" + code + "\n}");
+        return osgcuda(
+            {"check", "--backend", chosen, flag,
+             folder.write("a.osgcuda", "buffers.b = { type = 'int', count = 1, persistent = true }\n[[pass]]\n"
+                                       "source = 'k.cu'\nkernel = 'k'\nargs = ['b']\noutput = 'b'")});
+    };
+    const Ran ran = check(body, "--frames=1");
+    CHECK(ran.status == 0);
+    CHECK_THAT(ran.err, has("the cuda backend refuses") && has(cause));
+    CHECK(check(body, "--strict").status == 2);
+    CHECK(check("*p = 1;", "--strict").err.empty());
+}
