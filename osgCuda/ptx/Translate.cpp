@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t mostLocalBytes = 65536;
 constexpr const char* clockExtension = "GL_ARB_shader_clock";
+constexpr const char* cutLoop = "the GL driver has cut a loop short: it is endless, or too long for this backend";
 
 void writeFence(Writer& out)
 {
@@ -31,7 +32,9 @@ void writeTimeCheck(Writer& out)
              "if (elapsed > {}ul) {{ if (elapsed > {}ul || report.fault[0] != 0u) {{ fault = {}u;",
              turnsPerTick, limit >> 10U, limit, out.number({Site::TimeLimit}));
     out.write(out.operand(0), pred, "true");
-    out.line("}} }} }}");
+    // The loop that a driver cuts is the one that ticked last before its limit, of 65,535 turns on llvmpipe.
+    out.line("}} }} {}}}",
+             out.target.isNvidia ? "" : fmt::format("if (loopTurns < 65000u) lastLoop = {}u; ", out.site(cutLoop)));
 }
 
 void writeInstruction(Writer& out)
@@ -136,9 +139,9 @@ void writeEpilogue(Writer& out)
     // Mesa's llvmpipe gives a shader a number of turns for all its loops, after which each ends at once and silently.
     // So a last loop tells. It takes several turns, since a compiler may peel off the first.
     if (out.hasLoops && !out.target.isNvidia)
-        out.line("uint turns = 0u; do turns += turns + 1u; while (turns < U[{}].w); if (turns != {}u) fault = {}u;",
-                 unsigned{GridRow}, opaqueBound,
-                 out.site("the GL driver has cut a loop short; use another backend for loops this long"));
+        out.line("uint turns = 0u; do turns += turns + 1u; while (turns < U[{}].w); "
+                 "if (turns != {}u) fault = lastLoop != 0u ? lastLoop : {}u;",
+                 unsigned{GridRow}, opaqueBound, out.site(cutLoop));
     // The report is in the host's memory, where a read by every thread takes milliseconds. NVIDIA reads both sides of
     // &&.
     for (const char* event : {"fault", "stray", "written"})
@@ -221,6 +224,8 @@ Shader translate(const Module& module, const Function& kernel, const Specializat
     out.shader.sharedBytes = graph.sharedBytes;
     out.shader.localBytes = graph.localBytes;
     out.shader.buffers = {ReportRegion};
+    if (!target.isNvidia)
+        out.line("uint lastLoop = 0u;");
     for (auto it = statements->begin(); it != statements->end(); ++it) {
         writeStatement(out, *it);
         if ((it->kind == Statement::Code || it->kind == Statement::Meet) &&

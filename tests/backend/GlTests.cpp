@@ -49,6 +49,14 @@ TEST_CASE("A loop that the driver cuts short is an error, and never a wrong valu
         CHECK_THAT(error, has("cut a loop short"));
 }
 
+TEST_CASE("Of several loops, the endless one is named", "[software]")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const std::string finite = "for (int i = 0; i < out[0]; ++i) atomicAdd(guard, 1);\n";
+    CHECK_THAT(errorOfPipeline(aroundBody(finite + "while (out[2]) atomicAdd(guard, 1);\n" + finite)),
+               has("test.osgcuda:8: the GL driver has cut a loop short"));
+}
+
 TEST_CASE("Pointers that are chosen at run time, passed to functions or kept in arrays reach their memory")
 {
     CHECK(
