@@ -131,8 +131,11 @@ std::pair<std::string, const char*> operationOfAtomic(const Writer& out)
     for (const std::string& modifier : instruction.modifiers)
         operation = atomics.count(modifier) > 0 ? modifier : operation;
     out.allow({operation, "global", "shared", "shared::cta", "relaxed", "acquire", "release", "acq_rel", "cta", "gpu",
-               "sys"});
-    if (operation.empty() || type.bits < 32 ||
+               "sys", "noftz"});
+    if (out.target.isCpu && operation == "add" && isOfHalves(instruction))
+        return {operation, "halfBits(floatOfHalf(x) + floatOfHalf(b)) | "
+                           "halfBits(floatOfHalf(x >> 16) + floatOfHalf(b >> 16)) << 16"};
+    if (operation.empty() || type.bits < (out.target.isCpu && operation == "cas" ? 16 : 32) ||
         (type.isFloating() && (operation != "add" || type.kind != Type::Float)) ||
         (atomics.at(operation).function == nullptr && type.name() != "u32"))
         out.decline();

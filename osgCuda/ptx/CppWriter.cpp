@@ -175,11 +175,11 @@ private:
     void atomic()
     {
         const auto [operation, result] = operationOfAtomic(_out);
-        const Type type = _out.at->type();
+        const Type type = isOfHalves(*_out.at) ? Type{Type::Raw, _out.at->type().bits} : _out.at->type();
         const std::size_t first = _out.at->opcode == "atom" ? 1 : 0;
         point();
         _out.line("const {0} b = {1}, c = {2}, old = update<{0}, {3}>(p, [&]({0} x) -> {0} {{ return {4}; }});",
-                  glslType(type), _out.read(_out.operand(first + 1), type),
+                  type.bits == 16 ? storedAs(16) : glslType(type), _out.read(_out.operand(first + 1), type),
                   operation == "cas" ? _out.read(_out.operand(first + 2), type) : "0", windowOf(*_out.at).has_value(),
                   result);
         if (first == 1)

@@ -112,7 +112,13 @@ TextureRead describeTextureRead(const Writer& out);
 /// A suld's or sust's x, y and slice, as code. Throws Error.
 std::array<std::string, 3> placeInSurface(Writer& out);
 
-/// An atomic's operation, and its result from the old value x and the operands b and c. Throws Error.
+inline bool isOfHalves(const Instruction& instruction)
+{
+    return instruction.type().name() == "f16" || instruction.type().kind == Type::HalfPair;
+}
+
+/// An atomic's operation, and its result from the old value x and the operands b and c, which for halves are their
+/// bits. Throws Error.
 std::pair<std::string, const char*> operationOfAtomic(const Writer& out);
 
 // Each writes the instruction at hand.

@@ -241,3 +241,19 @@ TEST_CASE("The command's check on cpu or gl tells what CUDA would not compile", 
     CHECK(check(body, "--strict").status == 2);
     CHECK(check("*p = 1;", "--strict").err.empty());
 }
+
+TEST_CASE("Atomics on halves and shorts lose no update, and leave their neighbours", "[cpu]")
+{
+    // As halves, 512, 256 and -128 are 0x6000, 0x5c00 and 0xd800.
+    CHECK(resultOf(R"(#include <cuda_fp16.h>
+__global__ void k(int* words) {
+    unsigned short* out = reinterpret_cast<unsigned short*>(words);
+    atomicAdd(reinterpret_cast<__half*>(out) + 1, __float2half(2));
+    const __half2 before = atomicAdd(reinterpret_cast<__half2*>(out) + 1, __floats2half2_rn(1, -0.5f));
+    if (__low2float(before) == 200)
+        out[6] = -__high2float(before);
+    for (unsigned short seen = 0, old; (old = atomicCAS(out + 5, seen, (unsigned short)(seen + 3))) != seen;)
+        seen = old;
+})",
+                   4, "block = [256]") == std::vector{0x60000000, static_cast<int>(0xd8005c00), 768 << 16, 100});
+}
