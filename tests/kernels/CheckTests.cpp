@@ -266,6 +266,24 @@ TEST_CASE("A division by zero, an endless loop and an endless recursion are repo
     }
 }
 
+TEST_CASE("A loop that the compiler has emptied is stopped, and so is one with no hook in it", "[cpu]")
+{
+    const std::string cause = "one thread has run for the time limit of 0.1 s";
+    for (const std::string loop : {"while (true) {}", "int s = 0; for (unsigned i = 5; i >= 0; --i) s += i; *hits = s;",
+                                   "float s = 0; for (int i = 0; i < n;) s += 1; __syncthreads(); *hits = s;"}) {
+        const Ran ran = render(wrong(loop + " // OSGCUDA_CPU", "block = [1024]\ngrid = [3]"), {"--time-limit", "0.1"});
+        INFO(loop);
+        CHECK(ran.status == 3);
+        CHECK_THAT(ran.err, has("pass 1 (k): ") && has(cause)); // g++ keeps no line for such a loop.
+    }
+    // A limit that is set would bring the hooks.
+    const Ran ran = render("[[pass]]\npixel = 'float x = 0; while (x < 2) x = sinf(x + pixel.x); return x;'\n"
+                           "output = 'result'",
+                           {});
+    CHECK(ran.status == 3);
+    CHECK_THAT(ran.err, has("a.osgcuda:2: one thread has run for the time limit of 10 s"));
+}
+
 TEST_CASE("An edit that faults is one report, while the last good kernel runs on; mending it resumes")
 {
     const Messages messages;
@@ -296,7 +314,7 @@ TEST_CASE("An edit that faults is one report, while the last good kernel runs on
     CHECK(messages.all().size() == 1);
 }
 
-TEST_CASE("A kernel without pointers has its divisions and arrays checked, and its time on request", "[cpu]")
+TEST_CASE("A kernel without pointers has its divisions, arrays and time checked", "[cpu]")
 {
     const auto pixels = [](const std::string& code) { return "[[pass]]\npixel = '" + code + "'\noutput = 'result'"; };
     CHECK_THAT(render(pixels("1.0f * (7 / pixel.x)"), {}).err,

@@ -20,7 +20,6 @@ namespace context = boost::context;
 
 constexpr unsigned warpSize = 32;
 
-/// Room for more than CUDA's 512 KiB of local memory.
 class LazyStack
 {
 public:
@@ -48,7 +47,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t bytes = std::size_t{640} * 1024;
+    static constexpr std::size_t bytes = cpuFiberStackBytes;
     std::size_t _stagger; ///< Keeps the stacks' tops from sharing cache sets.
 };
 
@@ -113,7 +112,10 @@ private:
             std::allocator_arg, LazyStack(index), [this, index](context::fiber&& caller) -> context::fiber {
                 for (_caller = std::move(caller); _kernel != nullptr; suspend(State::Done)) {
                     std::array<char, cpuMessageBytes> message; // Written only on failure.
-                    if (!_kernel->runThread(*_launch, _block, index, &Scheduler::wait, this, message.data()) &&
+                    // After a failure none starts or goes on: each might run for the time limit, or on unwritten
+                    // memory.
+                    if (_failure[0] == '\0' &&
+                        !_kernel->runThread(*_launch, _block, index, &Scheduler::wait, this, message.data()) &&
                         _failure[0] == '\0')
                         _failure = message;
                 }
@@ -134,6 +136,8 @@ private:
         scheduler._current->mask = mask;
         scheduler._current->value = value;
         scheduler.suspend(wholeBlock ? State::WaitingForBlock : State::WaitingForWarp);
+        if (scheduler._failure[0] != '\0')
+            return nullptr;
         return wholeBlock ? &scheduler._blockMeeting : &scheduler._warpMeeting;
     }
 

@@ -20,6 +20,14 @@ std::size_t distanceTo(const CpuRange& range, std::uintptr_t address)
 
 } // namespace
 
+void CheckedCode::interrupt(std::uintptr_t code) const
+{
+    // Elsewhere, the thread may hold a lock of the C library.
+    for (const auto& [start, bytes] : loaded.constants())
+        if (code - start < bytes)
+            return reinterpret_cast<decltype(&osgcuda_interrupt)>(const_cast<void*>(interruptHook))(code);
+}
+
 Checker::Checker(const CheckedCode& code, const Program& program, const Launch& launch)
     : _code(code), _dynamicSharedBytes(program.calls[launch.call].pass.sharedBytes),
       _timeLimit(program.checks.timeLimit)
@@ -63,7 +71,7 @@ CpuRange Checker::judge(const CpuEvent& event, long long& started)
         fail("{}", event.cause);
     if (event.kind == CpuEvent::Access)
         return judgeAccess(event);
-    if (event.kind != CpuEvent::Tick) {
+    if (event.kind != CpuEvent::Tick && event.kind != CpuEvent::Interrupt) {
         judgeStray(event);
         return {};
     }
@@ -165,6 +173,8 @@ Origin Checker::originOf(const CpuEvent& event) const
 
 std::string Checker::locate(const CpuEvent& event, const std::string& cause) const
 {
+    if (event.kind == CpuEvent::Interrupt) // The thread's index may be in any register.
+        return Error(Error::Kind::Runtime, cause, originOf(event)).what();
     return locateFault(originOf(event), cause, {event.thread[0], event.thread[1], event.thread[2]});
 }
 

@@ -20,6 +20,10 @@ struct CheckedCode
     const LoadedCode& loaded;
     std::string file;
     std::vector<ElfSymbol> symbols = symbolsOf(file);
+    const void* interruptHook = loaded.find("osgcuda_interrupt");
+
+    /// An Alarm's ring. It times the loops that call no hook: all in a fast kernel, and those that g++ has emptied.
+    void interrupt(std::uintptr_t code) const;
 };
 
 /// Judges what the hooks of kernels/cpu/Hooks.h see in the launches of one call. All its workers ask at once.

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/BlockScheduler.h"
 #include "base/Errors.h"
+#include "platform/Alarm.h"
 #include "platform/Parallel.h"
 #include "ptx/Cpp.h"
 
@@ -81,14 +82,22 @@ void CpuModule::launch(std::size_t kernel, const Launch& launch, std::size_t /*s
         {gridX, gridY, gridZ}, {launch.block[0], launch.block[1], launch.block[2]}, arguments, &checker};
     const CpuKernel& chosen = _kernels[kernel];
     const std::size_t blocks = std::size_t{gridX} * gridY * gridZ;
+    const auto alarmIfChecked = [&] {
+        return _checked ? std::make_optional<Alarm>([this](std::uintptr_t code) { _checked->interrupt(code); })
+                        : std::nullopt;
+    };
     if (_waits)
-        return parallelFor(blocks, [&](std::size_t block) { runBlockOnFibers(chosen, cpu, block); });
+        return parallelFor(blocks, [&](std::size_t block) {
+            const std::optional<Alarm> alarm = alarmIfChecked();
+            runBlockOnFibers(chosen, cpu, block);
+        });
 
     // A piece is some blocks of one row of the grid. Long rows stream best; small grids must still spread.
     const std::size_t rows = std::size_t{gridY} * gridZ;
     const std::size_t length = std::clamp<std::size_t>(blocks / 64, 1, gridX);
     const std::size_t piecesPerRow = (gridX + length - 1) / length;
     parallelFor(rows * piecesPerRow, [&, width = std::size_t{gridX}](std::size_t piece) {
+        const std::optional<Alarm> alarm = alarmIfChecked();
         const std::size_t x = piece % piecesPerRow * length;
         std::array<char, cpuMessageBytes> message; // Written only on failure.
         if (!chosen.runBlocks(cpu, piece / piecesPerRow * width + x, static_cast<unsigned>(std::min(length, width - x)),

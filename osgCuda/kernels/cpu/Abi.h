@@ -8,6 +8,8 @@ namespace osgCuda::detail {
 constexpr unsigned cpuMessageBytes = 1024;
 /// The most dynamic shared memory that a GPU offers.
 constexpr unsigned cpuSharedBytes = 227 * 1024;
+/// Of a thread that waits for others. It has room for more than CUDA's 512 KiB of local memory.
+constexpr unsigned cpuFiberStackBytes = 640 * 1024;
 
 /// In the order of Sampling::Wrap.
 enum class CpuWrap : unsigned char { Clamp, Repeat, Mirror, Border };
@@ -39,7 +41,7 @@ struct CpuRange
 /// What a checked kernel's hooks cannot decide by themselves.
 struct CpuEvent
 {
-    enum Kind { Access, Misaligned, Overrun, Stop, Tick };
+    enum Kind { Access, Misaligned, Overrun, Stop, Tick, Interrupt };
 
     Kind kind;
     const void* code; ///< Where it comes from.
@@ -79,6 +81,8 @@ void osgcuda_check_write(const void* address, unsigned long bytes);
 void osgcuda_begin_thread();
 [[noreturn]] void osgcuda_stop(const char* cause, const void* code);
 void osgcuda_locate_thread(unsigned* inGrid);
+/// The library calls it from a signal handler, on a thread that was at `code` in the kernel's library.
+void osgcuda_interrupt(unsigned long code);
 }
 
 struct CpuLaunch
@@ -99,7 +103,8 @@ struct CpuMeeting
 };
 
 /// Suspends the calling thread until the block, or the lanes of `mask`, have called it too. With no lanes, it waits
-/// until no lane of its warp waits so with a lower `value`, and meets those with the same.
+/// until no lane of its warp waits so with a lower `value`, and meets those with the same. Null says that another
+/// thread has failed, and this one must leave.
 using CpuWait = const CpuMeeting* (*)(void* scheduler, bool wholeBlock, unsigned mask, unsigned long long value);
 
 /// Blocks and threads are numbered with x fastest. On failure, the functions write a message and return false.

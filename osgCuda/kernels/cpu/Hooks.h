@@ -153,6 +153,18 @@ void osgcuda_begin_thread()
     osgcuda_state.started = 0;
 }
 
+extern __thread volatile bool osgcuda_moved_on;
+
+__attribute__((visibility("default"))) void osgcuda_interrupt(Address code)
+{
+    if (osgcuda_state.watch == nullptr)
+        return;
+    if (osgcuda_moved_on)
+        osgcuda_begin_thread();
+    osgcuda_moved_on = false;
+    ask({CpuEvent::Interrupt, reinterpret_cast<const void*>(code + 1)}); // As if it were a return address.
+}
+
 bool osgcuda_run_watched(CpuWatch& watch, bool afresh, void (*run)(void*), void* data)
 {
     if (afresh)

@@ -93,6 +93,11 @@ template <class... Types, class Use> void withArguments(void (*)(Types...), void
 }
 
 #ifdef OSGCUDA_CPU_CHECKS
+extern "C" {
+/// Set for each row of a block, since a store for each thread would keep their loop from vectorizing.
+__thread volatile bool osgcuda_moved_on;
+}
+
 extern "C" void osgcuda_locate_thread(unsigned* inGrid)
 {
     inGrid[0] = blockIdx.x * blockDim.x + threadIdx.x;
@@ -157,6 +162,9 @@ __attribute__((flatten, noinline)) void runRows(dim3 size, uint3 first, unsigned
         for (unsigned y = 0; y < size.y; ++y)
             for (unsigned block = first.x; block < end; ++block) {
                 blockIdx.x = block;
+#ifdef OSGCUDA_CPU_CHECKS
+                osgcuda_moved_on = true;
+#endif
                 // The kernel's usual sum folds to `column`, which being signed cannot wrap: its accesses are in a row.
                 const unsigned start = Fast ? block * size.x : 0;
 #pragma GCC ivdep

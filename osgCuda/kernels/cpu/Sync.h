@@ -19,9 +19,11 @@ OSGCUDA_EXPORT const osgCuda::detail::CpuMeeting* osgcuda_wait_for_host(bool who
     threadIdx.set(mine);
 #ifdef OSGCUDA_CPU_CHECKS
     static thread_local osgCuda::detail::CpuMeeting readable;
-    meeting = &(readable = *meeting);
+    meeting = meeting != nullptr ? &(readable = *meeting) : nullptr;
     osgCuda::detail::osgcuda_swap_watch(watch);
 #endif
+    if (meeting == nullptr)
+        osgCuda::detail::stop("%s", "another thread has failed");
     return meeting;
 }
 
