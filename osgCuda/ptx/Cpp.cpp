@@ -7,12 +7,21 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <algorithm>
+
 namespace osgCuda::detail::ptx {
 namespace {
 
-std::string storageOf(const Variable& variable)
+std::string storageOf(const Variable& variable, std::size_t alignment)
 {
-    return fmt::format("Bytes<{}, {}>", std::max<std::size_t>(variable.bytes, 1), variable.alignment);
+    return fmt::format("Bytes<{}, {}>", std::max<std::size_t>(variable.bytes, 1), alignment);
+}
+
+/// PTX may add an offset to an aligned address with `or`. With 16 at least, any access that starts inside a variable
+/// ends in its padding at most.
+std::size_t alignmentOf(const Variable& variable)
+{
+    return std::clamp<std::size_t>(variable.alignment, 16, 4096);
 }
 
 /// Its results and parameters lie in its caller's frame.
@@ -29,7 +38,8 @@ std::string definitionOf(const Module& module, const std::string& symbol, CppSym
     const Function& function = module.functions.at(symbol);
     std::string code = headOf(function, symbols.nameOf(symbol)) + " {\n";
     for (std::size_t i = function.results.size() + function.parameters.size(); i < function.frame.size(); ++i)
-        code += fmt::format("{0} frame{1}; uchar* const f{1} = frame{1}.bytes;\n", storageOf(function.frame[i]), i);
+        code += fmt::format("{0} frame{1}; uchar* const f{1} = frame{1}.bytes;\n",
+                            storageOf(function.frame[i], alignmentOf(function.frame[i])), i);
     return code + writeCppBody(module, function, symbols, checked) + "return false; }\n";
 }
 
@@ -39,7 +49,8 @@ std::string entryOf(const Function& kernel, const std::string& name, std::size_t
     std::vector<std::string> parameters;
     std::string arguments;
     for (const std::size_t i : kernel.parameters) {
-        parameters.push_back(fmt::format("{} p{}", storageOf(kernel.frame[i]), i));
+        parameters.push_back(
+            fmt::format("{} p{}", storageOf(kernel.frame[i], std::min<std::size_t>(kernel.frame[i].alignment, 16)), i));
         arguments += fmt::format(", p{}.bytes", i);
     }
     return fmt::format("__global__ void kernel{}({}) {{ {}(stackPointer(){}); }}\n", index, listed(parameters), name,
@@ -125,7 +136,8 @@ CppUnit writeCpp(const Module& module, const std::vector<std::string>& kernels,
             definitions += definitionOf(module, symbol, symbols, checked);
         } else {
             // Constants must keep their exact size.
-            declarations += fmt::format("static struct {{ alignas(16) uchar bytes[{}]; }} variable{};\n",
+            declarations += fmt::format("static struct {{ alignas({}) uchar bytes[{}]; }} variable{};\n",
+                                        alignmentOf(module.variables.at(symbol)),
                                         std::max<std::size_t>(module.variables.at(symbol).bytes, 1), i);
             initializers += initializerOf(module, symbol, symbols);
         }

@@ -62,12 +62,16 @@ private:
     void expand(const Function& function, const std::vector<Bits>& arguments, std::size_t stack, std::size_t after)
     {
         _callers.push_back(&function);
-        stack = alignUp(stack, 16);
+        std::size_t alignment = 16;
+        for (const Variable& variable : function.frame)
+            alignment = std::max(alignment, variable.isParameter ? 1 : variable.alignment);
+        stack = alignUp(stack, alignment);
         // A kernel's parameters take no room in local memory.
         const std::size_t count = function.parameters.size();
-        const std::size_t skipped = _callers.size() > 1             ? 0
-                                    : count < function.frame.size() ? function.frame[count].offset / 16 * 16
-                                                                    : function.frameBytes;
+        const std::size_t skipped = _callers.size() > 1 ? 0
+                                    : count < function.frame.size()
+                                        ? function.frame[count].offset / alignment * alignment
+                                        : function.frameBytes;
         Activation activation{function, _graph.registers.size(), stack + function.frameBytes - skipped};
         _graph.registers.insert(_graph.registers.end(), function.registers.begin(), function.registers.end());
         _graph.localBytes = std::max(_graph.localBytes, activation.frameEnd);

@@ -257,3 +257,25 @@ __global__ void k(int* words) {
 })",
                    4, "block = [256]") == std::vector{0x60000000, static_cast<int>(0xd8005c00), 768 << 16, 100});
 }
+
+TEST_CASE("Variables keep an alignment above 16, in any function")
+{
+    CHECK(resultOf(R"(// __CUDA_ARCH__
+struct __align__(256) Wide { int v[64]; };
+__device__ char before[3];
+__device__ Wide kept;
+__device__ __noinline__ int sum(const int* p, int n) { int s = 0; while (n-- > 0) s += p[n]; return s; }
+__device__ __forceinline__ int third(int n) {
+    Wide own;
+    for (int i = 0; i < 64; ++i) own.v[i] = i * n;
+    return sum(own.v + 60, 3 * n);
+}
+__device__ __noinline__ int deeper(int n) { return third(n); }
+__global__ void k(int* out, int n) {
+    kept.v[60 * n] = before[n] + 7;
+    out[0] = third(n);
+    out[1] = deeper(n);
+    out[2] = sum(kept.v + 60, n);
+})",
+                   3, "args = ['out', 1]") == std::vector{60 + 61 + 62, 60 + 61 + 62, 7});
+}

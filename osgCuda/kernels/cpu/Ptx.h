@@ -59,7 +59,7 @@ template <class T> T rest(T a, T b)
 
 template <size_t Size, size_t Alignment> struct Bytes
 {
-    alignas(Alignment < 16 ? Alignment : 16) uchar bytes[Size];
+    alignas(Alignment) uchar bytes[Size];
 };
 
 alignas(256) static thread_local uchar sharedBytes[STATIC_SHARED_BYTES + cpuSharedBytes];
