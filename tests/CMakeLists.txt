@@ -98,7 +98,7 @@ set(cpuBehaviours kernels/CpuStopTests.cpp files/InputTests.cpp applications/Reg
     applications/ShellTests.cpp files/PictureTests.cpp applications/SequenceTests.cpp)
 include(Samples.cmake)
 if(OSGCUDA_HAS_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
-    list(APPEND behaviours kernels/ForeignTests.cpp ptx/InstructionTests.cpp)
+    list(APPEND behaviours kernels/ForeignTests.cpp kernels/CheckedCallTests.cpp ptx/InstructionTests.cpp)
     set(gpuBehaviours runtime/CudaTests.cpp)
     set(glBehaviours backend/GlTests.cpp ptx/RandomKernelTests.cpp)
 endif()

@@ -39,25 +39,6 @@ const Operand* privateDepotOf(const Function& function)
     return escapes ? nullptr : depot;
 }
 
-/// Whether a call of `name` may come back to `function`.
-bool leadsTo(const Module& module, const std::string& name, const Function& function)
-{
-    std::set<std::string> seen{name};
-    for (std::vector<std::string> work{name}; !work.empty();) {
-        const auto found = module.functions.find(work.back());
-        work.pop_back();
-        if (found == module.functions.end())
-            continue;
-        if (&found->second == &function)
-            return true;
-        for (const Instruction& instruction : found->second.code)
-            for (const Operand& operand : instruction.operands)
-                if (instruction.opcode == "call" && operand.kind == Operand::Name && seen.insert(operand.name).second)
-                    work.push_back(operand.name);
-    }
-    return false;
-}
-
 } // namespace
 
 CheckWriter::CheckWriter(CheckedPtx& checked, std::string_view text, const Function& function)
@@ -164,6 +145,7 @@ void CheckWriter::writeInstruction(std::size_t position)
         loops = loops || (code[i].opcode == "bra" && !code[i].operands.empty() && code[i].operands[0].index <= i);
     if (loops)
         writeTick();
+    checkPrintFrom(position);
 
     const std::size_t target = _at->opcode == "bra" && !_at->operands.empty() ? _at->operands[0].index : position;
     const bool returns = target < code.size() && code[target].opcode == "ret" && !code[target].guard &&
@@ -182,7 +164,7 @@ void CheckWriter::writeInstruction(std::size_t position)
         if (_at->guard)
             line("@{}{} bra {};", _at->guard->negated ? "" : "!", _at->guard->name, skip);
         if (opcode == "trap")
-            stop(number(Site::trap()));
+            stop(number(Site::trap(_at->isAssembly)));
         else if (leaves)
             writeLeaving(opcode);
         else if (opcode == "call")
@@ -210,33 +192,6 @@ ld.const.u64 %osg_u64, [{2}]; atom.global.or.b32 %osg_t32, [%osg_u64], 0; setp.n
          onwards, turnsPerTick, Table::name, offsetof(Table::Header, nanoseconds));
     stop(number({Site::TimeLimit}));
     line("{}:", onwards);
-}
-
-void CheckWriter::writeCall()
-{
-    const std::vector<Operand>& operands = _at->operands;
-    const auto callee =
-        std::find_if(operands.begin(), operands.end(), [](const Operand& each) { return each.kind != Operand::List; });
-    if (callee == operands.end() || callee->kind != Operand::Name)
-        noteGap("a call through a pointer");
-    else if (leadsTo(_checked.module, callee->name, _function))
-        noteGap("the stack of a recursion");
-    else if (callee->name == "malloc")
-        _checked.allocates = true;
-    if (callee == operands.end() || callee->name != "__assertfail" || operands.back().items.empty())
-        return line("{}", statement());
-
-    std::vector<unsigned> texts;
-    for (auto before = _function.code.rend() - (_at - _function.code.data());
-         before != _function.code.rend() && texts.empty() && before->opcode != "call"; ++before)
-        if (before->opcode == "st" && before->operands.size() == 2 && before->address() != nullptr &&
-            before->address()->items[0].name == operands.back().items[0].name)
-            texts = _roots.of(before->operands[1]);
-    const auto& variables = _checked.module.variables;
-    const auto text = texts.size() == 1 ? variables.find(_checked.roots[texts[0]].name) : variables.end();
-    if (text != variables.end())
-        line("mov.b32 %osg_faultAt, {};", text->second.offset);
-    stop(number(text != variables.end() ? Site{Site::Assertion} : Site{Site::Said, "an assertion failed"}));
 }
 
 /// The report is in the host's memory, where an atomic is slow: so only a thread that finds it free tries one.

@@ -37,9 +37,14 @@ private:
     std::size_t writeSpan(std::size_t first);
     void writeInstruction(std::size_t position);
     void writeTick();
-    void writeCall();
     void writeReport(std::size_t event);
     void writeLeaving(const std::string& opcode);
+
+    // CheckedCalls.cpp
+    void writeCall();
+    /// Does nothing unless a call of printf with a literal format starts there.
+    void checkPrintFrom(std::size_t position);
+    void checkPrint(const std::string& literal, const Operand& format, const Operand& values);
 
     // CheckedAccess.cpp
     std::vector<unsigned> rootsOf(const Instruction& instruction, const Operand& address) const;
@@ -59,6 +64,7 @@ private:
     const Function& _function;
     Roots _roots;
     const Instruction* _at = nullptr;
+    const Instruction* _checkedPrint = nullptr;
     std::string _out;
     std::size_t _labels = 0;
     /// The function's local memory, if all its addresses are kept as offsets: ptxas keeps it in registers only while

@@ -168,6 +168,8 @@ void CheckWriter::writeAccess()
     } else if (roots.empty() && spaceOf(*_at) == Root::Shared) {
         line("ld.const.u32 %osg_t32, [{}+{}]; setp.lt.u32 %osg_ok, %osg_a32, %osg_t32;", Table::name,
              offsetof(Table::Header, sharedEnd));
+    } else if (roots.empty() && spaceOf(*_at) == Root::Local && _checked.isForCpu && !isInDepot(*_at)) {
+        line("isspacep.local %osg_ok, %osg_a64;");
     }
     checkAlignment(*_at, bytes);
 

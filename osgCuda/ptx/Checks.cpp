@@ -47,10 +47,11 @@ $osg_found: st.param.b32 [osg_row], %r; ret;
 
 } // namespace
 
-CheckedPtx addChecks(std::string_view text, const std::string& name)
+CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu)
 {
     text = text.substr(0, text.find('\0'));
     CheckedPtx checked;
+    checked.isForCpu = forCpu;
     checked.module = parse(text, name);
     std::map<std::size_t, const std::pair<const std::string, Function>*> inOrder;
     for (const auto& entry : checked.module.functions)

@@ -47,9 +47,10 @@ struct CheckedPtx
     std::optional<std::size_t> firstResourceRow;            ///< Only if some pointer cannot be followed.
     std::string gap;                                        ///< The first thing that has no check, with its line.
     bool allocates = false;                                 ///< It has pointers from malloc().
+    bool isForCpu = false; ///< That backend checks calls by itself, and knows where each local array ends.
 };
 
 /// Throws Error if the PTX is not understood.
-CheckedPtx addChecks(std::string_view text, const std::string& name);
+CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu = false);
 
 } // namespace osgCuda::detail::ptx

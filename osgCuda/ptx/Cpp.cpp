@@ -27,7 +27,7 @@ std::size_t alignmentOf(const Variable& variable)
 /// Its results and parameters lie in its caller's frame.
 std::string headOf(const Function& function, const std::string& name)
 {
-    std::string head = fmt::format("bool {}(const char* top", name);
+    std::string head = fmt::format("bool {}(const Local* locals", name);
     for (std::size_t i = 0; i < function.results.size() + function.parameters.size(); ++i)
         head += fmt::format(", uchar* f{}", i);
     return head + ")";
@@ -53,8 +53,9 @@ std::string entryOf(const Function& kernel, const std::string& name, std::size_t
             fmt::format("{} p{}", storageOf(kernel.frame[i], std::min<std::size_t>(kernel.frame[i].alignment, 16)), i));
         arguments += fmt::format(", p{}.bytes", i);
     }
-    return fmt::format("__global__ void kernel{}({}) {{ {}(stackPointer(){}); }}\n", index, listed(parameters), name,
-                       arguments);
+    return fmt::format("__global__ void kernel{}({}) {{ Thread thread{{stackPointer()}}; const Local none{{nullptr, "
+                       "&thread}}; {}(&none{}); }}\n",
+                       index, listed(parameters), name, arguments);
 }
 
 /// The statements that give a variable its first content.
@@ -129,11 +130,14 @@ CppUnit writeCpp(const Module& module, const std::vector<std::string>& kernels,
 
     std::string declarations;
     std::string initializers;
+    std::string isFunction = "static bool isFunction(uint64_t address) { return false";
     for (std::size_t i = 0; i < symbols.mentioned.size(); ++i) {
         const std::string symbol = symbols.mentioned[i];
         if (const auto function = module.functions.find(symbol); function != module.functions.end()) {
             declarations += fmt::format("static {};\n", headOf(function->second, symbols.nameOf(symbol)));
             definitions += definitionOf(module, symbol, symbols, checked);
+            if (!function->second.isKernel)
+                isFunction += fmt::format(" || address == uint64_t({})", symbols.nameOf(symbol));
         } else {
             // Constants must keep their exact size.
             declarations += fmt::format("static struct {{ alignas({}) uchar bytes[{}]; }} variable{};\n",
@@ -142,6 +146,7 @@ CppUnit writeCpp(const Module& module, const std::vector<std::string>& kernels,
             initializers += initializerOf(module, symbol, symbols);
         }
     }
+    definitions += isFunction + "; }\n";
     unit.code = fmt::format(
         "#define STATIC_SHARED_BYTES {}\n#include <osgCuda/kernels/cpu/Ptx.h>\nnamespace ptx {{\n{}\n{}{}"
         "__attribute__((constructor)) static void initialize() {{\n{}}}\n}}\n",

@@ -2,6 +2,7 @@
 // flow.
 #include "ptx/CppWriter.h"
 
+#include "ptx/Checks.h"
 #include "ptx/ImageKinds.h"
 
 #include <algorithm>
@@ -37,6 +38,7 @@ public:
 
     Graph graph;
     std::vector<std::size_t> starts; ///< Of each instruction's code.
+    std::set<std::size_t> addressed; ///< The frame's variables that pointers may lead to.
 
 private:
     std::string expressionOf(const Operand& leaf)
@@ -48,8 +50,10 @@ private:
             {"%clock64", "nanoseconds()"}};
         if (leaf.kind == Operand::Shared)
             return std::to_string(_symbols.offsetOfShared(leaf.index) + leaf.bits);
-        if (leaf.kind == Operand::Frame)
+        if (leaf.kind == Operand::Frame) {
+            addressed.insert(leaf.index);
             return fmt::format("f{} + {}ul", leaf.index, leaf.bits);
+        }
         if (leaf.kind == Operand::Number && !leaf.name.empty())
             return fmt::format("{} + {}ul", _symbols.nameOf(leaf.name),
                                leaf.bits - baseOf(VariableRegion) - _module.variables.at(leaf.name).offset);
@@ -75,7 +79,10 @@ private:
 class CppWriter
 {
 public:
-    CppWriter(Writer& out, CppSymbols& symbols, bool checked) : _out(out), _symbols(symbols), _checked(checked) {}
+    CppWriter(Writer& out, const Function& function, CppSymbols& symbols, bool checked)
+        : _out(out), _function(function), _symbols(symbols), _checked(checked)
+    {
+    }
 
     /// The user's file and line, for a message.
     std::string place() const
@@ -256,9 +263,23 @@ private:
                                                                          : "";
                 if (callee.empty())
                     _out.decline(fmt::format("a call of '{:.80}'", operand.name));
+                if (operand.name.rfind("osgcuda_", 0) != 0 && runtime.count(operand.name) == 0)
+                    checkCall(operand);
             }
-        _out.line("checkStack({}, top); if (((bool (*)(const char*{})){})(top{})) return true;", place(), types, callee,
-                  arguments);
+        _out.line("if (((bool (*)(const Local*{})){})(locals{})) return true;", types, callee, arguments);
+    }
+
+    /// Of one of the user's functions.
+    void checkCall(const Operand& callee)
+    {
+        const bool isPointer = callee.kind == Operand::Register;
+        _out.line("checkStack({}, locals->thread->stackTop);", place());
+        if (_checked && (isPointer || _out.module.leadsTo(callee.name, _function)))
+            _out.line("checkTime({}, *locals->thread, load<uint64_t>({} + {}));", place(), _symbols.nameOf(Table::name),
+                      offsetof(Table::Header, nanoseconds));
+        if (_checked && isPointer)
+            _out.line("if (!isFunction({})) fail({}, \"a call through a pointer leads to no function\");",
+                      _out.read(callee, u64), place());
     }
 
     /// Only shared memory has addresses of its own.
@@ -277,9 +298,9 @@ private:
         if (!window && !_out.at->has("global"))
             _out.decline();
         _out.write(_out.operand(0), pred,
-                   fmt::format(fmt::runtime(!window                   ? "!isShared({0}) && !isLocal({0}, top)"
+                   fmt::format(fmt::runtime(!window                   ? "!isShared({0}) && !isLocal({0}, locals)"
                                             : *window == SharedRegion ? "isShared({0})"
-                                                                      : "isLocal({0}, top)"),
+                                                                      : "isLocal({0}, locals)"),
                                _out.read(_out.operand(1), u64)));
     }
 
@@ -308,6 +329,7 @@ private:
     }
 
     Writer& _out;
+    const Function& _function;
     CppSymbols& _symbols;
     bool _checked;
 };
@@ -322,8 +344,11 @@ std::string writeCppBody(const Module& module, const Function& function, CppSymb
     target.isCpu = true;
     const Specialization none;
     Writer out(module, lowered.graph, none, target);
-    CppWriter writer(out, symbols, checked);
+    CppWriter writer(out, function, symbols, checked);
 
+    for (const std::size_t i : lowered.addressed)
+        out.line("const Local local{0}{{locals, locals->thread, f{0}, {1}}}; locals = &local{0};", i,
+                 function.frame.at(i).bytes);
     std::set<std::size_t> labels;
     for (const Instruction& instruction : code)
         if (instruction.opcode == "bra" && !instruction.operands.empty())

@@ -18,6 +18,8 @@ public:
     /// Offsets in the text: of the next token, and past the last one that was taken.
     std::size_t position() const { return static_cast<std::size_t>(_token.data() - _start); }
     std::size_t takenEnd() const { return _takenEnd; }
+    /// The blanks and comments between those two.
+    std::string_view skipped() const { return {_start + _takenEnd, position() - _takenEnd}; }
 
     std::string_view take();
     bool accept(std::string_view token);

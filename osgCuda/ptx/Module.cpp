@@ -7,6 +7,7 @@
 #include <boost/core/demangle.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace osgCuda::detail::ptx {
 
@@ -83,6 +84,24 @@ void Module::requireDefinition(const std::string& callee, std::size_t location) 
     if (callee.rfind("_Z", 0) == 0 && functions.count(callee) == 0)
         refuse(originOf(location), "the kernel uses '{}', which is declared but not defined",
                boost::core::demangle(callee.c_str()));
+}
+
+bool Module::leadsTo(const std::string& callee, const Function& function) const
+{
+    std::set<std::string> seen{callee};
+    for (std::vector<std::string> work{callee}; !work.empty();) {
+        const auto found = functions.find(work.back());
+        work.pop_back();
+        if (found == functions.end())
+            continue;
+        if (&found->second == &function)
+            return true;
+        for (const Instruction& instruction : found->second.code)
+            for (const Operand& operand : instruction.operands)
+                if (instruction.opcode == "call" && operand.kind == Operand::Name && seen.insert(operand.name).second)
+                    work.push_back(operand.name);
+    }
+    return false;
 }
 
 Origin Module::originOf(std::size_t location) const

@@ -81,6 +81,7 @@ struct Instruction
     std::optional<Operand> guard = {};
     std::size_t begin = 0, end = 0; ///< In the text.
     std::size_t run = 0;            ///< The same for those with no label, brace or declaration between them.
+    bool isAssembly = false;        ///< It starts what the source has in asm().
 
     bool has(std::string_view modifier) const;
     /// The last, which is that of the sources.
@@ -146,6 +147,8 @@ struct Module
     Origin originOf(std::size_t location) const;
     /// Throws Error if a callee is one of the user's that is only declared.
     void requireDefinition(const std::string& callee, std::size_t location) const;
+    /// Whether a call of `callee` may come to `function`.
+    bool leadsTo(const std::string& callee, const Function& function) const;
 };
 
 inline std::size_t alignUp(std::size_t offset, std::size_t alignment)

@@ -298,6 +298,7 @@ private:
         instruction.location = _location ? *_location : locate({{}, _in.line()});
         instruction.begin = _in.position();
         instruction.run = _run;
+        instruction.isAssembly = _in.skipped().find("begin inline asm") != std::string_view::npos;
         if (_in.accept("@"))
             instruction.guard = parseLeaf();
         const std::string word = _in.takeName();

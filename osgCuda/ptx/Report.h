@@ -30,7 +30,12 @@ struct Site
     auto tied() const { return std::tie(location, kind, cause, regions, bytes); }
     bool operator<(const Site& other) const { return tied() < other.tied(); }
 
-    static Site trap() { return {Said, "__trap() was called"}; }
+    /// __trap() is inline assembly, and the compiler's own traps are not.
+    static Site trap(bool isAssembly)
+    {
+        return {Said, isAssembly ? "__trap() was called"
+                                 : "a trap was reached, such as the compiler sets for the use of a null pointer"};
+    }
     static Site misalignedInSurface(std::size_t bytes)
     {
         return {Said,

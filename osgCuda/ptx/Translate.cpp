@@ -56,7 +56,7 @@ void writeInstruction(Writer& out)
         {"overdue", writeTimeCheck},
         {"membar", writeFence},
         {"fence", writeFence},
-        {"trap", [](Writer& w) { w.line("fault = {}u;", w.number(Site::trap())); }},
+        {"trap", [](Writer& w) { w.line("fault = {}u;", w.number(Site::trap(w.at->isAssembly))); }},
         {"assert",
          [](Writer& w) {
              w.line("fault = {}u; faultAt = uint({});", w.number({Site::Assertion}), w.read(w.operand(0), u64));

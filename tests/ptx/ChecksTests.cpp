@@ -147,6 +147,19 @@ TEST_CASE("The lines of inlined functions survive between neighbours")
         "__global__ void k(int* p) {\nint a = p[9];\na += two(p);\np[0] = a + two(p + 2) + max(at(p + 4), a); }"));
 }
 
+TEST_CASE("What checks a printf assembles, and one without strings needs no search")
+{
+    const auto printing = [](const std::string& arguments) {
+        ptx::CheckedPtx checked = withChecks("__global__ void k(char* p, int n) { printf(" + arguments + "); }");
+        checkThatItAssembles(checked);
+        CHECK(checked.gap.empty());
+        return checked;
+    };
+    CHECK(printing(R"("%d %s %s", n, p, "a")").firstResourceRow.has_value());
+    CHECK_FALSE(printing(R"("%d %%s", n)").firstResourceRow.has_value());
+    CHECK(printing(R"("%d")").sites.size() == printing(R"("d")").sites.size() + 1);
+}
+
 TEST_CASE("A pointer that cannot be followed is searched for, and what has no check is named")
 {
     const ptx::CheckedPtx checked = withChecks(R"(__device__ int* kept; struct Big { int a[9]; };

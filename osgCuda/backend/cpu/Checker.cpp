@@ -98,6 +98,8 @@ CpuRange Checker::judgeAccess(const CpuEvent& event)
         range = *image;
     if (range && (range->writable || !event.writes))
         return *range;
+    if (event.cause != nullptr)
+        fail("{}", event.cause);
     judgeStray(event);
     return {};
 }

@@ -40,14 +40,15 @@ Binary CpuCompiler::compileThroughPtx(const Compiler* frontEnd, const KernelSour
     }
     std::vector<std::string> variables = binary.constants;
     if (source.checked) {
-        auto checks = std::make_shared<ptx::CheckedPtx>(ptx::addChecks(binary.code, nameOfPtx(source)));
+        auto checks = std::make_shared<ptx::CheckedPtx>(ptx::addChecks(binary.code, nameOfPtx(source), true));
         module = ptx::parse(std::exchange(checks->text, {}), nameOfPtx(source));
         variables.emplace_back(ptx::Table::name);
+        binary.unchecked = checks->gap;
         binary.checks = std::move(checks);
     }
 
     ptx::CppUnit unit = ptx::writeCpp(module, binary.kernels, variables, source.checked);
-    KernelSource cpp{std::move(unit.code), {"kernel as C++", 1}, false, {}, {"."}, {}, {}};
+    KernelSource cpp{std::move(unit.code), {source.origin.file + " as C++", 1}, false, {}, {"."}, {}, {}};
     for (const std::string& kernel : unit.kernels)
         cpp.kernels.push_back({kernel, cpp.origin});
     for (const std::string& variable : unit.variables)

@@ -30,6 +30,7 @@ KernelFacts CpuModule::facts(std::size_t kernel) const
     KernelFacts facts;
     facts.signature = parseSignature(_binary.signatures[kernel]);
     facts.hasEffects = _binary.hasEffects;
+    facts.unchecked = _binary.unchecked;
     return facts;
 }
 

@@ -8,6 +8,9 @@
 #include "platform/Files.h"
 #include "platform/Process.h"
 
+#include <osgCuda/kernels/cpu/Abi.h>
+
+#include <fstream>
 #include <set>
 #include <sstream>
 
@@ -35,7 +38,8 @@ Outcome runCompiler(const std::vector<std::string>& words)
 /// The sanitizers call our hooks, and need no runtime of theirs. Each place keeps its own call, and so its line.
 void addCheckOptions(std::vector<std::string>& words, bool thorough)
 {
-    words.insert(words.end(), {"-g1", "-fsanitize=object-size,integer-divide-by-zero", "-fno-optimize-sibling-calls"});
+    words.insert(words.end(), {"-g1", "-fsanitize=object-size,integer-divide-by-zero", "-fno-optimize-sibling-calls",
+                               "-fno-builtin-printf", "-fno-finite-loops"});
     if (thorough)
         words.insert(words.end(), {"-fsanitize=kernel-address,alignment", "-fsanitize-coverage=trace-pc"});
     // It may be a wrapper, whose name tells nothing.
@@ -48,6 +52,22 @@ void addCheckOptions(std::vector<std::string>& words, bool thorough)
     for (const char* option : {"-inline-threshold=5000", "-asan-instrumentation-with-call-threshold=0", "-asan-stack=0",
                                "-asan-globals=0", "-enable-tail-merge=0"})
         words.insert(words.end(), {"-mllvm", option});
+}
+
+/// No check can follow a frame that leaps past the end of its stack. `usage` is the file of -fstack-usage.
+void checkFrames(const fs::path& usage, bool waits, const Origin& origin)
+{
+    constexpr std::size_t usualStackBytes = 8U << 20U;
+    constexpr std::size_t callersBytes = 32U << 10U;
+    const std::size_t most = (waits ? cpuFiberStackBytes : usualStackBytes) - callersBytes;
+    std::ifstream lines(usage);
+    for (std::string line; std::getline(lines, line);) { // The function, its bytes and their kind, with tabs between.
+        const std::size_t start = line.rfind('\t', line.rfind('\t') - 1) + 1;
+        if (const auto bytes = std::strtoull(&line[start], nullptr, 10); bytes > most)
+            refuse({origin.file, 0},
+                   "a thread needs {} bytes of local memory, and CUDA gives it 524288; use a buffer for large arrays",
+                   bytes);
+    }
 }
 
 bool takesPointers(const Binary& binary)
@@ -79,7 +99,7 @@ std::string exportsOf(const KernelSource& source)
 
 } // namespace
 
-HostCompiler::HostCompiler(bool forPtx)
+HostCompiler::HostCompiler(bool forPtx) : _forPtx(forPtx)
 {
     const char* named = std::getenv("OSGCUDA_CXX");
     for (const char* name : {"c++", "g++", "clang++"})
@@ -131,7 +151,6 @@ std::string HostCompiler::identity() const
 
 Binary HostCompiler::compile(const KernelSource& source) const
 {
-
     const TemporaryFolder folder("osgcuda-build-");
     for (const auto& [name, content] : embeddedFiles())
         folder.write("include/" + name, content);
@@ -155,14 +174,16 @@ Binary HostCompiler::compile(const KernelSource& source) const
     words.insert(words.end(), _options.begin(), _options.end());
     if (source.checked)
         addCheckOptions(words, source.thorough);
+    if (source.checked || _forPtx)
+        words.emplace_back("-fstack-usage");
     if (const Outcome compiled = runCompiler(words); !compiled.succeeded)
         refuseCompile(source, compiled.output);
 
     const std::string library = folder.path() / "kernel.so";
     words = {_program, "-shared", object, "-o", library, "-Wl,--no-undefined,--gc-sections,-Bsymbolic"};
     if (source.checked)
-        words.insert(words.end(), {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset", "-std=c++17", "-O2", "-fPIC",
-                                   "-fvisibility=hidden", "-I", folder.path() / "include",
+        words.insert(words.end(), {"-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=printf", "-std=c++17", "-O2",
+                                   "-fPIC", "-fvisibility=hidden", "-I", folder.path() / "include",
                                    folder.write("hooks.cpp", "#include <osgCuda/kernels/cpu/Hooks.h>\n")});
     else
         words.emplace_back("-s");
@@ -173,17 +194,20 @@ Binary HostCompiler::compile(const KernelSource& source) const
     const std::set<std::string> effects{"printf", "puts", "putchar", "osgcuda_fail_assertion"};
     const std::string signature = "_Z17osgcuda_signatureILi";
     bool hasArena = false;
+    bool waits = false;
     for (const ElfSymbol& symbol : symbolsOf(readFile(object, {}))) {
         hasArena = hasArena || (!symbol.defined && symbol.threadLocal);
+        waits = waits || symbol.name == "osgcuda_wait";
         if (symbol.name.rfind(signature, 0) == 0)
             binary.signatures.at(std::stoul(symbol.name.substr(signature.size()))) = symbol.name;
         else if (effects.count(symbol.name.substr(0, symbol.name.find('.'))) > 0) // A clone has a suffix.
             binary.hasEffects = true;
         else if (!symbol.defined && symbol.threadLocal) // Every `extern __shared__` array is the one arena.
             words.push_back("-Wl,--defsym," + symbol.name + "=osgcuda_shared_arena");
-        else if (symbol.name == "osgcuda_wait") // Its presence tells the device that threads need stacks of their own.
-            words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
     }
+    if (waits) // The symbol's presence tells the device that threads need stacks of their own.
+        words.emplace_back("-Wl,--defsym,osgcuda_wait=osgcuda_wait_for_host");
+    checkFrames(folder.path() / "kernel.su", waits, source.origin);
     if (source.checked && !source.thorough && (takesPointers(binary) || hasArena)) {
         KernelSource thorough = source;
         thorough.thorough = true;

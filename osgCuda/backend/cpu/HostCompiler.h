@@ -19,6 +19,7 @@ public:
     Binary compile(const KernelSource& source) const override;
 
 private:
+    bool _forPtx;
     std::filesystem::path _program;
     std::vector<std::string> _options;
 };

@@ -48,7 +48,7 @@ struct CpuEvent
     unsigned long address = 0;
     unsigned long bytes = 0;
     bool writes = false;
-    const char* cause = nullptr; ///< Of Stop.
+    const char* cause = nullptr; ///< Of Stop; or of an Access that must not go on if it strays.
     unsigned long stackTop = 0;
     unsigned thread[3] = {}; ///< In the grid.
 };

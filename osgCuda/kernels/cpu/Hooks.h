@@ -1,5 +1,6 @@
 // What the compiler's sanitizers call in a checked kernel. It is compiled apart, without them, and linked to the
 // kernel. Only the quick tests are here; the library judges the rest.
+#include <osgCuda/kernels/PrintField.h>
 #include <osgCuda/kernels/cpu/Abi.h>
 
 using namespace osgCuda::detail;
@@ -35,7 +36,8 @@ __attribute__((noinline)) void ask(CpuEvent event)
     state.watch = watch;
 }
 
-__attribute__((always_inline)) inline void check(Address address, Address bytes, bool writes)
+__attribute__((always_inline)) inline void check(Address address, Address bytes, bool writes,
+                                                 const char* cause = nullptr)
 {
     const auto& state = osgcuda_state;
     const char here = 0;
@@ -45,7 +47,7 @@ __attribute__((always_inline)) inline void check(Address address, Address bytes,
     for (const CpuRange& range : state.known)
         if (range.holds(address, bytes) && (range.writable || !writes))
             return;
-    ask({CpuEvent::Access, __builtin_return_address(0), address, bytes, writes});
+    ask({CpuEvent::Access, __builtin_return_address(0), address, bytes, writes, cause});
 }
 
 } // namespace
@@ -92,6 +94,35 @@ void* __wrap_memset(void* to, int value, Address bytes)
 {
     check(Address(to), bytes, true);
     return __real_memset(to, value, bytes);
+}
+
+int __wrap_printf(const char* format, ...)
+{
+    check(Address(format), 1, false, unfitPrintCause);
+    __builtin_va_list values;
+    __builtin_va_start(values, format);
+    for (const char* at = format; *at != 0;) {
+        const PrintField field(at);
+        at += field.length;
+        if (field.kind == PrintField::Unknown)
+            break;
+        for (unsigned star = 0; star < field.stars; ++star)
+            __builtin_va_arg(values, int);
+        if (field.kind == PrintField::Double)
+            __builtin_va_arg(values, double);
+        if (field.kind == PrintField::Double || field.kind == PrintField::Text)
+            continue;
+        const Address value = __builtin_va_arg(values, Address); // An int too has a register or a word of the stack.
+        if (field.kind == PrintField::Count)
+            check(value, sizeof(int), true, unfitPrintCause);
+        else if (field.surelyReads() && value != 0)
+            check(value, 1, false, unfitPrintCause);
+    }
+    __builtin_va_end(values);
+    __builtin_va_start(values, format);
+    const int result = __builtin_vprintf(format, values);
+    __builtin_va_end(values);
+    return result;
 }
 
 /// As the sanitizers' own runtime has it.

@@ -1,6 +1,7 @@
 // What PTX that is written out as C++ calls. It runs on the look-alike's threads, textures and surfaces.
 #pragma once
 
+#include <osgCuda/kernels/PrintField.h>
 #include <osgCuda/kernels/cpu/Glsl.h>
 
 #undef volatile
@@ -9,7 +10,6 @@ extern "C" {
 int clock_gettime(int, long*) noexcept;
 void* malloc(size_t) noexcept;
 void free(void*) noexcept;
-size_t strspn(const char*, const char*) noexcept;
 }
 
 namespace ptx {
@@ -97,16 +97,34 @@ __attribute__((always_inline)) inline const char* stackPointer()
     return (const char*)__builtin_frame_address(0);
 }
 
-/// `top` is where the kernel's frame lies, and a fiber has this much below it.
+struct Thread
+{
+    const char* stackTop; ///< Where the kernel's frame lies.
+    uint calls = 0;
+    uint64_t started = 0;
+};
+
+/// A variable of a running function whose address is taken. They form a list, which each call passes on.
+struct Local
+{
+    const Local* outer;
+    Thread* thread;
+    const uchar* start = nullptr;
+    size_t bytes = 0;
+};
+
+/// A fiber has this much below the kernel's frame.
 constexpr long stackBytes = 540 << 10;
 
 inline bool isShared(uint64_t address)
 {
     return address - uint64_t(sharedBytes) < sizeof sharedBytes;
 }
-inline bool isLocal(uint64_t address, const char* top)
+inline bool isLocal(uint64_t address, const Local* local)
 {
-    return uint64_t(top) + 4096 - address < stackBytes + 4096;
+    while (local != nullptr && address - uint64_t(local->start) >= local->bytes)
+        local = local->outer;
+    return local != nullptr;
 }
 
 __attribute__((noinline)) inline void checkStack(const char* place, const char* top)
@@ -114,6 +132,24 @@ __attribute__((noinline)) inline void checkStack(const char* place, const char* 
     if (top - stackPointer() > stackBytes)
         fail(place, "the stack overflows, as in an endless recursion");
 }
+
+/// The checks in PTX time loops, and a recursion needs none to go on for ever.
+inline void checkTime(const char* place, Thread& thread, uint64_t limit)
+{
+    if (++thread.calls % 4096 != 0)
+        return;
+    const uint64_t now = nanoseconds();
+    thread.started = thread.started == 0 ? now : thread.started;
+    if (now - thread.started <= limit)
+        return;
+    char cause[128];
+    snprintf(cause, sizeof cause, "one thread has run for the time limit of %g s, as in an endless recursion",
+             double(limit) / 1e9);
+    fail(place, cause);
+}
+
+/// Whether it is that of one of the module's. It is defined after them.
+static bool isFunction(uint64_t address);
 
 // Meetings, as a shader writes them.
 
@@ -202,25 +238,25 @@ void moveInSurface(uint64_t surface, ImageKind kind, int x, int y, int z, cudaSu
 
 // CUDA's runtime, called as the module's own functions are.
 
-inline bool allocate(const char*, uchar* result, uchar* bytes)
+inline bool allocate(const Local*, uchar* result, uchar* bytes)
 {
     store(result, malloc(load<size_t>(bytes)));
     return false;
 }
 
-inline bool release(const char*, uchar* address)
+inline bool release(const Local*, uchar* address)
 {
     free(load<void*>(address));
     return false;
 }
 
-inline bool failAssertion(const char*, uchar* condition, uchar* file, uchar* line, uchar*, uchar*)
+inline bool failAssertion(const Local*, uchar* condition, uchar* file, uchar* line, uchar*, uchar*)
 {
     osgcuda_fail_assertion(load<const char*>(file), load<int>(line), load<const char*>(condition));
 }
 
 /// Each value lies at a multiple of its size.
-inline bool print(const char*, uchar* result, uchar* format, uchar* values)
+inline bool print(const Local*, uchar* result, uchar* format, uchar* values)
 {
     uint64_t next = load<uint64_t>(values);
     const auto take = [&](auto type) {
@@ -230,26 +266,25 @@ inline bool print(const char*, uchar* result, uchar* format, uchar* values)
     char text[4096] = "";
     size_t end = 0;
     for (const char* at = load<const char*>(format); *at != 0 && end + 1 < sizeof text;) {
-        size_t length = *at == '%' ? 1 + strspn(at + 1, "-+ #0123456789.*hljzt") : 0;
-        length += at[length] != 0 ? 1 : 0;
-        char field[64] = "";
-        bool isLong = false;
-        for (size_t i = 0, to = 0; i < length && to + 16 < sizeof field; ++i) {
-            isLong = isLong || strspn(at + i, "ljztsp") > 0;
-            to += size_t(at[i] == '*' && i > 0 ? snprintf(field + to, 16, "%d", take(0))
-                                               : snprintf(field + to, 2, "%c", at[i]));
-        }
-        const auto put = [&](const char* pattern, auto value) {
-            end += size_t(max(snprintf(text + end, sizeof text - end, pattern, value), 0));
+        const PrintField field(at);
+        const auto put = [&](auto value) {
+            char pattern[64] = "";
+            for (size_t i = 0, to = 0; i < field.length && to + 16 < sizeof pattern; ++i)
+                if (at[i] == '*')
+                    to += size_t(snprintf(pattern + to, 16, "%d", take(0)));
+                else if (at[i] != 'l' || field.kind != PrintField::String) // A GPU has no wide strings.
+                    pattern[to++] = at[i];
+            end += size_t(max(snprintf(text + end, sizeof text - end, pattern, take(value)), 0));
         };
-        const char* last = at + length - 1;
-        if (length == 1 || *last == '%' || *last == 'n')
-            put("%c", *at);
-        else if (strspn(last, "aAeEfFgG") > 0)
-            put(field, take(0.0));
+        if (field.kind == PrintField::Count || field.kind == PrintField::Unknown) {
+            snprintf(text + end, sizeof text - end, "%s", at); // The places of further values are unknown.
+            break;
+        }
+        if (field.kind == PrintField::Text)
+            text[end++] = *at;
         else
-            isLong ? put(field, take(0L)) : put(field, take(0));
-        at += length;
+            field.kind == PrintField::Double ? put(0.0) : field.kind == PrintField::Int ? put(0) : put(0L);
+        at += field.length;
     }
     store(result, printf("%s", text));
     return false;
