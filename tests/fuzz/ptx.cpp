@@ -1,4 +1,5 @@
-// For libFuzzer: the parser of PTX and the translator. An Error is a right answer, as in readers.cpp.
+// For libFuzzer: the parser of PTX, the translator and the checks. An Error is a right answer, as in readers.cpp.
+#include "ptx/Checks.h"
 #include "ptx/Parser.h"
 #include "ptx/Translate.h"
 
@@ -13,6 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
             static_cast<std::uint8_t>(ptx::baseOf(ptx::FirstResource + byte / 8) >> (byte % 8 * 8)));
     try {
         const ptx::Module module = ptx::parse({data, size}, "fuzz.ptx");
+        ptx::addChecks({data, size}, "fuzz.ptx", size % 2 == 0);
         for (const auto& [name, function] : module.functions)
             if (function.isKernel)
                 ptx::translate(module, function, fixed, {{"GL_KHR_shader_subgroup"}, size % 2 == 0, size % 2 == 0});
