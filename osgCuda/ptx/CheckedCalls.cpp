@@ -104,14 +104,15 @@ void CheckWriter::checkPrintFrom(std::size_t position)
 void CheckWriter::checkPrint(const std::string& literal, const Operand& format, const Operand& values)
 {
     const PrintedLayout layout(literalAt(_checked.module, _checked.module.variables.at(literal).offset));
-    const bool hasValues = values.kind == Operand::Register; // A call without any passes null.
-    if (hasValues ? layout.strings.empty() : layout.bytes == 0)
+    const bool mayBeNull = _roots.of(values).empty(); // A call without values passes null, not its local memory.
+    if (mayBeNull ? layout.bytes == 0 : layout.strings.empty())
         return;
     const std::string unfit = newLabel();
     const std::string done = newLabel();
     line("mov.u64 %osg_t64, {}; cvta.global.u64 %osg_t64, %osg_t64; setp.ne.u64 %osg_p, %osg_t64, {}; @%osg_p bra {};",
          literal, format.name, done);
-    if (hasValues) {
+    if (values.kind == Operand::Register) {
+        line("setp.eq.u64 %osg_p, {}, 0; @%osg_p bra {};", values.name, unfit);
         for (const std::size_t offset : layout.strings) {
             line("ld.u64 %osg_a64, [{}+{}];", values.name, offset);
             search(1, Table::Row::Buffer);
