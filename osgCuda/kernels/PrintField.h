@@ -1,4 +1,4 @@
-// One step through a format of printf: for the checks of its values, and for the cpu backend's own printf.
+// One step through a format of printf: for the checks of its values, and for printing on gl and cpu.
 #pragma once
 
 namespace osgCuda::detail {

@@ -3,6 +3,8 @@
 
 #include "ptx/Writer.h"
 
+#include <osgCuda/kernels/PrintField.h>
+
 #include <fmt/printf.h>
 
 #include <cstring>
@@ -30,22 +32,22 @@ private:
     std::size_t _end = 0;
 };
 
-std::string formatOne(const Module& module, std::string field, PrintedValues& values)
+std::string formatOne(const Module& module, std::string field, PrintField::Kind kind, PrintedValues& values)
 {
     for (std::size_t star = 0; (star = field.find('*')) != std::string::npos;)
         field.replace(star, 1, std::to_string(values.take<int>()));
-    const bool isLong = field.find_first_of("ljzt") != std::string::npos;
-    if (std::strchr("aAeEfFgG", field.back()) != nullptr)
+    if (kind == PrintField::Double)
         return fmt::sprintf(field, values.take<double>());
     if (field.back() == 'p')
         return fmt::format("{:#x}", values.take<Bits>());
-    if (field.back() == 's') {
+    if (kind == PrintField::String) {
         const Bits address = values.take<Bits>();
         return fmt::sprintf(field, regionOf(address) == VariableRegion
                                        ? literalAt(module, address - baseOf(VariableRegion))
                                        : "(gl prints only literals)");
     }
-    return isLong ? fmt::sprintf(field, values.take<long long>()) : fmt::sprintf(field, values.take<int>());
+    return kind == PrintField::Long ? fmt::sprintf(field, values.take<long long>())
+                                    : fmt::sprintf(field, values.take<int>());
 }
 
 } // namespace
@@ -78,12 +80,13 @@ std::string formatLine(const Module& module, const Report::Line& line)
     const std::string format = literalAt(module, line.format);
     PrintedValues values(line);
     std::string text;
-    for (std::size_t at = 0, end = 0; at < format.size(); at = end + 1) {
-        end = format[at] == '%' ? std::min(format.find_first_not_of("-+ #0123456789.*hljzt", at + 1), format.size() - 1)
-                                : at;
-        const std::string field = format.substr(at, end + 1 - at);
+    for (std::size_t at = 0; at < format.size();) {
+        const PrintField parsed(&format[at]);
+        const std::string field = format.substr(at, parsed.length);
+        at += parsed.length;
         try {
-            text += end == at || field == "%%" ? field.substr(0, 1) : formatOne(module, field, values);
+            text +=
+                parsed.kind == PrintField::Text ? field.substr(0, 1) : formatOne(module, field, parsed.kind, values);
         } catch (const fmt::format_error&) {
             text += field;
         }
