@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 
 namespace osgCuda::detail {
 namespace {
@@ -139,14 +140,20 @@ public:
         std::list<Waiting> due;
         std::vector<Job> jobs;
         std::unique_lock lock(_mutex);
-        // A slave camera may draw before the node is culled, and then takes the snapshot of the frame before.
         const unsigned now = frameNumberOf(state.getFrameStamp());
         const auto isOf = [&](const Waiting& w, unsigned frame) {
             return w.state == &state && w.snapshot.cull.frameNumber == frame;
         };
+        // A slave camera may draw before the node is culled, and then takes the snapshot of the frame before. With a
+        // cull thread for each camera that is a race, and to catch up would lose a frame each time.
+        const auto current = std::find_if(_waiting.begin(), _waiting.end(), [&](auto& w) { return isOf(w, now); });
+        const auto precedes = [&](auto& w) { return isOf(w, now - 1) && w.snapshot.view == current->snapshot.view; };
+        const bool wasLate = _lastLate.count(&state) > 0 && now - _lastLate[&state] <= 1;
         const bool late =
-            std::none_of(_waiting.begin(), _waiting.end(), [&](const Waiting& w) { return isOf(w, now); });
-        if (!late)
+            current == _waiting.end() || (wasLate && std::any_of(_waiting.begin(), _waiting.end(), precedes));
+        if (late)
+            _lastLate[&state] = now;
+        else
             _waiting.remove_if([&](const Waiting& w) { return isOf(w, now - 1); });
         for (auto next = _waiting.begin(); next != _waiting.end();) {
             // A camera draws once for each eye, so each call takes one cull's.
@@ -172,6 +179,7 @@ private:
 
     mutable std::mutex _mutex;
     mutable std::list<Waiting> _waiting;
+    mutable std::map<const osg::State*, unsigned> _lastLate; ///< A frame's number.
 };
 
 osg::Object* DrawHook::makeCallback()

@@ -196,7 +196,45 @@ TEST_CASE("With a slave camera that draws first, a node runs from its callback, 
     const auto start = std::chrono::steady_clock::now();
     node->flushResults();
     CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(5));
-    CHECK(seen.size() >= (hooked ? 3U : 5U));
+    CHECK(seen.size() >= (hooked ? 4U : 5U));
     CHECK(seen.back() == static_cast<float>(seen.size()));
     CHECK((hooked || (late == 0 && runs == 5)));
+}
+
+TEST_CASE("A node loses no frame when its cull and its camera's draw take turns to come first")
+{
+    struct Cull : osg::NodeCallback
+    {
+        void operator()(osg::Node* node, osg::NodeVisitor* visitor) override
+        {
+            const unsigned frame = visitor->getFrameStamp()->getFrameNumber();
+            eventually([&] { return frame % 2 == 1 || drawn > frame; });
+            traverse(node, visitor);
+            culled = frame + 1;
+        }
+        std::atomic<unsigned> culled{0}, drawn{0}; ///< How many frames.
+    };
+    const osg::ref_ptr<Cull> order = new Cull;
+    std::vector<float> seen;
+    const Node node = nodeWith(osgCuda::pixel("number").output("out"));
+    collect(*node, seen);
+    Rig rig(16, 16, Viewer::CullThreadPerCameraDrawThreadPerContext);
+    rig.add({node});
+    rig.root->setCullCallback(order);
+    const osg::ref_ptr<osg::Camera> slave = clearing(new osg::Texture2D, 4, 4, {});
+    slave->setGraphicsContext(rig.viewer.getCamera()->getGraphicsContext());
+    rig.viewer.addSlave(slave, false);
+    slave->setPreDrawCallback(calling([&](osg::RenderInfo& info) {
+        const unsigned frame = info.getState()->getFrameStamp()->getFrameNumber();
+        eventually([&] { return frame % 2 == 0 || order->culled > frame; });
+    }));
+    node->setDrawCamera(slave);
+    slave->addFinalDrawCallback(
+        calling([&](osg::RenderInfo& info) { order->drawn = info.getState()->getFrameStamp()->getFrameNumber() + 1; }));
+    for (int number = 0; number < 7; ++number) {
+        node->setParameter("number", number);
+        rig.frames();
+    }
+    node->flushResults();
+    CHECK(seen == std::vector<float>{0, 1, 2, 3, 4, 5});
 }

@@ -101,7 +101,7 @@ public:
     /// so POST_RENDER sees what HUD cameras drew. The default order is PRE_RENDER, and NESTED_RENDER means that too.
     void setRenderOrder(osg::Camera::RenderOrder order, int number = std::numeric_limits<int>::max());
     /// Runs the node as one more FinalDrawCallback of `camera` instead; null undoes that. The node must still be in
-    /// a scene that the camera's context draws; if that is culled only after the camera has drawn, values lag a frame.
+    /// a scene that the camera's context draws; once that is culled after the camera has drawn, values lag a frame.
     void setDrawCamera(osg::Camera* camera);
     /// Runs only for the first view of each context and frame, with one state: for sensors that no view affects.
     void setOncePerFrame(bool once);
