@@ -54,13 +54,6 @@ std::size_t CheckWriter::number(Site site)
     return _checked.sites.size();
 }
 
-void CheckWriter::noteGap(const std::string& what)
-{
-    const Origin origin = _checked.module.originOf(_at->location);
-    if (_checked.gap.empty())
-        _checked.gap = fmt::format("{}, at {}:{}", what, origin.file, origin.line);
-}
-
 std::string_view CheckWriter::statement() const
 {
     const std::string_view whole = _text.substr(_at->begin, _at->end - _at->begin);

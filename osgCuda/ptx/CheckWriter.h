@@ -17,6 +17,10 @@ public:
 
     const std::vector<ArgumentWord>& words() const { return _roots.words(); }
     bool searches() const { return _searches; }
+    /// Whether some access that may be to local memory has no known root.
+    bool losesTrack() const { return _losesTrack; }
+    /// The first store of a pointer to local memory that the user's code may follow, or null.
+    const Instruction* escapeOfLocal() const;
 
 private:
     template <class... Values> void line(fmt::format_string<Values...> text, Values&&... values)
@@ -27,7 +31,7 @@ private:
 
     std::string newLabel() { return fmt::format("$osg_{}", _labels++); }
     std::size_t number(Site site);
-    void noteGap(const std::string& what);
+    void noteGap(const std::string& what) { _checked.noteGap(what, *_at); }
     /// The instruction at hand, without its guard.
     std::string_view statement() const;
     /// Reports a fault at once, and ends the thread.
@@ -71,6 +75,7 @@ private:
     /// nothing computes with its real address.
     const Operand* _depot;
     bool _searches = false;
+    bool _losesTrack = false;
 };
 
 /// The byte in the table of a row's first.

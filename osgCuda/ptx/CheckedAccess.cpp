@@ -150,6 +150,7 @@ void CheckWriter::writeAccess()
              kinds, unsigned{Row::ReportsWrites}, predicate, number({Site::ReportedWrite}), resource);
     };
 
+    _losesTrack = _losesTrack || (roots.empty() && spaceOf(*_at).value_or(Root::Local) == Root::Local);
     loadAddress(*_at, _at->address()->bits);
     line("mov.pred %osg_ok, {0:d}; mov.b{1} %osg_o{1}, %osg_a{1};", roots.empty(), bits);
     for (const unsigned index : roots) {

@@ -47,6 +47,13 @@ $osg_found: st.param.b32 [osg_row], %r; ret;
 
 } // namespace
 
+void CheckedPtx::noteGap(const std::string& what, const Instruction& where)
+{
+    const Origin origin = module.originOf(where.location);
+    if (gap.empty())
+        gap = fmt::format("{}, at {}:{}", what, origin.file, origin.line);
+}
+
 CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu)
 {
     text = text.substr(0, text.find('\0'));
@@ -61,6 +68,8 @@ CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu
     std::size_t copied = checked.module.headerEnd;
     std::size_t rows = 0;
     bool searches = false;
+    bool losesTrack = false;
+    const Instruction* escape = nullptr;
     for (const auto& [begin, entry] : inOrder) {
         if (begin < copied)
             refuse({name, 0}, "this PTX is not understood: a function comes before its header");
@@ -70,7 +79,12 @@ CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu
         checked.words[entry->first] = writer.words();
         rows = std::max(rows, writer.words().size());
         searches = searches || writer.searches();
+        losesTrack = losesTrack || writer.losesTrack();
+        escape = escape != nullptr ? escape : writer.escapeOfLocal();
     }
+    // Its bounds are known only to the function that owns it.
+    if (losesTrack && escape != nullptr && !forCpu)
+        checked.noteGap("local memory behind a pointer that is stored or passed on", *escape);
     body += text.substr(copied);
     if (searches) {
         checked.firstResourceRow = rows;

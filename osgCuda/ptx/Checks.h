@@ -48,6 +48,8 @@ struct CheckedPtx
     std::string gap;                                        ///< The first thing that has no check, with its line.
     bool allocates = false;                                 ///< It has pointers from malloc().
     bool isForCpu = false; ///< That backend checks calls by itself, and knows where each local array ends.
+
+    void noteGap(const std::string& what, const Instruction& where);
 };
 
 /// Throws Error if the PTX is not understood.

@@ -160,6 +160,23 @@ TEST_CASE("What checks a printf assembles, and one without strings needs no sear
     CHECK(printing(R"("%d")").sites.size() == printing(R"("d")").sites.size() + 1);
 }
 
+TEST_CASE("Local memory that is reached from afar is said to have no check")
+{
+    const auto gapOf = [](const std::string& body) {
+        return withChecks("__device__ __noinline__ void set(int* p, int i) { p[i] = 1; }\n"
+                          "__global__ void k(int* out, int n) { int own[4] = {}; own[n] = 2;\n" +
+                          body + "\n*out = own[out[1]]; }")
+            .gap;
+    };
+    for (const char* body :
+         {"set(own, n);", "set(own, n); set(out, n);", "int* both[] = {own, out, out + 1}; both[out[2]][n] = 1;"})
+        CHECK_THAT(gapOf(body), has("local memory behind a pointer that is stored or passed on, at ") && has("k.cu:3"));
+    // CUDA's own functions stay inside what they are passed.
+    for (const char* body :
+         {"set(out, n);", R"(set(out, n); printf("%d", n);)", "out[2] = sin(1e9 * n);", R"(printf("%s", (char*)own);)"})
+        CHECK(gapOf(body).empty());
+}
+
 TEST_CASE("A pointer that cannot be followed is searched for, and what has no check is named")
 {
     const ptx::CheckedPtx checked = withChecks(R"(__device__ int* kept; struct Big { int a[9]; };
