@@ -40,7 +40,7 @@ std::string describeEvent(const ptx::Module& module, const ptx::Site& site, cons
                           const std::vector<Bounds>& bounds, double timeLimit)
 {
     using Site = ptx::Site;
-    Bounds all{"all memory"};
+    Bounds all{site.cause.empty() ? "all memory" : site.cause};
     for (std::size_t i = 0; i < bounds.size(); ++i)
         all = i == 0 ? bounds[0] : Bounds{all.name + " and " + bounds[i].name};
     // Only the low word of an address comes back, and one that is far outside may look right.

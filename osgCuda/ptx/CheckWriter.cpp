@@ -10,7 +10,7 @@ constexpr std::string_view checkedPrologue = R"(
 .reg .pred %osg_ok, %osg_p, %osg_q;
 .reg .b32 %osg_a32, %osg_o32, %osg_t32, %osg_u32, %osg_row, %osg_turns;
 .reg .b32 %osg_fault, %osg_faultAt, %osg_stray, %osg_strayAt, %osg_written, %osg_writtenAt;
-.reg .b64 %osg_a64, %osg_o64, %osg_t64, %osg_u64, %osg_found, %osg_started;
+.reg .b64 %osg_a64, %osg_o64, %osg_t64, %osg_u64, %osg_found, %osg_started, %osg_links;
 mov.b32 %osg_fault, 0; mov.b32 %osg_stray, 0; mov.b32 %osg_written, 0; mov.b64 %osg_started, 0;
 )";
 
@@ -70,16 +70,17 @@ void CheckWriter::stop(std::size_t site)
 std::string CheckWriter::write()
 {
     line("{}mov.b32 %osg_turns, {};", checkedPrologue, turnsPerTick);
+    startLinks();
     const std::vector<Instruction>& code = _function.code;
     std::size_t copied = _function.begin;
     for (std::size_t i = 0; i < code.size(); ++i) {
         if (code[i].begin < copied) // A table of branches is one statement.
             continue;
-        _out += _text.substr(copied, code[i].begin - copied);
+        _out += withLinkParameters(_checked.module, _text, copied, code[i].begin);
         i = writeSpan(i);
         copied = code[i].end;
     }
-    _out += _text.substr(copied, _function.end - copied);
+    _out += withLinkParameters(_checked.module, _text, copied, _function.end);
     writeLeaving("ret");
     return std::move(_out);
 }
@@ -139,6 +140,7 @@ void CheckWriter::writeInstruction(std::size_t position)
     if (loops)
         writeTick();
     checkPrintFrom(position);
+    fillLinks();
 
     const std::size_t target = _at->opcode == "bra" && !_at->operands.empty() ? _at->operands[0].index : position;
     const bool returns = target < code.size() && code[target].opcode == "ret" && !code[target].guard &&

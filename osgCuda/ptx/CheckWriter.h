@@ -17,10 +17,6 @@ public:
 
     const std::vector<ArgumentWord>& words() const { return _roots.words(); }
     bool searches() const { return _searches; }
-    /// Whether some access that may be to local memory has no known root.
-    bool losesTrack() const { return _losesTrack; }
-    /// The first store of a pointer to local memory that the user's code may follow, or null.
-    const Instruction* escapeOfLocal() const;
 
 private:
     template <class... Values> void line(fmt::format_string<Values...> text, Values&&... values)
@@ -50,6 +46,12 @@ private:
     void checkPrintFrom(std::size_t position);
     void checkPrint(const std::string& literal, const Operand& format, const Operand& values);
 
+    // CheckedStack.cpp
+    bool exposes(const Operand& operand) const;
+    void startLinks();
+    void fillLinks();
+    void writeCallWithLinks(const Operand& callee);
+
     // CheckedAccess.cpp
     std::vector<unsigned> rootsOf(const Instruction& instruction, const Operand& address) const;
     unsigned addressBits(const Instruction& instruction) const;
@@ -57,7 +59,7 @@ private:
     void checkRoot(const Instruction& instruction, const Root& root, std::size_t extent, std::size_t bytes);
     void checkAlignment(const Instruction& instruction, std::size_t bytes);
     bool isInDepot(const Instruction& instruction) const { return _depot != nullptr && instruction.has("local"); }
-    void search(std::size_t bytes, unsigned kind);
+    void search(std::size_t bytes, unsigned kinds);
     void zeroResults();
     std::string accessStatement();
     void writeAccess();
@@ -75,8 +77,19 @@ private:
     /// nothing computes with its real address.
     const Operand* _depot;
     bool _searches = false;
-    bool _losesTrack = false;
 };
+
+/// Names a variable on the stack whose address has been taken. The links of all running functions form a list, which
+/// each call hands on as its first argument, so that a pointer is checked where its variable is out of sight.
+struct Link
+{
+    Bits start; ///< Generic, as is `next`.
+    Bits bytes;
+    Bits next;
+};
+
+/// That part of the text, with the list of links among the parameters of the module's functions and prototypes.
+std::string withLinkParameters(const Module& module, std::string_view text, std::size_t begin, std::size_t end);
 
 /// The byte in the table of a row's first.
 constexpr std::size_t offsetOfRow(std::size_t row)

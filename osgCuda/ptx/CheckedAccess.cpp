@@ -117,16 +117,17 @@ void CheckWriter::checkAlignment(const Instruction& instruction, std::size_t byt
              addressBits(instruction), bytes - 1);
 }
 
-/// Among all of the pass's resources. Leaves the address of a row in %osg_found.
-void CheckWriter::search(std::size_t bytes, unsigned kind)
+/// Among the pass's resources of those kinds; with none, in local memory alone. Leaves a row's address in %osg_found.
+void CheckWriter::search(std::size_t bytes, unsigned kinds)
 {
     _searches = true;
-    line(R"({{ .param .b64 osg_address; .param .b32 osg_bytes; .param .b32 osg_kind; .param .b32 osg_row;
+    line(R"({{ .param .b64 osg_list; .param .b64 osg_address; .param .b32 osg_bytes; .param .b32 osg_kind;
+.param .b32 osg_row; st.param.b64 [osg_list], %osg_links;
 st.param.b64 [osg_address], %osg_a64; st.param.b32 [osg_bytes], {}; st.param.b32 [osg_kind], {};
-call (osg_row), osgcuda_find, (osg_address, osg_bytes, osg_kind); ld.param.b32 %osg_row, [osg_row]; }}
+call (osg_row), osgcuda_find, (osg_list, osg_address, osg_bytes, osg_kind); ld.param.b32 %osg_row, [osg_row]; }}
 setp.ne.u32 %osg_ok, %osg_row, 0; and.b32 %osg_row, %osg_row, -2;
 mov.u64 %osg_found, {}; cvt.u64.u32 %osg_t64, %osg_row; add.u64 %osg_found, %osg_found, %osg_t64;)",
-         bytes, kind, Table::name);
+         bytes, kinds, Table::name);
 }
 
 void CheckWriter::writeAccess()
@@ -150,7 +151,6 @@ void CheckWriter::writeAccess()
              kinds, unsigned{Row::ReportsWrites}, predicate, number({Site::ReportedWrite}), resource);
     };
 
-    _losesTrack = _losesTrack || (roots.empty() && spaceOf(*_at).value_or(Root::Local) == Root::Local);
     loadAddress(*_at, _at->address()->bits);
     line("mov.pred %osg_ok, {0:d}; mov.b{1} %osg_o{1}, %osg_a{1};", roots.empty(), bits);
     for (const unsigned index : roots) {
@@ -169,15 +169,21 @@ void CheckWriter::writeAccess()
     } else if (roots.empty() && spaceOf(*_at) == Root::Shared) {
         line("ld.const.u32 %osg_t32, [{}+{}]; setp.lt.u32 %osg_ok, %osg_a32, %osg_t32;", Table::name,
              offsetof(Table::Header, sharedEnd));
-    } else if (roots.empty() && spaceOf(*_at) == Root::Local && _checked.isForCpu && !isInDepot(*_at)) {
-        line("isspacep.local %osg_ok, %osg_a64;");
+    } else if (roots.empty() && isInDepot(*_at)) {
+        checkRoot(*_at, {Root::Local, _depot->name, _function.frame[_depot->index].bytes}, bytes, bytes);
+        line("mov.pred %osg_ok, %osg_q;");
+    } else if (roots.empty() && spaceOf(*_at) == Root::Local) {
+        line("cvta.local.u64 %osg_a64, %osg_a64;");
+        search(bytes, 0);
     }
     checkAlignment(*_at, bytes);
 
     const std::string access = accessStatement();
     const char* event = writes ? "fault" : "stray";
     line("@!%osg_ok mov.b32 %osg_{0}, {1}; @!%osg_ok cvt.u32.u{2} %osg_{0}At, %osg_o{2};\n@%osg_ok {3}", event,
-         number({writes ? Site::StrayWrite : Site::StrayRead, {}, roots, bytes}), bits, access);
+         number({writes ? Site::StrayWrite : Site::StrayRead, spaceOf(*_at) == Root::Local ? "local memory" : "", roots,
+                 bytes}),
+         bits, access);
     if (_at->hasResult())
         zeroResults();
 }

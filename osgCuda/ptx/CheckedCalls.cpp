@@ -15,12 +15,6 @@ bool storesArgument(const Instruction& instruction, const Operand& parameter)
            instruction.address()->items[0].name == parameter.name;
 }
 
-std::vector<Operand>::const_iterator calleeOf(const Instruction& call)
-{
-    return std::find_if(call.operands.begin(), call.operands.end(),
-                        [](const Operand& each) { return each.kind != Operand::List; });
-}
-
 /// Where a format looks in the buffer of its values. Each lies at a multiple of its size.
 struct PrintedLayout
 {
@@ -46,25 +40,11 @@ struct PrintedLayout
 
 } // namespace
 
-const Instruction* CheckWriter::escapeOfLocal() const
-{
-    const Instruction* first = nullptr;
-    bool callsCuda = false; // The next call does, which stays inside what it is passed.
-    for (auto each = _function.code.rbegin(); each != _function.code.rend(); ++each) {
-        if (const auto callee = calleeOf(*each); each->opcode == "call" && callee != each->operands.end())
-            callsCuda = callee->name == "vprintf" || callee->name.rfind("__internal_", 0) == 0;
-        if (each->opcode == "st" && each->operands.size() == 2 && !(callsCuda && each->has("param")))
-            for (const Operand& value : each->operands[1].elements())
-                for (const unsigned root : _roots.of(value))
-                    first = _checked.roots[root].kind == Root::Local ? &*each : first;
-    }
-    return first;
-}
-
 void CheckWriter::writeCall()
 {
     const std::vector<Operand>& operands = _at->operands;
-    const auto callee = calleeOf(*_at);
+    const auto callee =
+        std::find_if(operands.begin(), operands.end(), [](const Operand& each) { return each.kind != Operand::List; });
     const bool isOwn = callee != operands.end() && _checked.module.functions.count(callee->name) > 0;
     if (callee == operands.end() || callee->kind != Operand::Name) {
         if (!_checked.isForCpu)
@@ -77,6 +57,8 @@ void CheckWriter::writeCall()
     } else if (callee->name == "vprintf" && _at != _checkedPrint) {
         noteGap("a printf with no literal format");
     }
+    if (isOwn || (callee != operands.end() && callee->kind == Operand::Register))
+        return writeCallWithLinks(*callee);
     if (callee == operands.end() || callee->name != "__assertfail" || operands.back().items.empty())
         return line("{}", statement());
 

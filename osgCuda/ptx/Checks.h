@@ -47,7 +47,7 @@ struct CheckedPtx
     std::optional<std::size_t> firstResourceRow;            ///< Only if some pointer cannot be followed.
     std::string gap;                                        ///< The first thing that has no check, with its line.
     bool allocates = false;                                 ///< It has pointers from malloc().
-    bool isForCpu = false; ///< That backend checks calls by itself, and knows where each local array ends.
+    bool isForCpu = false;                                  ///< That backend checks calls by itself.
 
     void noteGap(const std::string& what, const Instruction& where);
 };

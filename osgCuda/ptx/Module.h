@@ -131,6 +131,8 @@ struct Module
     std::string name;          ///< Of the PTX, for messages.
     std::size_t headerEnd = 0; ///< In the text, where declarations can start.
     std::map<std::string, Function> functions;
+    /// Where a name ends in the text, before its parameters: in each .func, and with no name in each .callprototype.
+    std::map<std::size_t, std::string> signatures;
     std::vector<Variable> shared;
 
     // __device__ and __constant__ variables lie in one block of memory.

@@ -189,6 +189,8 @@ private:
         _scope = 1;
         _function.results = parseParameters();
         const std::string name = _in.takeName();
+        if (!isKernel)
+            _module.signatures[_in.takenEnd()] = name;
         _function.parameters = parseParameters();
         while (_in.peek() != "{" && _in.peek() != ";")
             if (const std::string_view word = _in.take(); word == ".maxntid" || word == ".reqntid")
@@ -326,11 +328,20 @@ private:
     void parseLabel(const std::string& name)
     {
         if (_in.accept(".callprototype"))
-            _in.skipPast(";");
+            parsePrototype();
         else if (_in.accept(".branchtargets"))
             _scopes[_scope].branchTargets[name] = parseOperands(";", 0);
         else
             _scopes[_scope].names[name] = {Operand::Label, _function.code.size(), 0, 0, false, name};
+    }
+
+    void parsePrototype()
+    {
+        if (_in.accept("("))
+            _in.skipPast(")");
+        _in.expect("_");
+        _module.signatures[_in.takenEnd()];
+        _in.skipPast(";");
     }
 
     void expandBranchTable(const Instruction& branch)

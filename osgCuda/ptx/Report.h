@@ -22,7 +22,7 @@ struct Site
         OutsideImage,
     };
     Kind kind;
-    std::string cause = {};
+    std::string cause = {};             ///< Or, of a stray with no regions, the only memory that it may be meant for.
     std::vector<unsigned> regions = {}; ///< That an access may be meant for.
     std::size_t bytes = 0;              ///< Of that access.
     std::size_t location = 0;

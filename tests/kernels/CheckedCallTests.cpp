@@ -4,13 +4,14 @@
 namespace {
 
 /// One block runs `body`, in line 5 of k.cu. `n` is 1, and `text` holds "A" and two more zeros.
-Ran runBody(const std::string& body, Words options = {}, int threads = 1)
+Ran runBody(const std::string& body, Words options = {}, int threads = 1, const std::string& moreInLine3 = "")
 {
     const Variable asFlagsSay("OSGCUDA_CHECKED", "");
     const Folder folder;
     folder.write("k.cu", R"(__device__ int wide(int n) { return n < 2 ? n : wide(n - 1) ^ wide(n - 2) * 3; }
 __device__ int halved(int n) { return n / 2; }
-__device__ __noinline__ void fill(int* p, int step, int count) { for (int i = 0; i < count; ++i) p[i * step] = i; }
+__device__ __noinline__ void fill(int* p, int step, int count) { for (int i = 0; i < count; ++i) p[i * step] = i; })" +
+                             moreInLine3 + R"(
 __global__ void k(char* text, int n) {
 )" + body + "\n}");
     options.insert(
@@ -144,6 +145,28 @@ TEST_CASE("A local array is checked in the functions that it is passed to", "[cp
         for (const char* how : {"n, 20 * n", "n, 40000 * n", "-n, 400 * n"})
             checkFault(filled(how), "k.cu:3: a write is outside ");
     }
+}
+
+TEST_CASE("A local array's end is known however its address travels")
+{
+    const std::string functions =
+        "struct Three { char a[3]; }; __device__ __noinline__ void set(char* p, int i) { p[i] = 66; } "
+        "__device__ __noinline__ void relay(char* p, int i) { char b[3] = {}; set(b, i & 1); set(p, i); *p += b[0]; } "
+        "__device__ __noinline__ char inner(int i) { char b[3] = {}; set(b, i); return b[i & 1]; } "
+        "__device__ __noinline__ char copied(Three t, int i) { set(t.a, i); return t.a[i & 1]; }";
+    // A frame is padded to 8 bytes, so the fourth is the thread's own.
+    const std::string body = GENERATE(
+        "char a[3] = {}; set(a, I); *text = a[n];", "char a[3] = {}; set(text + 1, n); set(a, I); *text = a[n];",
+        "char a[3] = {}; relay(a, I); *text = a[n];", "*text = inner(I);", "*text = copied({{1, 2, 3}}, I);");
+    INFO(body);
+    const auto runWith = [&](const std::string& index) {
+        return runBody("const int I = " + index + "; " + body, {}, 1, functions);
+    };
+    const Ran inside = runWith("n");
+    CHECK(inside.err.empty());
+    CHECK(inside.status == 0);
+    if (backendUnderTest() != osgCuda::Backend::Gl) // There, all frames are one piece of memory.
+        checkFault(runWith("3 * n"), "k.cu:3: a write is outside ");
 }
 
 TEST_CASE("A trap that the compiler has set is told from the user's", "[software]")

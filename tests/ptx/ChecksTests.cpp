@@ -2,6 +2,7 @@
 // report whatever ours let through.
 #include "backend/cuda/Nvrtc.h"
 #include "ptx/Checks.h"
+#include "ptx/Parser.h"
 #include "support/Command.h"
 
 #include <osgCuda/kernels/Texel.h>
@@ -160,21 +161,38 @@ TEST_CASE("What checks a printf assembles, and one without strings needs no sear
     CHECK(printing(R"("%d")").sites.size() == printing(R"("d")").sites.size() + 1);
 }
 
-TEST_CASE("Local memory that is reached from afar is said to have no check")
+TEST_CASE("Every form of function and call takes the list of local variables")
 {
-    const auto gapOf = [](const std::string& body) {
-        return withChecks("__device__ __noinline__ void set(int* p, int i) { p[i] = 1; }\n"
-                          "__global__ void k(int* out, int n) { int own[4] = {}; own[n] = 2;\n" +
-                          body + "\n*out = own[out[1]]; }")
-            .gap;
+    const ptx::CheckedPtx checked = ptx::addChecks(R"(.version 7.3
+.target sm_80
+.address_size 64
+.func bare;
+.func empty( /* ) */ ) { ret; }
+.func (.param .b32 r) full(.param .b32 a) { st.param.b32 [r], 1; ret; }
+.func bare { ret; }
+.entry k(.param .b64 p) {
+.reg .b64 %f; .param .b32 a; .param .b32 r;
+call bare; call.uni empty, (); st.param.b32 [a], 1; call (r), full, (a);
+none: .callprototype _; some: .callprototype (.param .b32 _) _ (.param .b32 _);
+mov.u64 %f, bare; call %f, none; mov.u64 %f, full; st.param.b32 [a], 1; call (r), %f, (a), some;
+})",
+                                                   "k.ptx");
+    checkThatItAssembles(checked);
+    CHECK(ptx::parse(checked.text, "k.ptx").functions.at("full").parameters.size() == 2);
+}
+
+TEST_CASE("Local memory that is passed on leaves no gap, unless it is from alloca")
+{
+    const auto gapOf = [](const std::string& declaration) {
+        const ptx::CheckedPtx checked = withChecks("__device__ __noinline__ void set(int* p, int i) { p[i] = 1; }\n"
+                                                   "__global__ void k(int* out, int n) {\n" +
+                                                   declaration + " set(own, n); set(out, n); *out = own[out[1]]; }");
+        checkThatItAssembles(checked);
+        return checked.gap;
     };
-    for (const char* body :
-         {"set(own, n);", "set(own, n); set(out, n);", "int* both[] = {own, out, out + 1}; both[out[2]][n] = 1;"})
-        CHECK_THAT(gapOf(body), has("local memory behind a pointer that is stored or passed on, at ") && has("k.cu:3"));
-    // CUDA's own functions stay inside what they are passed.
-    for (const char* body :
-         {"set(out, n);", R"(set(out, n); printf("%d", n);)", "out[2] = sin(1e9 * n);", R"(printf("%s", (char*)own);)"})
-        CHECK(gapOf(body).empty());
+    CHECK(gapOf("int own[4] = {};").empty());
+    CHECK_THAT(gapOf(R"(int* own; asm volatile("alloca.u64 %0, 16; cvta.local.u64 %0, %0;" : "=l"(own));)"),
+               has("memory from alloca, at ") && has("k.cu:3"));
 }
 
 TEST_CASE("A pointer that cannot be followed is searched for, and what has no check is named")
