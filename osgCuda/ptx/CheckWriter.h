@@ -47,7 +47,7 @@ private:
     void checkPrint(const std::string& literal, const Operand& format, const Operand& values);
 
     // CheckedStack.cpp
-    bool exposes(const Operand& operand) const;
+    const char* spaceExposedBy(const Operand& operand) const;
     void startLinks();
     void fillLinks();
     void writeCallWithLinks(const Operand& callee);
@@ -79,8 +79,8 @@ private:
     bool _searches = false;
 };
 
-/// Names a variable on the stack whose address has been taken. The links of all running functions form a list, which
-/// each call hands on as its first argument, so that a pointer is checked where its variable is out of sight.
+/// Names a local variable or a parameter whose address has been taken. The links of all running functions form a list,
+/// which each call hands on as its first argument, so that a pointer is checked where its variable is out of sight.
 struct Link
 {
     Bits start; ///< Generic, as is `next`.

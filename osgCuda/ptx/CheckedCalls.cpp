@@ -47,9 +47,11 @@ void CheckWriter::writeCall()
         std::find_if(operands.begin(), operands.end(), [](const Operand& each) { return each.kind != Operand::List; });
     const bool isOwn = callee != operands.end() && _checked.module.functions.count(callee->name) > 0;
     if (callee == operands.end() || callee->kind != Operand::Name) {
+        _checked.recurses = true;
         if (!_checked.isForCpu)
             noteGap("a call through a pointer");
     } else if (!_checked.isForCpu && _checked.module.leadsTo(callee->name, _function)) {
+        _checked.recurses = true;
         noteGap("the stack of a recursion");
     } else if (!isOwn && (callee->name == "malloc" || callee->name == "free")) {
         _checked.allocates = true;
@@ -57,7 +59,7 @@ void CheckWriter::writeCall()
     } else if (callee->name == "vprintf" && _at != _checkedPrint) {
         noteGap("a printf with no literal format");
     }
-    if (isOwn || (callee != operands.end() && callee->kind == Operand::Register))
+    if (callee != operands.end() && _checked.module.externals.count(callee->name) == 0)
         return writeCallWithLinks(*callee);
     if (callee == operands.end() || callee->name != "__assertfail" || operands.back().items.empty())
         return line("{}", statement());

@@ -2,6 +2,8 @@
 #include "ptx/CheckWriter.h"
 #include "ptx/Lexer.h"
 
+#include <algorithm>
+
 namespace osgCuda::detail::ptx {
 namespace {
 
@@ -19,27 +21,26 @@ std::string withFirstItem(std::string_view rest, std::string_view separator, std
 
 std::string withLinkParameters(const Module& module, std::string_view text, std::size_t begin, std::size_t end)
 {
-    const auto last = module.signatures.lower_bound(end);
-    auto each = module.signatures.lower_bound(begin);
     const auto upToNext = [&](std::size_t from) {
-        return text.substr(from, (each == last ? end : each->first) - from);
+        const auto next = module.signatures.upper_bound(from);
+        return text.substr(from, std::min(next == module.signatures.end() ? end : *next, end) - from);
     };
     std::string copy(upToNext(begin));
-    while (each != last) {
-        const auto& [position, name] = *each++;
-        if (name.empty() || module.functions.count(name) > 0)
-            copy += withFirstItem(upToNext(position), "", name.empty() ? ".param .b64 _" : ".param .b64 osg_callers");
-        else
-            copy += upToNext(position);
-    }
+    for (auto each = module.signatures.upper_bound(begin); each != module.signatures.end() && *each < end; ++each)
+        copy += withFirstItem(upToNext(*each), "", ".param .b64 osg_callers");
     return copy;
 }
 
-/// Whether an instruction with that operand takes the address of a variable on the stack.
-bool CheckWriter::exposes(const Operand& operand) const
+/// The state space of a variable of the frame to which that operand may give a generic address, or null. A function's
+/// parameter is then copied to the stack; a kernel's needs __grid_constant__.
+const char* CheckWriter::spaceExposedBy(const Operand& operand) const
 {
-    return operand.kind == Operand::Frame && &operand != _depot &&
-           !(_function.isKernel && _function.frame[operand.index].isParameter);
+    if (operand.kind != Operand::Frame || &operand == _depot)
+        return nullptr;
+    if (!_function.isKernel || !_function.frame[operand.index].isParameter)
+        return "local";
+    const auto converts = [](const Instruction& each) { return each.opcode == "cvta" && each.has("param"); };
+    return std::any_of(_function.code.begin(), _function.code.end(), converts) ? "param" : nullptr;
 }
 
 /// Each is empty until its variable, which is declared further down, is mentioned.
@@ -49,7 +50,7 @@ void CheckWriter::startLinks()
     std::map<std::size_t, int> sizes;
     for (const Instruction& instruction : _function.code) {
         for (const Operand& operand : instruction.operands)
-            if (exposes(operand))
+            if (spaceExposedBy(operand) != nullptr)
                 sizes[operand.index] = 0;
         if (instruction.opcode == "alloca") { // Its link takes in all memory.
             sizes[_function.frame.size()] = -1;
@@ -67,10 +68,10 @@ void CheckWriter::startLinks()
 void CheckWriter::fillLinks()
 {
     for (const Operand& operand : _at->operands)
-        if (exposes(operand))
-            line("mov.u64 %osg_t64, {1}; cvta.local.u64 %osg_t64, %osg_t64; st.local.u64 [osg_link{0}], %osg_t64; "
+        if (const char* space = spaceExposedBy(operand))
+            line("mov.u64 %osg_t64, {1}; cvta.{4}.u64 %osg_t64, %osg_t64; st.local.u64 [osg_link{0}], %osg_t64; "
                  "st.local.u64 [osg_link{0}+{2}], {3};",
-                 operand.index, operand.name, offsetof(Link, bytes), _function.frame[operand.index].bytes);
+                 operand.index, operand.name, offsetof(Link, bytes), _function.frame[operand.index].bytes, space);
 }
 
 void CheckWriter::writeCallWithLinks(const Operand& callee)

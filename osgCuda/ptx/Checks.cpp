@@ -13,7 +13,7 @@ constexpr std::string_view findHead = ".func (.param .b32 osg_row) osgcuda_find(
 
 /// Gives the offset in the table of the row that holds an access or is that handle; 1 for other memory that the kernel
 /// may reach; else 0. It comes last in the module, where all variables are known.
-std::string findFunction(const Module& module, std::size_t firstRow, bool hasGridConstants)
+std::string findFunction(const Module& module, std::size_t firstRow)
 {
     using Row = Table::Row;
     std::string others;
@@ -22,8 +22,6 @@ std::string findFunction(const Module& module, std::size_t firstRow, bool hasGri
             "mov.u64 %t, {}; cvta.{}.u64 %t, %t; sub.u64 %o, %a, %t; add.u64 %t, %o, %n; max.u64 %t, %t, %o; "
             "setp.le.or.u64 %p, %t, {}, %p;\n",
             name, variable.isConstant ? "const" : "global", variable.bytes);
-    if (hasGridConstants)
-        others += "isspacep.param %q, %a; or.pred %p, %p, %q;\n";
     std::string code =
         fmt::format(R"(
 .reg .pred %p, %q; .reg .b32 %r, %k, %w; .reg .b64 %a, %n, %o, %t, %e;
@@ -86,8 +84,7 @@ CheckedPtx addChecks(std::string_view text, const std::string& name, bool forCpu
     body += withLinkParameters(checked.module, text, copied, text.size());
     if (searches) {
         checked.firstResourceRow = rows;
-        body = fmt::format("{};{}{}", findHead, body,
-                           findFunction(checked.module, rows, text.find("cvta.param") != std::string_view::npos));
+        body = fmt::format("{};{}{}", findHead, body, findFunction(checked.module, rows));
         rows += Table::mostResources + 1;
     }
     checked.text = fmt::format("{}\n.visible .const .align 8 .b8 {}[{}];\n{}", text.substr(0, checked.module.headerEnd),

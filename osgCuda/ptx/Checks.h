@@ -47,7 +47,8 @@ struct CheckedPtx
     std::optional<std::size_t> firstResourceRow;            ///< Only if some pointer cannot be followed.
     std::string gap;                                        ///< The first thing that has no check, with its line.
     bool allocates = false;                                 ///< It has pointers from malloc().
-    bool isForCpu = false;                                  ///< That backend checks calls by itself.
+    bool recurses = false; ///< Or calls through a pointer, so CUDA cannot tell how much stack it needs.
+    bool isForCpu = false; ///< That backend checks calls by itself.
 
     void noteGap(const std::string& what, const Instruction& where);
 };

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -131,8 +132,8 @@ struct Module
     std::string name;          ///< Of the PTX, for messages.
     std::size_t headerEnd = 0; ///< In the text, where declarations can start.
     std::map<std::string, Function> functions;
-    /// Where a name ends in the text, before its parameters: in each .func, and with no name in each .callprototype.
-    std::map<std::size_t, std::string> signatures;
+    std::set<std::string> externals;  ///< Functions such as vprintf.
+    std::set<std::size_t> signatures; ///< Where the name ends in the text, in each other .func and each .callprototype.
     std::vector<Variable> shared;
 
     // __device__ and __constant__ variables lie in one block of memory.

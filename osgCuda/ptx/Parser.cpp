@@ -29,9 +29,10 @@ public:
     Module parseModule()
     {
         while (!_in.peek().empty()) {
+            const bool isExternal = _in.accept(".extern");
             const std::string_view word = _in.take();
             if (word == ".entry" || word == ".func")
-                parseFunction(word == ".entry");
+                parseFunction(word == ".entry", isExternal);
             else if (word == ".global" || word == ".const" || word == ".shared")
                 parseVariables(word);
             else if (word == ".section")
@@ -40,7 +41,7 @@ public:
                 _in.skipPast(";");
             else if (word == ".version" || word == ".target" || word == ".address_size" || word == ".file")
                 parseHeader(word);
-            else if (word != ".visible" && word != ".extern" && word != ".weak" && word != ".common")
+            else if (word != ".visible" && word != ".weak" && word != ".common")
                 _in.reject("'{:.40}' is unknown", word);
         }
         return std::move(_module);
@@ -179,7 +180,7 @@ private:
         return parameters;
     }
 
-    void parseFunction(bool isKernel)
+    void parseFunction(bool isKernel, bool isExternal)
     {
         _function = {};
         _function.isKernel = isKernel;
@@ -189,8 +190,10 @@ private:
         _scope = 1;
         _function.results = parseParameters();
         const std::string name = _in.takeName();
-        if (!isKernel)
-            _module.signatures[_in.takenEnd()] = name;
+        if (isExternal)
+            _module.externals.insert(name);
+        else if (!isKernel)
+            _module.signatures.insert(_in.takenEnd());
         _function.parameters = parseParameters();
         while (_in.peek() != "{" && _in.peek() != ";")
             if (const std::string_view word = _in.take(); word == ".maxntid" || word == ".reqntid")
@@ -340,7 +343,7 @@ private:
         if (_in.accept("("))
             _in.skipPast(")");
         _in.expect("_");
-        _module.signatures[_in.takenEnd()];
+        _module.signatures.insert(_in.takenEnd());
         _in.skipPast(";");
     }
 

@@ -3,17 +3,12 @@
 
 namespace {
 
-/// One block runs `body`, in line 5 of k.cu. `n` is 1, and `text` holds "A" and two more zeros.
-Ran runBody(const std::string& body, Words options = {}, int threads = 1, const std::string& moreInLine3 = "")
+/// One block runs the kernel k(text, n) of that code. `n` is 1, and `text` holds "A" and two more zeros.
+Ran runCode(const std::string& code, Words options = {}, int threads = 1)
 {
     const Variable asFlagsSay("OSGCUDA_CHECKED", "");
     const Folder folder;
-    folder.write("k.cu", R"(__device__ int wide(int n) { return n < 2 ? n : wide(n - 1) ^ wide(n - 2) * 3; }
-__device__ int halved(int n) { return n / 2; }
-__device__ __noinline__ void fill(int* p, int step, int count) { for (int i = 0; i < count; ++i) p[i * step] = i; })" +
-                             moreInLine3 + R"(
-__global__ void k(char* text, int n) {
-)" + body + "\n}");
+    folder.write("k.cu", code);
     options.insert(
         options.begin(),
         {"render", "--size", "1x1", "-o", folder / "a.npy",
@@ -22,6 +17,17 @@ __global__ void k(char* text, int n) {
                                    "output = 'text'\ngrid = [1]\nblock = [" +
                                        std::to_string(threads) + "]")});
     return osgcuda(options);
+}
+
+/// It is in line 5 of k.cu.
+Ran runBody(const std::string& body, const Words& options = {}, int threads = 1)
+{
+    return runCode(R"(__device__ int wide(int n) { return n < 2 ? n : wide(n - 1) ^ wide(n - 2) * 3; }
+__device__ int halved(int n) { return n / 2; }
+__device__ __noinline__ void fill(int* p, int step, int count) { for (int i = 0; i < count; ++i) p[i * step] = i; }
+__global__ void k(char* text, int n) {
+)" + body + "\n}",
+                   options, threads);
 }
 
 void checkFault(const Ran& ran, const std::string& report)
@@ -160,13 +166,30 @@ TEST_CASE("A local array's end is known however its address travels")
         "char a[3] = {}; relay(a, I); *text = a[n];", "*text = inner(I);", "*text = copied({{1, 2, 3}}, I);");
     INFO(body);
     const auto runWith = [&](const std::string& index) {
-        return runBody("const int I = " + index + "; " + body, {}, 1, functions);
+        return runCode(functions + "\n__global__ void k(char* text, int n) { const int I = " + index + "; " + body +
+                       "}");
     };
     const Ran inside = runWith("n");
     CHECK(inside.err.empty());
     CHECK(inside.status == 0);
     if (backendUnderTest() != osgCuda::Backend::Gl) // There, all frames are one piece of memory.
-        checkFault(runWith("3 * n"), "k.cu:3: a write is outside ");
+        checkFault(runWith("3 * n"), "k.cu:1: a write is outside ");
+}
+
+TEST_CASE("A __grid_constant__ can be read through a pointer, and opens no other memory")
+{
+    const auto filling = [](const std::string& count, const std::string& then) {
+        return runCode(R"(__device__ __noinline__ int at(const int* p, int i) { return p[i]; } // __CUDA_ARCH__
+__device__ __noinline__ void fill(int* p, int count) { for (int i = 0; i < count; ++i) p[i] = 7; }
+__global__ void k(char* text, const __grid_constant__ int n) {
+    int own[3]; fill((int*)text, n - 1); fill(own, )" +
+                       count + "); *text = at(&n, text[1]) + at(own, n); " + then + "}");
+    };
+    const Ran ran = filling("3 * n", R"(printf("%d", *text);)");
+    CHECK(ran.err.empty());
+    CHECK(ran.out == "8");
+    if (backendUnderTest() == osgCuda::Backend::Cpu)
+        checkFault(filling("40 * n", ""), "k.cu:2: a write is outside ");
 }
 
 TEST_CASE("A trap that the compiler has set is told from the user's", "[software]")

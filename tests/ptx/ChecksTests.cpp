@@ -170,9 +170,10 @@ TEST_CASE("Every form of function and call takes the list of local variables")
 .func empty( /* ) */ ) { ret; }
 .func (.param .b32 r) full(.param .b32 a) { st.param.b32 [r], 1; ret; }
 .func bare { ret; }
+.func alike(); .alias alike, empty;
 .entry k(.param .b64 p) {
 .reg .b64 %f; .param .b32 a; .param .b32 r;
-call bare; call.uni empty, (); st.param.b32 [a], 1; call (r), full, (a);
+call bare; call alike, (); call.uni empty, (); st.param.b32 [a], 1; call (r), full, (a);
 none: .callprototype _; some: .callprototype (.param .b32 _) _ (.param .b32 _);
 mov.u64 %f, bare; call %f, none; mov.u64 %f, full; st.param.b32 [a], 1; call (r), %f, (a), some;
 })",

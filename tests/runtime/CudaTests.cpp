@@ -140,6 +140,29 @@ TEST_CASE("After the application's cudaDeviceReset, a node starts again, and can
     REQUIRE(cudaDeviceReset() == cudaSuccess);
 }
 
+TEST_CASE("With checks, a recursion gets the stack that its larger frames need", "[cuda]")
+{
+    const Variable checked("OSGCUDA_CHECKED", "1");
+    const Messages quiet;
+    const auto sumTo = [](const std::string& depth) {
+        const std::string text = R"(buffers.out = { type = 'int', count = 1 }
+[[pass]]
+code = """__device__ __noinline__ void add(int* sum, int n) { int below = 0; if (n) add(&below, n - 1); *sum = below + n; }
+__global__ void k(int* out, int n) { add(out, n); }"""
+kernel = 'k'
+output = 'out'
+args = ['out', )" + depth + "]";
+        return valuesOf<int>(*runPipeline(text, {"out"}).buffers.at("out")).at(0);
+    };
+    REQUIRE(cudaDeviceSetLimit(cudaLimitStackSize, 1024) == cudaSuccess);
+    CHECK(sumTo("2") == 3);
+    // Or else the deep one would fault.
+    std::size_t bytes = 0;
+    REQUIRE(cudaDeviceGetLimit(&bytes, cudaLimitStackSize) == cudaSuccess);
+    REQUIRE(bytes >= 8192);
+    CHECK(sumTo("30") == 30 * 31 / 2);
+}
+
 TEST_CASE("A hidden GPU is named as such", "[cuda]")
 {
     const Variable hidden("CUDA_VISIBLE_DEVICES", "");

@@ -16,6 +16,16 @@ void readParameterSizes(CUfunction function, KernelFacts& facts)
         facts.signature.push_back(type);
 }
 
+/// Checks add up to about 110 bytes to a frame, so this holds a recursion that fits CUDA's own 1 KiB without them.
+void widenStack()
+{
+    constexpr std::size_t wanted = 8192;
+    std::size_t bytes = 0;
+    check(cuda().cuCtxGetLimit(&bytes, CU_LIMIT_STACK_SIZE), "tell the size of its stack");
+    if (bytes < wanted)
+        check(cuda().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, wanted), "widen its stack for a recursion with checks");
+}
+
 } // namespace
 
 CudaModule::CudaModule(CudaDevice& device, const Binary& binary, const KernelSource& source)
@@ -60,6 +70,8 @@ CudaModule::CudaModule(CudaDevice& device, const Binary& binary, const KernelSou
         std::size_t bytes = 0;
         check(cuda().cuModuleGetGlobal(&address, &bytes, module, ptx::Table::name), "load the kernel");
         _checks.emplace(device, binary.checks, borrowed(toPointer(address), bytes));
+        if (binary.checks->recurses)
+            widenStack();
     }
 }
 

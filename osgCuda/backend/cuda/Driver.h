@@ -25,6 +25,8 @@ struct Driver : SharedLibrary
     OSGCUDA_IMPORT(cuCtxPushCurrent);
     OSGCUDA_IMPORT(cuCtxPopCurrent);
     OSGCUDA_IMPORT(cuCtxSynchronize);
+    OSGCUDA_IMPORT(cuCtxGetLimit);
+    OSGCUDA_IMPORT(cuCtxSetLimit);
     OSGCUDA_IMPORT(cuStreamCreate);
     OSGCUDA_IMPORT(cuStreamDestroy);
     OSGCUDA_IMPORT(cuStreamSynchronize);
