@@ -153,7 +153,7 @@ if(glBehaviours)
     set_tests_properties(gl.glslang PROPERTIES DEPENDS "${capturing}")
     foreach(seed RANGE 0 1875 125)
         add_test(NAME cuda.RandomKernelTests.${seed} COMMAND behaviour_tests --filenames-as-tags "[#RandomKernelTests][cuda]")
-        set_tests_properties(cuda.RandomKernelTests.${seed} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
+        set_tests_properties(cuda.RandomKernelTests.${seed} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu COST 200
             ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SEED=${seed};OMP_NUM_THREADS=1")
     endforeach()
 endif()
