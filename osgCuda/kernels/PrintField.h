@@ -11,7 +11,9 @@ struct PrintField
 
     Kind kind = Text;
     unsigned length = 1;
-    unsigned stars = 0; ///< Each takes an int before the value.
+    unsigned stars = 0;          ///< Each takes an int before the value.
+    bool takesPrecision = false; ///< From a star.
+    bool isBeyondCuda = false;   ///< Its printf has no such field, and takes the later values from other places.
 
     /// `at` must not be the format's end.
     explicit PrintField(const char* at)
@@ -25,6 +27,8 @@ struct PrintField
         for (; isOneOf("-+ #0123456789.*hljzt"); ++length) {
             stars += isOneOf("*") ? 1 : 0;
             isLong = isLong || isOneOf("ljzt");
+            takesPrecision = takesPrecision || (isOneOf("*") && at[length - 1] == '.');
+            isBeyondCuda = isBeyondCuda || takesPrecision || isOneOf("jzt");
         }
         kind = isOneOf("cdiouxX")    ? (isLong ? Long : Int)
                : isOneOf("p")        ? Long
@@ -33,11 +37,12 @@ struct PrintField
                : isOneOf("n")        ? Count
                : isOneOf("%")        ? Text
                                      : Unknown;
+        isBeyondCuda = isBeyondCuda || kind == Count || kind == Unknown || isOneOf("F");
         length += at[length] != 0 ? 1 : 0;
     }
 
     /// A star may give a precision of 0.
-    bool surelyReads() const { return kind == String && stars == 0; }
+    bool surelyReads() const { return kind == String && !takesPrecision; }
 };
 
 } // namespace osgCuda::detail

@@ -20,13 +20,16 @@ struct PrintedLayout
 {
     explicit PrintedLayout(const std::string& format)
     {
+        bool isKnown = true;
+        bool isBeyondCuda = false;
         for (std::size_t at = 0; at < format.size();) {
             const PrintField field(&format[at]);
             at += field.length;
-            if (field.kind == PrintField::Text)
+            misleadsCuda = misleadsCuda || (isBeyondCuda && field.kind == PrintField::String);
+            isBeyondCuda = isBeyondCuda || field.isBeyondCuda;
+            isKnown = isKnown && field.kind != PrintField::Count && field.kind != PrintField::Unknown;
+            if (field.kind == PrintField::Text || !isKnown)
                 continue;
-            if (field.kind == PrintField::Count || field.kind == PrintField::Unknown)
-                return;
             const std::size_t size = field.kind == PrintField::Int ? 4 : 8;
             bytes = alignUp(bytes + std::size_t{4} * field.stars, size) + size;
             if (field.surelyReads())
@@ -36,6 +39,7 @@ struct PrintedLayout
 
     std::size_t bytes = 0;
     std::vector<std::size_t> strings;
+    bool misleadsCuda = false; ///< It may take another value for a string.
 };
 
 } // namespace
@@ -108,6 +112,8 @@ void CheckWriter::checkPrintFrom(std::size_t position)
 void CheckWriter::checkPrint(const std::string& literal, const Operand& format, const Operand& values)
 {
     const PrintedLayout layout(literalAt(_checked.module, _checked.module.variables.at(literal).offset));
+    if (layout.misleadsCuda && !_checked.isForCpu)
+        noteGap("a %s after a field that CUDA's printf lacks, such as %zu or %.*f");
     const bool mayBeNull = _roots.of(values).empty(); // A call without values passes null, not its local memory.
     if (mayBeNull ? layout.bytes == 0 : layout.strings.empty())
         return;

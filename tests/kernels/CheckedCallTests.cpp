@@ -48,6 +48,7 @@ TEST_CASE("A string for printf is checked, wherever it lies", "[callback]")
     for (const std::string& way : backendUnderTest() == osgCuda::Backend::Cpu ? bothWays : Words{""}) {
         // CUDA pads an allocation, so this stays in the process's memory.
         checkFault(runBody(R"(printf("%c%%s %*f %s", 65, 3, 1.0, text + 3 * n);)" + way), unfitPrint);
+        checkFault(runBody(R"(printf("%*s", 2, text + 3 * n);)" + way), unfitPrint);
 
         const Ran ran =
             runBody(R"(__shared__ char s[2]; s[0] = 66; s[n] = 0; char own[3] = {}; own[n - 1] = 67; )"
@@ -59,7 +60,7 @@ TEST_CASE("A string for printf is checked, wherever it lies", "[callback]")
         const Ran unread = runBody(R"(printf(&"%s%d"[2 * n], 7); printf("[%.*s]", n - 1, text + 3); )"
                                    R"(printf(n > 1 ? "%s" : "%d", n);)" +
                                    way);
-        CHECK(unread.out == "7[]1");
+        CHECK(unread.out == (backendUnderTest() == osgCuda::Backend::Cpu ? "7[]1" : "7[%.*s]1")); // CUDA has no .*
         CHECK(unread.err.empty());
     }
 }

@@ -161,6 +161,17 @@ TEST_CASE("What checks a printf assembles, and one without strings needs no sear
     CHECK(printing(R"("%d")").sites.size() == printing(R"("d")").sites.size() + 1);
 }
 
+TEST_CASE("A string is said to have no check after a field that CUDA's printf lacks")
+{
+    const auto gapOf = [](const std::string& arguments) {
+        return withChecks("__global__ void k(char* p, int n) { printf(" + arguments + "); }").gap;
+    };
+    for (const char* arguments : {R"("%zu %s", sizeof n, p)", R"("%.*f %s", n, 0.5, p)", R"("%y %s", p)"})
+        CHECK_THAT(gapOf(arguments), has("a %s after a field that CUDA's printf lacks"));
+    for (const char* arguments : {R"("%s %zu", p, sizeof n)", R"("%*.2f %llu %s", n, 0.5, 1ull, p)"})
+        CHECK(gapOf(arguments).empty());
+}
+
 TEST_CASE("Every form of function and call takes the list of local variables")
 {
     const ptx::CheckedPtx checked = ptx::addChecks(R"(.version 7.3
