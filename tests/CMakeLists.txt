@@ -188,6 +188,8 @@ add_test(NAME soak CONFIGURATIONS soak COMMAND behaviour_tests --filenames-as-ta
 add_test(NAME soak.gl CONFIGURATIONS soak COMMAND behaviour_tests --filenames-as-tags "[#LeakTests],[#RandomTests]")
 set_tests_properties(fault soak soak.gl PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON LABELS "gpu;lifecycle"
     ENVIRONMENT "OSGCUDA_BACKEND=cuda;OSGCUDA_SOAK=1;OSGCUDA_STEPS=30000")
+# malloc_trim() leaves the free end of each thread's arena, which glibc lets grow unless its threshold is fixed.
+set_property(TEST soak APPEND PROPERTY ENVIRONMENT MALLOC_TRIM_THRESHOLD_=131072)
 set_property(TEST soak.gl APPEND PROPERTY ENVIRONMENT OSGCUDA_BACKEND=gl)
 if(glBehaviours)
     add_library(counted_new MODULE lifecycle/counted_new.cpp)
