@@ -177,6 +177,18 @@ TEST_CASE("A local array's end is known however its address travels")
         checkFault(runWith("3 * n"), "k.cu:1: a write is outside ");
 }
 
+TEST_CASE("A local address that is stored in the kernel's own frame is checked when it comes back", "[cpu]")
+{
+    const auto writeAt = [](const std::string& offset) {
+        return runCode(
+            R"(__global__ void k(char* text, int n) { asm volatile("{ .local .align 8 .b8 own[16]; )"
+            R"(.reg .b64 p; mov.u64 p, own; st.local.u64 [p], p; ld.volatile.local.u64 p, [p]; st.local.u32 [p+)" +
+            offset + R"(], %0; }" :: "r"(n)); })");
+    };
+    CHECK(writeAt("12").err.empty());
+    checkFault(writeAt("16"), "k.cu:1: a write is outside local memory");
+}
+
 TEST_CASE("A __grid_constant__ can be read through a pointer, and opens no other memory")
 {
     const auto filling = [](const std::string& count, const std::string& then) {
